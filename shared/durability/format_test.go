@@ -1,7 +1,6 @@
 package durability
 
 import (
-	"database/sql"
 	"flag"
 	"fmt"
 	"io/fs"
@@ -16,6 +15,7 @@ import (
 
 	"github.com/go-json-experiment/json"
 	"github.com/go-json-experiment/json/jsontext"
+	"github.com/ncruces/go-sqlite3"
 	"github.com/stretchr/testify/assert"
 	"github.com/stretchr/testify/require"
 
@@ -73,9 +73,9 @@ func TestTheFixturesHaveEveryKindOfRecord(t *testing.T) {
 
 func TestNewerDataStopsTheStart(t *testing.T) {
 	data := copyOf(t, currentFixture("binary"))
-	db, err := sql.Open("sqlite", filepath.Join(data, datadir.RecordsFile))
+	db, err := sqlite3.Open(filepath.Join(data, datadir.RecordsFile))
 	require.NoError(t, err)
-	require.NoError(t, errorOf(db.Exec(fmt.Sprint("PRAGMA user_version = ", sqlite.Format+1))))
+	require.NoError(t, db.Exec(fmt.Sprint("PRAGMA user_version = ", sqlite.Format+1)))
 	require.NoError(t, db.Close())
 	requireRefusesToStart(t, data, "run a newer snip")
 }

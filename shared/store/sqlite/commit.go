@@ -1,6 +1,7 @@
 package sqlite
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"fmt"
@@ -13,19 +14,11 @@ import (
 const (
 	selectVersion = "SELECT version FROM records WHERE partition = ? AND sort = ?"
 	deleteRow     = "DELETE FROM records WHERE partition = ? AND sort = ?"
-	intoRecords   = " INTO records (partition, sort, version, reclaim, sealed) VALUES (?, ?, ?, ?, ?)"
+	intoRecords   = " INTO records (partition, sort, version, reclaim, sealed) VALUES (?, ?, ?, nullif(?, 0), ?)"
 	insertRow     = "INSERT OR IGNORE" + intoRecords
 	upsertRow     = "INSERT OR FAIL" + intoRecords + ` ON CONFLICT (partition, sort)
 		DO UPDATE SET version = excluded.version, reclaim = excluded.reclaim, sealed = excluded.sealed`
 )
-
-// commit is one call of Commit, waiting for the writer.
-type commit struct {
-	changes  []change
-	size     int // of its values
-	conflict error
-	done     chan error
-}
 
 // change is a write, already encrypted so that the one writer has the least to do.
 type change struct {
@@ -43,15 +36,24 @@ func (s *Store) Commit(ctx context.Context, writes ...store.Write) error {
 	if err != nil {
 		return err
 	}
-	c := &commit{changes: make([]change, len(writes)), size: size, done: make(chan error, 1)}
+	changes := make([]change, len(writes))
 	for i := range writes {
 		next := change{Write: &writes[i], address: s.sealer.address(writes[i].Key)}
 		if next.Op == store.OpPut {
 			next.sealed = s.sealer.seal(next.address, next.Record)
 		}
-		c.changes[i] = next
+		changes[i] = next
 	}
-	return s.writer.submit(c)
+	// Reported only once the transaction is durable, since it may be with another write of that transaction.
+	var conflict error
+	err = s.writer.queue.do(size, func(c *conn) error {
+		applied, err := apply(c, changes)
+		if err == nil && !applied {
+			conflict = s.describeConflict(c, changes)
+		}
+		return err
+	})
+	return cmp.Or(err, conflict)
 }
 
 // measure returns the size of the values. It refuses what DynamoDB would, so that
@@ -72,44 +74,34 @@ func measure(writes []store.Write) (size int, err error) {
 	return size, nil
 }
 
-func (c change) isInsert() bool { return c.Op == store.OpPut && c.Conditional && c.Expected == 0 }
+func (ch change) isInsert() bool { return ch.Op == store.OpPut && ch.Conditional && ch.Expected == 0 }
 
 // apply runs one commit inside the open transaction. It changes nothing until it knows that every
 // condition holds, so a conflict needs no savepoint to undo it. An error ends the transaction.
-func (w *writer) apply(c *commit) error {
+func apply(c *conn, changes []change) (applied bool, err error) {
 	// One insert can test its own condition, which saves the usual create a read.
-	insert := slices.IndexFunc(c.changes, change.isInsert)
-	holds, err := w.conditionsHold(c.changes, insert)
+	insert := slices.IndexFunc(changes, change.isInsert)
+	holds, err := conditionsHold(c, changes, insert)
 	if holds && insert >= 0 {
-		holds, err = w.put(insertRow, c.changes[insert])
+		holds, err = changes[insert].put(c, insertRow)
 	}
-	if err != nil {
-		return err
-	}
-	if !holds {
-		c.conflict = w.describeConflict(c.changes)
-		return nil
-	}
-	for i, change := range c.changes {
-		switch {
+	for i := 0; i < len(changes) && holds && err == nil; i++ {
+		switch change := changes[i]; {
 		case change.Op == store.OpPut && i != insert:
-			_, err = w.put(upsertRow, change)
+			_, err = change.put(c, upsertRow)
 		case change.Op == store.OpDelete:
-			_, err = w.conn.exec(deleteRow, change.partition, change.sort)
-		}
-		if err != nil {
-			return err
+			_, err = c.exec(deleteRow, change.partition, change.sort)
 		}
 	}
-	return nil
+	return holds, err
 }
 
-func (w *writer) conditionsHold(changes []change, except int) (bool, error) {
+func conditionsHold(c *conn, changes []change, except int) (bool, error) {
 	for i, change := range changes {
 		if !change.Conditional || i == except {
 			continue
 		}
-		version, err := scalar[int64](w.conn, selectVersion, change.partition, change.sort)
+		version, err := c.number(selectVersion, change.partition, change.sort)
 		if err != nil || store.Version(version) != change.Expected {
 			return false, err
 		}
@@ -117,13 +109,13 @@ func (w *writer) conditionsHold(changes []change, except int) (bool, error) {
 	return true, nil
 }
 
-func (w *writer) describeConflict(changes []change) error {
+func (s *Store) describeConflict(c *conn, changes []change) error {
 	conflict := &store.ConflictError{Found: map[store.Key]store.Record{}}
 	for _, change := range changes {
 		if !change.Conditional {
 			continue
 		}
-		found, err := w.sealer.fetch(w.conn, change.Key)
+		found, err := s.sealer.fetch(c, change.Key)
 		if err != nil {
 			return err
 		}
@@ -134,10 +126,10 @@ func (w *writer) describeConflict(changes []change) error {
 	return conflict
 }
 
-func (w *writer) put(query string, c change) (changed bool, err error) {
-	var reclaim any
-	if !c.Reclaim.IsZero() {
-		reclaim = c.Reclaim.Unix()
+func (ch change) put(c *conn, query string) (changed bool, err error) {
+	var reclaim int64
+	if !ch.Reclaim.IsZero() {
+		reclaim = ch.Reclaim.Unix()
 	}
-	return w.conn.exec(query, c.partition, c.sort, int64(c.Version), reclaim, c.sealed)
+	return c.exec(query, ch.partition, ch.sort, int64(ch.Version), reclaim, ch.sealed)
 }

@@ -2,17 +2,13 @@ package sqlite
 
 import (
 	"cmp"
-	"context"
-	"database/sql/driver"
 	"errors"
-	"io"
 	"net/url"
 	"path/filepath"
 	"slices"
 	"strings"
 
-	modernc "modernc.org/sqlite"
-	sqlite3 "modernc.org/sqlite/lib"
+	"github.com/ncruces/go-sqlite3"
 
 	"snip/shared/fault"
 	"snip/shared/volume"
@@ -23,93 +19,85 @@ var commonPragmas = []string{patientLocks, "synchronous=FULL", "fullfsync=ON", "
 
 const patientLocks = "busy_timeout=10000"
 
-// conn is one connection, for one goroutine at a time. It calls the driver itself, since
-// database/sql adds a third to the cost of a read. Its statements take no context:
-// none runs long, and watching one would cost a goroutine each.
+// conn is one connection, for one goroutine at a time. Its statements take no context, since none runs long.
 type conn struct {
-	driver.Conn
-	prepared map[string]statement
-	args     []driver.NamedValue
-	values   []driver.Value
+	db       *sqlite3.Conn
+	prepared map[string]*sqlite3.Stmt
 }
 
-type statement interface {
-	driver.StmtExecContext
-	driver.StmtQueryContext
-}
+// row is a statement that has stepped to a result.
+type row = *sqlite3.Stmt
 
 // connect opens the file at an absolute path.
 func connect(path string, pragmas ...string) (*conn, error) {
 	source := url.URL{
 		Scheme:   "file",
 		Path:     "/" + strings.TrimPrefix(filepath.ToSlash(path), "/"),
-		RawQuery: url.Values{"_pragma": slices.Concat(commonPragmas, pragmas)}.Encode(),
+		RawQuery: url.Values{"vfs": {filesName}, "modeof": {path}, "_pragma": slices.Concat(commonPragmas, pragmas)}.Encode(),
 	}
-	raw, err := new(modernc.Driver).Open(source.String())
+	source.RawQuery = strings.ReplaceAll(source.RawQuery, "+", "%20") // SQLite does not read a plus as a space
+	db, err := sqlite3.Open(source.String())
 	if err != nil {
 		return nil, classify(err)
 	}
-	return &conn{Conn: raw, prepared: map[string]statement{}}, nil
+	return &conn{db: db, prepared: map[string]*sqlite3.Stmt{}}, nil
 }
 
-// bind returns the query's statement, compiling it on first use, and leaves its arguments in c.args.
-func (c *conn) bind(query string, args []driver.Value) (statement, error) {
-	c.args = c.args[:0]
-	for i, arg := range args {
-		c.args = append(c.args, driver.NamedValue{Ordinal: i + 1, Value: arg})
+func (c *conn) close() (err error) {
+	for _, statement := range c.prepared {
+		err = errors.Join(err, statement.Close())
 	}
-	if known := c.prepared[query]; known != nil {
-		return known, nil
+	return errors.Join(err, c.db.Close())
+}
+
+// bind returns the query's statement with its arguments, compiling it on first use.
+func (c *conn) bind(query string, args []any) (statement *sqlite3.Stmt, err error) {
+	if statement = c.prepared[query]; statement == nil {
+		if statement, _, err = c.db.PrepareFlags(query, sqlite3.PREPARE_PERSISTENT); err != nil {
+			return nil, err
+		}
+		c.prepared[query] = statement
 	}
-	compiled, err := c.Prepare(query)
-	if err != nil {
-		return nil, classify(err)
+	for i := 0; i < len(args) && err == nil; i++ {
+		switch arg := args[i].(type) {
+		case int64:
+			err = statement.BindInt64(i+1, arg)
+		case string:
+			err = statement.BindText(i+1, arg)
+		case []byte:
+			err = statement.BindBlob(i+1, arg)
+		default:
+			err = sqlite3.MISMATCH
+		}
 	}
-	c.prepared[query] = compiled.(statement)
-	return c.prepared[query], nil
+	return statement, err
 }
 
 // exec runs a statement. If that writes rows, it reports whether it changed any.
-func (c *conn) exec(query string, args ...driver.Value) (changed bool, err error) {
-	compiled, err := c.bind(query, args)
-	if err != nil {
-		return false, err
+func (c *conn) exec(query string, args ...any) (changed bool, err error) {
+	statement, err := c.bind(query, args)
+	if err == nil {
+		err = statement.Exec()
 	}
-	result, err := compiled.ExecContext(context.Background(), c.args)
-	if err != nil {
-		return false, classify(err)
-	}
-	count, err := result.RowsAffected()
-	return count > 0, err
+	return c.db.Changes() > 0, classify(err)
 }
 
-// query hands each of a statement's first rows to visit, which must not keep the slice.
-func (c *conn) query(limit int, visit func([]driver.Value) error, query string, args ...driver.Value) error {
-	compiled, err := c.bind(query, args)
-	if err != nil {
-		return err
-	}
-	rows, err := compiled.QueryContext(context.Background(), c.args)
+// query hands each of a statement's first rows to visit.
+func (c *conn) query(limit int, visit func(row) error, query string, args ...any) error {
+	statement, err := c.bind(query, args)
 	if err != nil {
 		return classify(err)
 	}
-	width := len(rows.Columns())
-	c.values = slices.Grow(c.values[:0], width)[:width]
-	for ; limit > 0 && err == nil; limit-- {
-		if err = rows.Next(c.values); err == nil {
-			err = visit(c.values)
-		}
+	for ; limit > 0 && err == nil && statement.Step(); limit-- {
+		err = visit(statement)
 	}
-	if errors.Is(err, io.EOF) {
-		err = nil
-	}
-	return classify(cmp.Or(err, rows.Close()))
+	return classify(cmp.Or(err, statement.Reset())) // which repeats the error of a step
 }
 
-// scalar returns the first value of a statement's first row, or zero if it has no rows.
-func scalar[T any](c *conn, query string, args ...driver.Value) (value T, err error) {
-	err = c.query(1, func(row []driver.Value) error {
-		value, _ = row[0].(T)
+// number returns the first value of a statement's first row, or zero if it has no rows.
+func (c *conn) number(query string, args ...any) (value int64, err error) {
+	err = c.query(1, func(r row) error {
+		value = r.ColumnInt64(0)
 		return nil
 	}, query, args...)
 	return value, err
@@ -122,7 +110,7 @@ func (c *conn) transact(work func() error) error {
 	}
 	err := work()
 	if err == nil {
-		_, err = c.exec("COMMIT")
+		err = c.commit()
 	}
 	if err != nil {
 		_, _ = c.exec("ROLLBACK") // fails when SQLite has rolled back by itself, as on a full disk
@@ -130,15 +118,44 @@ func (c *conn) transact(work func() error) error {
 	return err
 }
 
+func (c *conn) log() (*logFile, error) {
+	file, err := c.db.FileControl("", sqlite3.FCNTL_JOURNAL_POINTER)
+	log, isLog := file.(*logFile)
+	if !isLog {
+		return nil, cmp.Or(err, errors.New("sqlite: this system cannot keep a write-ahead log"))
+	}
+	return log, nil
+}
+
+func (c *conn) commit() error {
+	log, err := c.log()
+	if err != nil {
+		return err
+	}
+	return log.whileJoining(func() error {
+		_, err := c.exec("COMMIT")
+		return err
+	})
+}
+
+// snapshot runs reads in one transaction.
+func (c *conn) snapshot(reads func()) error {
+	if _, err := c.exec("BEGIN"); err != nil {
+		return err
+	}
+	reads()
+	_, err := c.exec("ROLLBACK")
+	return err
+}
+
 // classify turns the driver's errors that a caller can act on into faults.
 func classify(err error) error {
-	failure, ok := errors.AsType[*modernc.Error](err)
 	switch {
-	case !ok:
-		return err
-	case failure.Code() == sqlite3.SQLITE_FULL, failure.Code() == sqlite3.SQLITE_IOERR_SHMSIZE:
+	case err == nil:
+		return nil
+	case errors.Is(err, sqlite3.FULL), errors.Is(err, sqlite3.IOERR_SHMSIZE):
 		return volume.Full(err)
-	case failure.Code()&0xff == sqlite3.SQLITE_BUSY:
+	case errors.Is(err, sqlite3.BUSY):
 		return &fault.Error{Kind: fault.Unavailable, Message: "another process is holding the records; try again", Cause: err}
 	}
 	return err

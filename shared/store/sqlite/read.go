@@ -3,7 +3,6 @@ package sqlite
 import (
 	"cmp"
 	"context"
-	"database/sql/driver"
 	"errors"
 	"fmt"
 	"strconv"
@@ -28,16 +27,7 @@ func (s *Store) Get(ctx context.Context, _ store.Consistency, keys ...store.Key)
 		return nil, fmt.Errorf("sqlite: a Get of %d keys is over the limit", len(keys))
 	}
 	records := make([]store.Record, len(keys))
-	err := s.read(ctx, func(c *conn) (err error) {
-		if len(keys) > 1 { // in one transaction, since each costs two system calls
-			if _, err := c.exec("BEGIN"); err != nil {
-				return err
-			}
-			defer func() {
-				_, ended := c.exec("COMMIT")
-				err = cmp.Or(err, ended)
-			}()
-		}
+	err := s.readers.read(ctx, len(keys), func(c *conn) (err error) {
 		for i := 0; i < len(keys) && err == nil; i++ {
 			records[i], err = s.sealer.fetch(c, keys[i])
 		}
@@ -73,31 +63,15 @@ func (s *Store) Scan(ctx context.Context, cursor string, limit int) ([]store.Rec
 	return records, strconv.FormatInt(last, 10), nil
 }
 
-// read lends work a reader.
-func (s *Store) read(ctx context.Context, work func(*conn) error) error {
-	if err := ctx.Err(); err != nil {
-		return err
-	}
-	reader, open := <-s.readers
-	if !open {
-		return errClosed
-	}
-	defer func() { s.readers <- reader }()
-	return work(reader)
-}
-
 // list returns the first rows of a selectRows query, and the id of the last of them.
-func (s *Store) list(ctx context.Context, limit int, query string, args ...driver.Value) (records []store.Record, last int64, err error) {
+func (s *Store) list(ctx context.Context, limit int, query string, args ...any) (records []store.Record, last int64, err error) {
 	if limit < 1 {
 		return nil, 0, errors.New("sqlite: a limit must be positive")
 	}
-	err = s.read(ctx, func(c *conn) error {
-		return c.query(limit, func(row []driver.Value) error {
-			var at address
-			at.partition, _ = row[3].([]byte)
-			at.sort, _ = row[4].(string)
-			last, _ = row[5].(int64)
-			record, err := s.sealer.record(at, row)
+	err = s.readers.read(ctx, limit, func(c *conn) error {
+		return c.query(limit, func(r row) error {
+			last = r.ColumnInt64(5)
+			record, err := s.sealer.record(address{r.ColumnBlob(3, nil), r.ColumnText(4)}, r)
 			records = append(records, record)
 			return err
 		}, query, args...)
@@ -108,20 +82,18 @@ func (s *Store) list(ctx context.Context, limit int, query string, args ...drive
 func (s *sealer) fetch(c *conn, key store.Key) (record store.Record, err error) {
 	at := s.address(key)
 	record.Key = key
-	err = c.query(1, func(row []driver.Value) (err error) {
-		record, err = s.record(at, row)
+	err = c.query(1, func(r row) (err error) {
+		record, err = s.record(at, r)
 		return err
 	}, selectOne, at.partition, at.sort)
 	return record, err
 }
 
 // record decrypts a row that begins with the columns of selectOne.
-func (s *sealer) record(at address, row []driver.Value) (store.Record, error) {
-	version, _ := row[0].(int64)
-	sealed, _ := row[2].([]byte)
-	partition, value, err := s.open(at, sealed)
-	record := store.Record{Key: store.Key{Partition: string(partition), Sort: at.sort}, Value: value, Version: store.Version(version)}
-	if reclaim, set := row[1].(int64); set {
+func (s *sealer) record(at address, r row) (store.Record, error) {
+	partition, value, err := s.open(at, r.ColumnBlob(2, nil))
+	record := store.Record{Key: store.Key{Partition: string(partition), Sort: at.sort}, Value: value, Version: store.Version(r.ColumnInt64(0))}
+	if reclaim := r.ColumnInt64(1); reclaim != 0 {
 		record.Reclaim = time.Unix(reclaim, 0)
 	}
 	return record, err

@@ -16,22 +16,19 @@ const (
 	emptyLogPause    = 250 * time.Millisecond
 )
 
-// Reclaim drops the records whose Reclaim time has come. Then it erases the last copies of
-// everything that was deleted: those in unused parts of pages, and those in the write-ahead log.
+// Reclaim drops the records whose Reclaim time has come. Then it empties
+// the write-ahead log, which has the last copies of everything that was deleted.
 func (s *Store) Reclaim(ctx context.Context, now time.Time) error {
 	for more := true; more; {
 		if err := ctx.Err(); err != nil {
 			return err
 		}
-		if err := s.writer.exclusively(func() (err error) {
-			more, err = s.writer.conn.exec(dropBatch, now.Unix())
+		if err := s.writer.queue.do(0, func(c *conn) (err error) {
+			more, err = c.exec(dropBatch, now.Unix())
 			return err
 		}); err != nil {
 			return err
 		}
-	}
-	if err := s.writer.scrub(ctx); err != nil {
-		return err
 	}
 	for range emptyLogAttempts {
 		if emptied, err := s.writer.emptyLog(); emptied || err != nil {
@@ -47,13 +44,13 @@ func (s *Store) Reclaim(ctx context.Context, now time.Time) error {
 }
 
 func (w *writer) emptyLog() (emptied bool, err error) {
-	err = w.exclusively(func() error {
-		if _, err := w.conn.exec("PRAGMA " + hastyLocks); err != nil {
+	err = w.exclusively(func(c *conn) error {
+		if _, err := c.exec("PRAGMA " + hastyLocks); err != nil {
 			return err
 		}
-		blocked, err := scalar[int64](w.conn, "PRAGMA wal_checkpoint(TRUNCATE)")
+		blocked, err := c.number("PRAGMA wal_checkpoint(TRUNCATE)")
 		emptied = blocked == 0
-		_, restoring := w.conn.exec("PRAGMA " + patientLocks)
+		_, restoring := c.exec("PRAGMA " + patientLocks)
 		return errors.Join(err, restoring)
 	})
 	return emptied, err

@@ -1,7 +1,6 @@
 package sqlite
 
 import (
-	"database/sql/driver"
 	"maps"
 	"math/rand/v2"
 	"slices"
@@ -36,10 +35,10 @@ func TestNoStatementScansTheTable(t *testing.T) {
 	s := openNew(t)
 	for _, query := range []string{dropBatch, selectOne, selectRange, selectRange + " DESC"} {
 		var plan string
-		require.NoError(t, s.writer.conn.query(100, func(row []driver.Value) error {
-			plan += row[3].(string) + "\n"
+		require.NoError(t, s.writer.conn.query(100, func(r row) error {
+			plan += r.ColumnText(3) + "\n"
 			return nil
-		}, "EXPLAIN QUERY PLAN "+query, "a", "b", "c"))
+		}, "EXPLAIN QUERY PLAN "+query))
 		assert.Contains(t, plan, "INDEX records_by_")
 		assert.NotRegexp(t, "SCAN|TEMP B-TREE", plan)
 	}
@@ -60,8 +59,8 @@ func TestDeletedBytesLeaveTheDisk(t *testing.T) {
 	}
 	samples := func() map[string]bool {
 		found := map[string]bool{}
-		require.NoError(t, s.writer.conn.query(count, func(row []driver.Value) error {
-			found[string(row[0].([]byte)[:sampleSize])] = true
+		require.NoError(t, s.writer.conn.query(count, func(r row) error {
+			found[string(r.ColumnRawBlob(0)[:sampleSize])] = true
 			return nil
 		}, "SELECT sealed FROM records"))
 		return found
@@ -82,9 +81,7 @@ func TestDeletedBytesLeaveTheDisk(t *testing.T) {
 	}
 	assert.True(t, maps.Equal(kept, left), "%d records are kept, and %d are on the disk", len(kept), len(left))
 
-	verdict, err := scalar[string](s.writer.conn, "PRAGMA integrity_check")
-	require.NoError(t, err)
-	assert.Equal(t, "ok", verdict)
+	assert.Equal(t, "ok", pragma(t, s, "integrity_check"))
 	records, _, err := s.Scan(t.Context(), "", count)
 	require.NoError(t, err)
 	assert.Len(t, records, len(kept))

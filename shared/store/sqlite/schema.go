@@ -1,7 +1,6 @@
 package sqlite
 
 import (
-	"bytes"
 	"errors"
 	"fmt"
 )
@@ -41,17 +40,14 @@ func adopt(c *conn, fingerprint []byte) error {
 	if format > Format {
 		return fmt.Errorf("the data has format %d, and this snip reads only up to format %d; run a newer snip", format, Format)
 	}
-	stored, err := scalar[[]byte](c, "SELECT fingerprint FROM encryption")
-	if err != nil {
-		return err
-	}
-	if !bytes.Equal(stored, fingerprint) {
+	matches, err := c.number("SELECT fingerprint = ? FROM encryption", fingerprint)
+	if err == nil && matches == 0 {
 		return ErrWrongKey
 	}
-	return nil
+	return err
 }
 
-func formatOf(c *conn) (int64, error) { return scalar[int64](c, "PRAGMA user_version") }
+func formatOf(c *conn) (int64, error) { return c.number("PRAGMA user_version") }
 
 func create(c *conn, fingerprint []byte) (format int64, err error) {
 	err = c.transact(func() error {
@@ -60,8 +56,7 @@ func create(c *conn, fingerprint []byte) (format int64, err error) {
 			return err
 		}
 		format = Format
-		_, err := c.exec(fmt.Sprintf("%s INSERT INTO encryption VALUES (?); PRAGMA user_version = %d", schema, Format), fingerprint)
-		return err
+		return classify(c.db.Exec(fmt.Sprintf("%s INSERT INTO encryption VALUES (x'%x'); PRAGMA user_version = %d", schema, fingerprint, Format)))
 	})
 	return format, err
 }

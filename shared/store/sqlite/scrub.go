@@ -1,59 +1,37 @@
 package sqlite
 
 import (
-	"bytes"
-	"context"
 	"encoding/binary"
+
+	"github.com/ncruces/go-sqlite3/vfs"
 )
 
-// When SQLite moves rows between pages it can leave copies in a page's unused middle, which
-// secure_delete does not clear when the rows are deleted later. Scrubbing clears them.
 // The layout of a page is in https://sqlite.org/fileformat2.html#b_tree_pages.
 const (
-	scrubBatch    = 256      // pages in one transaction
-	scrubPerSweep = 64 << 10 // pages: 256 MiB, so that a larger file takes several sweeps
-	tableLeaf     = 13       // the first byte of a page of rows
-	// Overflow and free-list pages begin with a page's number, whose first byte is less than
-	// tableLeaf only in a file smaller than this: 832 GiB.
-	scrubbablePages = tableLeaf << 24
+	tableLeaf = 13 // the first byte of a page of rows
+	// Overflow and free-list pages begin with a page's number. Its first byte
+	// stays below tableLeaf because the file is held to this size: 832 GiB.
+	maxPages = tableLeaf<<24 - 1
 )
 
-// scrub clears the next pages of the file, going round it.
-func (w *writer) scrub(ctx context.Context) error {
-	for done, pages := int64(0), int64(scrubPerSweep); done < min(pages, scrubPerSweep); done += scrubBatch {
-		if err := ctx.Err(); err != nil {
-			return err
-		}
-		if err := w.transact(func() (err error) {
-			if pages, err = scalar[int64](w.conn, "PRAGMA page_count"); err != nil || pages >= scrubbablePages {
-				return err
-			}
-			for i := int64(0); i < min(pages, scrubBatch) && err == nil; i++ {
-				w.scrubbed = w.scrubbed%pages + 1
-				err = w.scrubPage(w.scrubbed)
-			}
-			return err
-		}); err != nil {
-			return err
-		}
-	}
-	return nil
+// databaseFile is what SQLite needs of its main file in order to share it between connections.
+type databaseFile interface {
+	vfs.FileSharedMemory
+	vfs.FileLockState
+	vfs.FileHasMoved
+	vfs.FileSizeHint
 }
 
-func (w *writer) scrubPage(number int64) error {
-	page, err := scalar[[]byte](w.conn, "SELECT data FROM sqlite_dbpage WHERE pgno = ?", number)
-	if err != nil || len(page) == 0 || page[0] != tableLeaf {
-		return err
+// scrubbedFile clears the unused middle of each page of rows on its way to the disk. When SQLite moves
+// rows between pages it can leave copies there, which secure_delete misses when the rows are deleted.
+type scrubbedFile struct{ databaseFile }
+
+func (f scrubbedFile) WriteAt(page []byte, at int64) (int, error) {
+	if page[0] == tableLeaf {
+		pointersEnd, rowsStart := 8+2*int(binary.BigEndian.Uint16(page[3:])), int(binary.BigEndian.Uint16(page[5:]))
+		if pointersEnd <= rowsStart && rowsStart <= len(page) { // or else it is damaged, which is for its readers to report
+			clear(page[pointersEnd:rowsStart])
+		}
 	}
-	pointersEnd, rowsStart := 8+2*int(binary.BigEndian.Uint16(page[3:])), int(binary.BigEndian.Uint16(page[5:]))
-	if pointersEnd > rowsStart || rowsStart > len(page) {
-		return errDamaged
-	}
-	unused := page[pointersEnd:rowsStart]
-	if bytes.Count(unused, []byte{0}) == len(unused) {
-		return nil
-	}
-	clear(unused)
-	_, err = w.conn.exec("UPDATE sqlite_dbpage SET data = ? WHERE pgno = ?", page, number)
-	return err
+	return f.databaseFile.WriteAt(page, at)
 }

@@ -32,6 +32,16 @@ func openNew(t testing.TB) *Store {
 	return openAt(t, filepath.Join(t.TempDir(), "odd name #1 100%.db"))
 }
 
+func pathOf(s *Store) string { return s.writer.conn.db.Filename("").String() }
+
+func pragma(t *testing.T, s *Store, name string) (value string) {
+	require.NoError(t, s.writer.conn.query(1, func(r row) error {
+		value = r.ColumnText(0)
+		return nil
+	}, "PRAGMA "+name))
+	return value
+}
+
 func keyOf(n int) store.Key { return store.Key{Partition: "item#" + strconv.Itoa(n)} }
 
 func noise(size int) []byte {
@@ -55,7 +65,7 @@ func exec(t *testing.T, s *Store, query string) {
 func onDisk(t *testing.T, s *Store) []byte {
 	var all []byte
 	for _, suffix := range []string{"", "-wal"} {
-		content, err := os.ReadFile(s.path + suffix)
+		content, err := os.ReadFile(pathOf(s) + suffix)
 		require.NoError(t, err)
 		all = append(all, content...)
 	}
@@ -68,23 +78,30 @@ func TestConformance(t *testing.T) {
 
 func TestWritesAreSyncedToALog(t *testing.T) {
 	s := openNew(t)
-	for pragma, want := range map[string]any{"journal_mode": "wal", "synchronous": int64(2), "secure_delete": int64(1)} {
-		got, err := scalar[any](s.writer.conn, "PRAGMA "+pragma)
+	for name, want := range map[string]string{"journal_mode": "wal", "synchronous": "2", "secure_delete": "1", "max_page_count": "218103807"} {
+		assert.Equal(t, want, pragma(t, s, name), name)
+	}
+}
+
+func TestOnlyTheOwnerCanReadTheFiles(t *testing.T) {
+	s := openNew(t)
+	for _, suffix := range []string{"", "-wal", "-shm"} {
+		info, err := os.Stat(pathOf(s) + suffix)
 		require.NoError(t, err)
-		assert.Equal(t, want, got, pragma)
+		assert.Equal(t, os.FileMode(0o600), info.Mode(), suffix)
 	}
 }
 
 func TestOpenRefuses(t *testing.T) {
 	s := openNew(t)
-	_, err := Open(s.path, noise(keySize))
+	_, err := Open(pathOf(s), noise(keySize))
 	require.ErrorIs(t, err, ErrWrongKey)
 
-	_, err = Open(s.path, testKey[:16])
+	_, err = Open(pathOf(s), testKey[:16])
 	require.ErrorContains(t, err, "must have 32")
 
 	exec(t, s, "PRAGMA user_version = "+strconv.Itoa(Format+1))
-	_, err = Open(s.path, testKey)
+	_, err = Open(pathOf(s), testKey)
 	require.ErrorContains(t, err, "run a newer snip")
 }
 
@@ -132,14 +149,16 @@ func commitTogether(t *testing.T, s *Store, writes ...store.Write) []error {
 	var commits errgroup.Group
 	s.writer.turn.Lock()
 	// The writer takes this one, whose size fills a batch, and waits for its turn.
-	s.writer.queue <- &commit{size: maxBatchBytes, done: make(chan error, 1)}
-	require.Eventually(t, func() bool { return len(s.writer.queue) == 0 }, time.Minute, time.Millisecond)
+	filler := &call{size: maxBatchBytes, work: func(*conn) error { return nil }}
+	filler.done.Add(1)
+	s.writer.queue.calls <- filler
+	require.Eventually(t, func() bool { return len(s.writer.queue.calls) == 0 }, time.Minute, time.Millisecond)
 	for i, write := range writes {
 		commits.Go(func() error {
 			results[i] = s.Commit(t.Context(), write)
 			return nil
 		})
-		require.Eventually(t, func() bool { return len(s.writer.queue) == i+1 }, time.Minute, time.Millisecond)
+		require.Eventually(t, func() bool { return len(s.writer.queue.calls) == i+1 }, time.Minute, time.Millisecond)
 	}
 	s.writer.turn.Unlock()
 	require.NoError(t, commits.Wait())
@@ -176,7 +195,7 @@ func TestAFullFileFailsTheWholeBatchAndRecovers(t *testing.T) {
 func TestTwoStoresShareAFile(t *testing.T) {
 	first := openNew(t)
 	var writers errgroup.Group
-	for n, s := range []*Store{first, openAt(t, first.path)} {
+	for n, s := range []*Store{first, openAt(t, pathOf(first))} {
 		writers.Go(func() (err error) {
 			for i := 0; i < 20 && err == nil; i++ {
 				err = s.Commit(t.Context(), store.Put(keyOf(2*i+n), nil).IfAbsent())

@@ -1,0 +1,59 @@
+package sqlite
+
+import (
+	"context"
+	"errors"
+	"runtime"
+)
+
+const (
+	// A second reader keeps a long Query from holding up every Get.
+	minReaders, maxReaders = 2, 6
+	// maxBatchRows bounds how many rows one transaction is asked for.
+	maxBatchRows = 256
+)
+
+// The cache holds the inner pages of a million links, so that finding one reads two pages from the file.
+var readerPragmas = []string{"query_only=ON", "cache_size=-8192"}
+
+// readers own the connections that read, which never wait for the writer. Reads that
+// wait together share a transaction, since its locks cost as much as finding a row does.
+type readers struct {
+	queue *queue
+	conns []*conn
+}
+
+func openReaders(path string) (*readers, error) {
+	r := &readers{queue: newQueue(maxBatchRows)}
+	for range min(max(minReaders, runtime.GOMAXPROCS(0)), maxReaders) {
+		c, err := connect(path, readerPragmas...)
+		if err != nil {
+			return nil, errors.Join(err, r.close())
+		}
+		r.conns = append(r.conns, c)
+		r.queue.addWorker(func(batch []*call) error {
+			return c.snapshot(func() {
+				for _, next := range batch {
+					next.err = next.work(c)
+				}
+			})
+		})
+	}
+	return r, nil
+}
+
+// read runs work, which reads up to so many rows, in a transaction that begins after this call does.
+func (r *readers) read(ctx context.Context, rows int, work func(*conn) error) error {
+	if err := ctx.Err(); err != nil {
+		return err
+	}
+	return r.queue.do(rows, work)
+}
+
+func (r *readers) close() (err error) {
+	r.queue.close()
+	for _, c := range r.conns {
+		err = errors.Join(err, c.close())
+	}
+	return err
+}
