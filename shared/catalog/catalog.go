@@ -74,6 +74,9 @@ func New(regions *region.Set, tuning Tuning) *Catalog {
 // Home returns the region that takes every write about the item.
 func (c *Catalog) Home(it *item.Item) *region.Region { return c.home(slotOf(it)) }
 
+// HomeOf is Home for a reference.
+func (c *Catalog) HomeOf(ref Ref) *region.Region { return c.home(ref.slot()) }
+
 func (c *Catalog) home(s slot) *region.Region {
 	if s.alias {
 		return c.regions.Primary

@@ -30,7 +30,7 @@ func (c *Catalog) Revision(ctx context.Context, it *item.Item, number int) (*ite
 // The current revision is not among them: it is in the item.
 func (c *Catalog) EarlierRevisions(ctx context.Context, ref Ref, below, limit int) ([]item.Revision, error) {
 	first := ref.revisionKey(0)
-	revisions, _, err := record.Page[item.Revision](ctx, c.home(ref.slot()).Store, store.Query{
+	revisions, _, err := record.Page[item.Revision](ctx, c.HomeOf(ref).Store, store.Query{
 		Partition: first.Partition, After: first.Sort, Before: ref.revisionKey(below).Sort, Descending: true, Limit: limit,
 	})
 	return revisions, err
@@ -42,5 +42,5 @@ func (c *Catalog) DeleteRevisions(ctx context.Context, ref Ref, revisions []item
 	for i, r := range revisions {
 		writes[i] = store.Delete(ref.revisionKey(r.Number))
 	}
-	return c.home(ref.slot()).Store.Commit(ctx, writes...)
+	return c.HomeOf(ref).Store.Commit(ctx, writes...)
 }

@@ -91,7 +91,7 @@ func (c Counter) countChunk(ctx context.Context, chunk []sighting, name string) 
 	var batch visit.Batch
 	for _, s := range chunk {
 		if e := items[s.name]; e.Item != nil && s.visited(e.Item) {
-			c.Tally.Add(&batch, *e, s.visitor, s.at, 1)
+			batch.Add(*e, s.visitor, s.at)
 		}
 	}
 	return c.Tally.Commit(ctx, &batch, name, now)

@@ -2,6 +2,7 @@ package durability
 
 import (
 	"crypto/sha256"
+	"errors"
 	"fmt"
 	"io/fs"
 	"maps"
@@ -160,7 +161,7 @@ func (w *world) requireNothingLeft() {
 		_, err := w.Glance(w.t.Context(), admin, it.ID)
 		require.True(w.t, fault.Is(err, fault.NotFound), "%v", err)
 	}
-	require.NoError(w.t, w.sweep())
+	require.NoError(w.t, errors.Join(w.sweep(), w.Tally.Settle(w.t.Context())))
 	assert.Empty(w.t, blobsOnDisk(w.t, w.path))
 	for _, r := range w.scan() {
 		if catalog.IsItemKey(r.Key) {
@@ -168,7 +169,7 @@ func (w *world) requireNothingLeft() {
 			require.NoError(w.t, err)
 			assert.True(w.t, e.Retired && e.Content == nil && e.URL == "", "more than a claim on a name is left of %s", e.ID)
 		} else if r.Reclaim.IsZero() {
-			assert.Contains(w.t, []string{"ids", "key", "keys", "blocks", "reports", "ranking", "receipt"}, kindOf(r))
+			assert.Contains(w.t, []string{"ids", "key", "keys", "blocks", "reports", "ranking", "receipt", "pages"}, kindOf(r))
 		}
 	}
 }

@@ -129,8 +129,7 @@ var scenarios = map[string]scenario{
 
 	"count a visit": {repeatable: true, prepare: func(w *world) func() error {
 		w.link(owner, named("link"))
-		counter := w.visit("link")
-		return func() error { return counter.Flush(w.t.Context(), w.now) }
+		return w.visit("link")
 	}},
 	"create a key": {prepare: func(w *world) func() error {
 		return func() error {

@@ -2,6 +2,7 @@ package durability
 
 import (
 	"bytes"
+	"cmp"
 	"crypto/sha256"
 	"math/rand/v2"
 	"net/http"
@@ -140,7 +141,7 @@ func (w *world) history(caller access.Caller, alias string) {
 	w.paste(caller, named(alias), inBlob)
 	require.NoError(w.t, w.rewrite(alias, inRecord, 1))
 	require.NoError(w.t, w.rewrite(alias, inBlob, 2))
-	require.NoError(w.t, w.visit(alias).Flush(w.t.Context(), w.now))
+	require.NoError(w.t, w.visit(alias)())
 }
 
 // crashWhilePasting leaves a blob that no item has.
@@ -201,11 +202,19 @@ func (w *world) restore(saved []service.Saved) error {
 	return err
 }
 
-// visit returns a counter with one visit that is not yet stored.
-func (w *world) visit(name string) *visit.Counter {
+// visit returns what stores one visit, as the host would.
+func (w *world) visit(name string) func() error {
 	seen, err := w.Look(w.t.Context(), admin, name)
 	require.NoError(w.t, err)
+	ctx, visitor := w.t.Context(), visit.Visitor{UserAgent: browser, Referrer: "https://example.org/", Country: "DE"}
+	if w.tuning.Lag > 0 {
+		return func() error {
+			var log visit.Batch
+			log.Add(seen.Entry, visitor, w.now)
+			return w.Tally.Commit(ctx, &log, name, w.now)
+		}
+	}
 	counter := visit.NewCounter(w.Tally)
-	counter.Count(seen.Entry, visit.Visitor{UserAgent: browser, Referrer: "https://example.org/", Country: "DE"})
-	return counter
+	counter.Count(seen.Entry, visitor)
+	return func() error { return cmp.Or(counter.Flush(ctx, w.now), w.Tally.Fold(ctx)) }
 }

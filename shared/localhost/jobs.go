@@ -8,16 +8,16 @@ import (
 	"time"
 
 	"snip/shared/service"
+	"snip/shared/visit"
 )
-
-const flushEvery = time.Second
 
 // startJobs runs what queues and a schedule run on AWS, until stop is called.
 func (s *Server) startJobs(ctx context.Context) (stop func()) {
 	ctx, cancel := context.WithCancel(ctx)
 	var jobs sync.WaitGroup
 	jobs.Go(func() { repeat(ctx, "sweep", service.SweepEvery, s.Sweep) })
-	jobs.Go(func() { repeat(ctx, "visits", flushEvery, s.FlushVisits) })
+	jobs.Go(func() { repeat(ctx, "flush visits", visit.Every, s.flushVisits) })
+	jobs.Go(func() { repeat(ctx, "fold visits", visit.Every, s.Service.Tally.Fold) })
 	for range inspectors {
 		jobs.Go(func() { s.inspector.work(ctx, s.Service) })
 	}
@@ -52,5 +52,9 @@ func (s *Server) Sweep(ctx context.Context) error {
 	return err
 }
 
-// FlushVisits stores the visits that have been counted so far.
-func (s *Server) FlushVisits(ctx context.Context) error { return s.counter.Flush(ctx, s.Service.Now()) }
+// SettleVisits does now what the jobs for visits would do within two seconds.
+func (s *Server) SettleVisits(ctx context.Context) error {
+	return errors.Join(s.flushVisits(ctx), s.Service.Tally.Settle(ctx))
+}
+
+func (s *Server) flushVisits(ctx context.Context) error { return s.counter.Flush(ctx, s.Service.Now()) }

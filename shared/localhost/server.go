@@ -153,7 +153,7 @@ func (s *Server) Serve(ctx context.Context) error {
 		}
 	}
 	stopJobs()
-	return errors.Join(err, s.FlushVisits(ctx), s.close())
+	return errors.Join(err, s.flushVisits(ctx), s.close())
 }
 
 func (s *Server) close() error {

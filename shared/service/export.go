@@ -1,6 +1,7 @@
 package service
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"strconv"
@@ -52,8 +53,13 @@ func (s *Service) ExportLinks(ctx context.Context, caller access.Caller, owner, 
 	if err != nil {
 		return nil, "", err
 	}
-	if cursor != "" && !catalog.IsListCursor(cursor) {
-		return nil, "", errCursor
+	if cursor == "" {
+		err = s.Tally.Settle(ctx)
+	} else if !catalog.IsListCursor(cursor) {
+		err = errCursor
+	}
+	if err != nil {
+		return nil, "", err
 	}
 	now := s.Now()
 	links, next, err := s.Catalog.List(ctx, owner, cursor, limit, func(it *item.Item) bool { return it.Kind == item.Link && it.Live(now) })
@@ -82,6 +88,7 @@ func (s *Service) Export(ctx context.Context, caller access.Caller, backup bool,
 		if page.Counters, err = s.IDs.Counters(ctx, s.regions); err == nil {
 			page.Blocks, err = s.Blocks.Stored(ctx)
 		}
+		err = cmp.Or(err, s.Tally.Settle(ctx))
 	case part == "keys" && plainID(within):
 		page.Keys, within, err = s.Keys.List(ctx, within, limit)
 	case part == "reports" && plainID(within):

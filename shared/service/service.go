@@ -68,7 +68,6 @@ func New(cfg Config) *Service {
 		Settings:   cfg.Settings,
 		Catalog:    items,
 		Blocks:     abuse.NewBlocklist(cfg.Regions, cfg.Tuning.Lag),
-		Tally:      visit.NewTally(cfg.Regions, items),
 		IDs:        idgen.New(cfg.Regions.Local),
 		regions:    cfg.Regions,
 		tuning:     cfg.Tuning,
@@ -83,8 +82,10 @@ func New(cfg Config) *Service {
 	}
 	if onlyProcess := cfg.Tuning.Lag == 0; onlyProcess {
 		s.Keys, s.limiter = access.NewCachedKeys(cfg.Regions), limit.InMemory(cfg.Now)
+		s.Tally = visit.NewJournaledTally(cfg.Regions, items)
 	} else {
 		s.Keys, s.limiter = access.NewKeys(cfg.Regions), limit.Shared(cfg.Regions.Local, cfg.Now)
+		s.Tally = visit.NewTally(cfg.Regions, items)
 	}
 	return s
 }

@@ -26,7 +26,7 @@ func TestOneSweepLeavesNothingOfAnExpiredPaste(t *testing.T) {
 		w.edit(ops, edited.ID, item.Options{ContentBase64: item.Set(incompressible(1 + size*10_000))})
 	}
 	w.fetch(http.MethodGet, edited.ShortURL(w.URL), nil)
-	require.NoError(t, w.FlushVisits(t.Context()))
+	require.NoError(t, w.SettleVisits(t.Context()))
 	require.Greater(t, w.blobFiles(), 10)
 
 	w.Advance(time.Hour)
@@ -81,7 +81,7 @@ func TestErasureWaitsForTheLastViewsDownload(t *testing.T) {
 
 	w.Advance(time.Minute)
 	w.sweep()
-	require.NoError(t, w.FlushVisits(t.Context()))
+	require.NoError(t, w.SettleVisits(t.Context()))
 	assert.Zero(t, w.blobFiles())
 	assert.Empty(t, w.records())
 }
@@ -90,7 +90,7 @@ func TestTheSweepTidiesUpAfterTheStoresOwnTTL(t *testing.T) {
 	w := newWorld(t)
 	it := w.paste(anyone, incompressible(2<<20), expiring("1h"))
 	w.fetch(http.MethodGet, it.ShortURL(w.URL), nil)
-	require.NoError(t, w.FlushVisits(t.Context()))
+	require.NoError(t, w.SettleVisits(t.Context()))
 	require.NoError(t, w.Service.Catalog.Commit(t.Context(), w.Service.Catalog.Home(it), store.Delete(catalog.RefOf(it).Key())))
 
 	w.Advance(8 * 24 * time.Hour)
@@ -128,7 +128,7 @@ func TestAnAliasThatIsUsedAgainInheritsNothing(t *testing.T) {
 	require.True(t, fault.Is(err, fault.Conflict), "the name stays its user's: %v", err)
 	data := incompressible(400 << 10)
 	w.paste(ops, data, options)
-	require.NoError(t, w.FlushVisits(t.Context()))
+	require.NoError(t, w.SettleVisits(t.Context()))
 	w.sweep()
 
 	assert.Equal(t, filesOfOneBlob, w.blobFiles())

@@ -89,7 +89,7 @@ func (w world) records() map[string]int {
 	require.NoError(w.t, err)
 	counts := map[string]int{}
 	for _, r := range all {
-		if kind, _, _ := strings.Cut(r.Key.Partition, "#"); kind != "key" && kind != "keys" && kind != "ids" && kind != "tallied" {
+		if kind, _, _ := strings.Cut(r.Key.Partition, "#"); kind != "key" && kind != "keys" && kind != "ids" && kind != "pages" {
 			counts[kind]++
 		}
 	}

@@ -2,20 +2,21 @@ package visit
 
 import (
 	"context"
-	"crypto/rand"
 	"sync"
 	"time"
 
 	"snip/shared/catalog"
 )
 
+// Every is how often Counter.Flush and Tally.Fold are to be called, neither waiting for the other.
+const Every = time.Second
+
 // maxSightings bounds the memory that waits for a flush.
 const maxSightings = 100_000
 
 // Counter adds up visits in memory, so that a redirect does not wait for a write.
-// There must be one to a store.
 type Counter struct {
-	tally *Tally
+	journal *journal
 
 	mu        sync.Mutex
 	room      sync.Cond
@@ -23,7 +24,8 @@ type Counter struct {
 	failing   bool // the last flush did
 
 	flushing sync.Mutex
-	unsent   *Batch // kept until it is known to be counted
+	lastPage uint64  // 0 until it has been read from the journal
+	unsent   []*page // kept until they are known to be stored
 }
 
 type sighting struct {
@@ -31,9 +33,9 @@ type sighting struct {
 	visitor Visitor
 }
 
-// NewCounter returns a counter that flushes into a tally.
+// NewCounter returns the one counter of a tally that NewJournaledTally made.
 func NewCounter(t *Tally) *Counter {
-	c := &Counter{tally: t, sightings: map[sighting]int64{}}
+	c := &Counter{journal: t.journal, sightings: map[sighting]int64{}}
 	c.room.L = &c.mu
 	return c
 }
@@ -52,38 +54,58 @@ func (c *Counter) Count(e catalog.Entry, v Visitor) {
 	c.sightings[sighting{e, v.clipped()}]++
 }
 
-// Flush stores every visit noted so far. After a failure they wait for the next call.
-func (c *Counter) Flush(ctx context.Context, now time.Time) error {
+// Flush stores in the journal every visit noted so far. After a failure they wait for the next call.
+func (c *Counter) Flush(ctx context.Context, now time.Time) (err error) {
 	c.flushing.Lock()
 	defer c.flushing.Unlock()
-	if err := c.send(ctx, now); err != nil {
+	defer func() {
+		c.mu.Lock()
+		defer c.mu.Unlock()
+		c.failing = err != nil
+		c.room.Broadcast()
+	}()
+	if c.lastPage == 0 {
+		if c.lastPage, err = c.journal.lastPage(ctx); err != nil {
+			return err
+		}
+	}
+	if err := c.send(ctx); err != nil {
 		return err
 	}
+	c.paginate(c.takeSightings(), now)
+	return c.send(ctx)
+}
 
+func (c *Counter) takeSightings() map[sighting]int64 {
 	c.mu.Lock()
+	defer c.mu.Unlock()
 	sightings := c.sightings
 	c.sightings = make(map[sighting]int64, len(sightings))
 	c.room.Broadcast()
-	c.mu.Unlock()
-
-	c.unsent = &Batch{id: rand.Text()}
-	for s, n := range sightings {
-		c.tally.Add(c.unsent, s.entry, s.visitor, now, n)
-	}
-	return c.send(ctx, now)
+	return sightings
 }
 
-func (c *Counter) send(ctx context.Context, now time.Time) error {
-	if c.unsent == nil {
-		return nil
+func (c *Counter) paginate(sightings map[sighting]int64, now time.Time) {
+	var open [shelves]*page
+	var known origins
+	var total int64
+	for s, n := range sightings {
+		shelf := shelfOf(s.entry.Incarnation)
+		if open[shelf] == nil || len(open[shelf].Lines) == linesPerPage {
+			c.lastPage++
+			open[shelf] = &page{Number: c.lastPage, shelf: shelf, Lines: make([]line, 0, min(len(sightings)/shelves+1, linesPerPage))}
+			c.unsent = append(c.unsent, open[shelf])
+		}
+		open[shelf].add(subjectOf(s.entry), known.of(s.visitor, now), n)
+		total += n
 	}
-	err := c.tally.Commit(ctx, c.unsent, "counter", now)
+	c.journal.busy.Store(total >= busyVisits)
+}
+
+func (c *Counter) send(ctx context.Context) error {
+	err := c.journal.append(ctx, c.unsent)
 	if err == nil {
 		c.unsent = nil
 	}
-	c.mu.Lock()
-	defer c.mu.Unlock()
-	c.failing = err != nil
-	c.room.Broadcast()
 	return err
 }

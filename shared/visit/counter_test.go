@@ -3,6 +3,7 @@ package visit_test
 import (
 	"context"
 	"errors"
+	"fmt"
 	"math/rand/v2"
 	"strconv"
 	"strings"
@@ -10,10 +11,12 @@ import (
 	"testing"
 	"time"
 
+	"github.com/stretchr/testify/assert"
 	"github.com/stretchr/testify/require"
 
 	"snip/shared/catalog"
 	"snip/shared/datadir"
+	"snip/shared/ident"
 	"snip/shared/item"
 	"snip/shared/region"
 	"snip/shared/store"
@@ -39,52 +42,144 @@ func (u *unreliable) Commit(ctx context.Context, writes ...store.Write) error {
 	return errors.New("lost")
 }
 
-func TestEveryVisitCountsOnceThroughFailedFlushes(t *testing.T) {
+// site is links in a store that can be made unreliable.
+type site struct {
+	*visit.Tally
+	*visit.Counter
+	t       *testing.T
+	records *unreliable
+	items   *catalog.Catalog
+	links   []catalog.Entry
+}
+
+var (
+	now      = time.Date(2030, time.March, 1, 12, 0, 0, 0, time.UTC)
+	terminal = visit.Visitor{UserAgent: "curl/8"}
+)
+
+func newSite(t *testing.T, links int) *site {
 	dir, err := datadir.Open(datadir.Config{Dir: t.TempDir()})
 	require.NoError(t, err)
 	t.Cleanup(func() { require.NoError(t, dir.Close()) })
-	records := &unreliable{Store: dir.Records}
-	ctx, now, regions := t.Context(), time.Now(), region.Single(records, nil)
-	items := catalog.New(regions, catalog.Embedded)
-	tally := visit.NewTally(regions, items)
-	counter := visit.NewCounter(tally)
-
-	links := make([]catalog.Entry, 500)
+	s := &site{t: t, records: &unreliable{Store: dir.Records}}
+	s.restart()
 	for i := range links {
-		link := &item.Item{ID: "link" + strconv.Itoa(i), Kind: item.Link, Incarnation: uint64(i + 1), Owner: "ops", Created: now}
-		require.NoError(t, items.Apply(ctx, catalog.Change{New: link}, now))
-		links[i], err = items.Load(ctx, link.ID, now)
-		require.NoError(t, err)
+		s.links = append(s.links, s.link("link"+strconv.Itoa(i), uint64(i+1)))
 	}
-	records.random = rand.New(rand.NewPCG(1, 1))
-	const rounds = 20
-	for range rounds {
-		for i, link := range links {
-			for range i + 1 {
-				counter.Count(link, visit.Visitor{UserAgent: "curl/8"})
+	return s
+}
+
+func (s *site) restart() {
+	regions := region.Single(s.records, nil)
+	s.items = catalog.New(regions, catalog.Embedded)
+	s.Tally = visit.NewJournaledTally(regions, s.items)
+	s.Counter = visit.NewCounter(s.Tally)
+}
+
+func (s *site) link(id string, incarnation uint64) catalog.Entry {
+	link := &item.Item{ID: id, Kind: item.Link, Incarnation: incarnation, Owner: "ops", Created: now}
+	require.NoError(s.t, s.items.Apply(s.t.Context(), catalog.Change{New: link}, now))
+	e, err := s.items.Load(s.t.Context(), id, now)
+	require.NoError(s.t, err)
+	return e
+}
+
+func (s *site) visit(link catalog.Entry, times int) {
+	for range times {
+		s.Count(link, terminal)
+	}
+}
+
+func (s *site) flush() { require.NoError(s.t, s.Flush(s.t.Context(), now)) }
+func (s *site) fold()  { require.NoError(s.t, s.Fold(s.t.Context())) }
+
+func (s *site) counts(link catalog.Entry) visit.Counts {
+	counts, err := s.Counts(s.t.Context(), link)
+	require.NoError(s.t, err)
+	return counts
+}
+
+// stored returns how many records have a key with this in it.
+func (s *site) stored(part string) (count int) {
+	all, _, err := s.records.Scan(s.t.Context(), "", 100_000)
+	require.NoError(s.t, err)
+	for _, r := range all {
+		if strings.Contains(r.Key.Partition+r.Key.Sort, part) {
+			count++
+		}
+	}
+	return count
+}
+
+func TestEveryVisitCountsOnceThroughFailedFlushes(t *testing.T) {
+	s, random := newSite(t, 200), rand.New(rand.NewPCG(1, 1))
+	want := make([]int64, len(s.links))
+	for round := range 40 {
+		s.records.random = rand.New(rand.NewPCG(1, uint64(round)))
+		for range random.IntN(2000) { // some rounds are busy
+			i := random.IntN(len(s.links))
+			s.visit(s.links[i], 1)
+			want[i]++
+		}
+		flushed := s.Flush(t.Context(), now) == nil
+		_ = s.Fold(t.Context())
+		if flushed {
+			i := random.IntN(len(s.links))
+			require.Equal(t, want[i], s.counts(s.links[i]).Total, "round %d", round)
+			if random.IntN(2) == 0 {
+				s.restart()
 			}
 		}
-		_ = counter.Flush(ctx, now)
 	}
-	records.random = nil
-	require.NoError(t, counter.Flush(ctx, now))
+	s.records.random = nil
+	s.visit(s.links[7], 500)
+	want[7] += 500
+	s.flush()
+	s.flush() // which has no visits, so the journal is no longer busy
+	s.fold()
 
-	for i, link := range links {
-		counts, err := tally.Counts(ctx, link)
-		require.NoError(t, err)
-		require.EqualValues(t, rounds*(i+1), counts.Total)
+	assert.Zero(t, s.stored("journal#"))
+	for i, link := range s.links {
+		require.Equal(t, visit.Counts{Total: want[i], Days: map[string]int64{"2030-03-01": want[i]}}, s.counts(link))
 	}
-	ranked, err := tally.MostVisited(ctx, "ops", now)
+	ranked, err := s.MostVisited(t.Context(), "ops", now)
 	require.NoError(t, err)
-	require.Equal(t, []string{"link499", "link498"}, []string{ranked[0].ID, ranked[1].ID})
+	assert.Equal(t, visit.Ranked{Entry: s.links[7], Total: want[7]}, ranked[0])
+}
 
-	all, _, err := records.Scan(ctx, "", 10_000)
-	require.NoError(t, err)
-	markers := 0
-	for _, r := range all {
-		if strings.HasPrefix(r.Key.Partition, "tallied#") {
-			markers++
-		}
+func TestABusyJournalIsFoldedWithinFiveMinutes(t *testing.T) {
+	s := newSite(t, 600)
+	for _, link := range s.links {
+		s.visit(link, 2)
 	}
-	require.Equal(t, 8, markers, "markers must not pile up with each flush")
+	s.flush()
+	s.fold()
+	assert.Zero(t, s.stored("visits#"))
+	assert.EqualValues(t, 2, s.counts(s.links[0]).Total, "an item's own counts never lag")
+
+	for range 5 * time.Minute / visit.Every {
+		s.fold()
+	}
+	assert.Equal(t, len(s.links), s.stored("visits#"))
+	assert.Zero(t, s.stored("journal#"))
+}
+
+func TestVisitsInTheJournalEndWithTheirItem(t *testing.T) {
+	s := newSite(t, 1)
+	s.visit(s.links[0], 3)
+	s.flush()
+	require.NoError(t, s.items.Apply(t.Context(), catalog.Change{Old: s.links[0]}, now))
+	s.fold()
+	assert.Zero(t, s.stored("visits#")+s.stored("journal#"))
+}
+
+func TestAFlushOfTheLargestVisitsFitsTheStore(t *testing.T) {
+	const visitors = 6000 // more than one commit holds
+	s := newSite(t, 0)
+	link := s.link(strings.Repeat("n", ident.MaxNameBytes), 1)
+	for i := range visitors {
+		s.Count(link, visit.Visitor{UserAgent: "curl/8", Referrer: fmt.Sprintf("https://%0253d/", i), Country: "DE"})
+	}
+	s.flush()
+	assert.EqualValues(t, visitors, s.counts(link).Countries["DE"])
 }

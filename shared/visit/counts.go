@@ -24,21 +24,46 @@ type Counts struct {
 	Countries map[string]int64 `cbor:"5,keyasint,omitempty"` // by ISO 3166 code
 }
 
+// visits is some to one item.
+type visits struct {
+	origin
+	n    int64
+	page uint64 // of the journal; 0 when they come from a log
+}
+
+// storedCounts is an item's record of counts.
+type storedCounts struct {
+	Counts
+	LastPage uint64 `cbor:"6,keyasint,omitzero"` // of the journal, that these include
+}
+
+// take adds the visits, which are in the order of their pages, and reports whether any was new.
+func (c *storedCounts) take(all []visits) (changed bool) {
+	included := c.LastPage
+	for _, v := range all {
+		if v.page == 0 || v.page > included {
+			c.add(v.origin, v.n)
+			c.LastPage, changed = max(c.LastPage, v.page), true
+		}
+	}
+	return changed
+}
+
 func (c *Counts) add(o origin, n int64) {
-	if o.bot {
+	if o.Bot {
 		c.Bots += n
 		return
 	}
 	c.Total += n
-	increase(&c.Days, o.day, n)
+	increase(&c.Days, o.Day, n)
 	if len(c.Days) > maxDays {
 		delete(c.Days, slices.Min(slices.Collect(maps.Keys(c.Days))))
 	}
-	if _, listed := c.Referrers[o.referrer]; !listed && o.referrer != "" && len(c.Referrers) >= maxReferrers {
-		o.referrer = OtherReferrers
+	if _, listed := c.Referrers[o.Referrer]; !listed && o.Referrer != "" && len(c.Referrers) >= maxReferrers {
+		o.Referrer = OtherReferrers
 	}
-	increase(&c.Referrers, o.referrer, n)
-	increase(&c.Countries, o.country, n)
+	increase(&c.Referrers, o.Referrer, n)
+	increase(&c.Countries, o.Country, n)
 }
 
 func increase(counts *map[string]int64, name string, n int64) {

@@ -33,8 +33,31 @@ func (v Visitor) clipped() Visitor {
 
 // origin is as much of a visit as is kept.
 type origin struct {
-	bot                    bool
-	day, referrer, country string
+	Bot      bool   `cbor:"1,keyasint,omitzero"`
+	Day      string `cbor:"2,keyasint,omitzero"`
+	Referrer string `cbor:"3,keyasint,omitzero"`
+	Country  string `cbor:"4,keyasint,omitzero"`
+}
+
+// origins remembers each visitor's origin, which is slow to work out. The zero value is empty.
+type origins struct{ known map[visitorOnDay]origin }
+
+type visitorOnDay struct {
+	Visitor
+	day int64
+}
+
+func (all *origins) of(v Visitor, at time.Time) origin {
+	key := visitorOnDay{v, at.Unix() / (24 * 60 * 60)}
+	o, known := all.known[key]
+	if !known {
+		if all.known == nil {
+			all.known = map[visitorOnDay]origin{}
+		}
+		o = v.origin(at)
+		all.known[key] = o
+	}
+	return o
 }
 
 var (
@@ -51,17 +74,17 @@ var (
 
 func (v Visitor) origin(at time.Time) origin {
 	if isBot(v.UserAgent) {
-		return origin{bot: true}
+		return origin{Bot: true}
 	}
-	o := origin{day: at.UTC().Format(time.DateOnly)}
+	o := origin{Day: at.UTC().Format(time.DateOnly)}
 	// Without the path, which may have been clipped inside an escape.
 	scheme, rest, _ := strings.Cut(v.Referrer, "://")
 	host, _, _ := strings.Cut(rest, "/")
 	if u, err := url.Parse(scheme + "://" + host); err == nil && len(u.Hostname()) <= 253 {
-		o.referrer = strings.ToValidUTF8(strings.ToLower(u.Hostname()), "")
+		o.Referrer = strings.ToValidUTF8(strings.ToLower(u.Hostname()), "")
 	}
 	if country := strings.ToUpper(v.Country); countryCode.MatchString(country) {
-		o.country = country
+		o.Country = country
 	}
 	return o
 }

@@ -22,21 +22,21 @@ func TestBotsAreSetApart(t *testing.T) {
 		"Mozilla/5.0 (X11; Linux x86_64; rv:140.0) Gecko/20100101 Firefox/140.0":    false,
 		"Mozilla/5.0 (iPhone; CPU iPhone OS 18_0 like Mac OS X) AppleWebKit/605.1.15 (KHTML, like Gecko) Version/18.0 Mobile/15E148 Safari/604.1": false,
 	} {
-		assert.Equal(t, bot, Visitor{UserAgent: agent}.origin(time.Now()).bot, agent)
+		assert.Equal(t, bot, Visitor{UserAgent: agent}.origin(time.Now()).Bot, agent)
 	}
 }
 
 func TestOnlyTheDayHostAndCountryAreKept(t *testing.T) {
 	late := time.Date(2030, time.January, 1, 23, 0, 0, 0, time.FixedZone("", -5*60*60))
 	v := Visitor{UserAgent: "curl/8", Referrer: "https://News.example:8443/private/path?q=1", Country: "de"}
-	assert.Equal(t, origin{day: "2030-01-02", referrer: "news.example", country: "DE"}, v.origin(late))
-	assert.Equal(t, origin{day: "2030-01-02"}, Visitor{UserAgent: "curl/8", Referrer: "::", Country: "<b>"}.origin(late))
+	assert.Equal(t, origin{Day: "2030-01-02", Referrer: "news.example", Country: "DE"}, v.origin(late))
+	assert.Equal(t, origin{Day: "2030-01-02"}, Visitor{UserAgent: "curl/8", Referrer: "::", Country: "<b>"}.origin(late))
 }
 
 func TestCountsStayBounded(t *testing.T) {
 	var c Counts
 	for i := range 2000 {
-		c.add(origin{day: time.Unix(int64(i)*86400, 0).UTC().Format(time.DateOnly), referrer: strconv.Itoa(i)}, 1)
+		c.add(origin{Day: time.Unix(int64(i)*86400, 0).UTC().Format(time.DateOnly), Referrer: strconv.Itoa(i)}, 1)
 	}
 	assert.EqualValues(t, 2000, c.Total)
 	assert.Len(t, c.Days, maxDays)

@@ -1,0 +1,112 @@
+package visit
+
+import (
+	"context"
+	"slices"
+
+	"snip/shared/store"
+)
+
+const (
+	// With fewer visits than this between flushes, folding them at once takes a few percent of a core.
+	busyVisits = 1000
+	// With more, only one shelf is folded in this many calls. Each item's
+	// counts are then written once in about four minutes, however often it is visited.
+	busyPace = 4
+	// Shelves are folded together until they have this many lines, so that a few visits take few syncs.
+	fewLines = 10_000
+	// mostLines bounds the memory of one fold.
+	mostLines = 250_000
+)
+
+// Fold moves visits from the journal into their items' counts: all of them, or while many are coming in, a share.
+func (t *Tally) Fold(ctx context.Context) error {
+	if !t.journal.busy.Load() {
+		return t.Settle(ctx)
+	}
+	calls := t.journal.busyCalls.Add(1)
+	if calls%busyPace != 0 {
+		return nil
+	}
+	shelf := int(calls / busyPace % shelves)
+	return t.fold(ctx, shelf, shelf+1)
+}
+
+// Settle folds every visit that is in the journal, if there is one, unless many are coming in.
+func (t *Tally) Settle(ctx context.Context) error {
+	if t.journal == nil || t.journal.busy.Load() {
+		return nil
+	}
+	return t.fold(ctx, 0, shelves)
+}
+
+// fold empties the first of a range of shelves, and the others until the journal is busy.
+func (t *Tally) fold(ctx context.Context, from, to int) (err error) {
+	j := t.journal
+	select {
+	case j.folding <- struct{}{}:
+		defer func() { <-j.folding }()
+	case <-ctx.Done():
+		return ctx.Err()
+	}
+	defer func() {
+		for shelf := from; shelf < to && err != nil; shelf++ {
+			j.filled[shelf].Store(true)
+		}
+	}()
+
+	var taken folio
+	for shelf := from; shelf < to; shelf++ {
+		for more := j.filled[shelf].Swap(false); more; {
+			if more, err = taken.fill(ctx, j, shelf); err == nil && taken.lines >= fewLines {
+				err = t.empty(ctx, &taken)
+			}
+			if err != nil {
+				return err
+			}
+		}
+		if j.busy.Load() {
+			break
+		}
+	}
+	return t.empty(ctx, &taken)
+}
+
+// folio is pages that were read in order to be folded together.
+type folio struct {
+	Batch
+	lines     int
+	deletions []store.Write
+}
+
+// fill adds a shelf's pages, and reports whether it had no room for some.
+func (f *folio) fill(ctx context.Context, j *journal, shelf int) (full bool, err error) {
+	err = j.read(ctx, shelf, func(p *page) bool {
+		for _, l := range p.Lines {
+			f.add(l.subject(), p.visits(l))
+		}
+		f.lines, f.deletions = f.lines+len(p.Lines), append(f.deletions, store.Delete(p.key()))
+		return f.lines < mostLines
+	})
+	return f.lines >= mostLines, err
+}
+
+// empty counts the pages' visits and then deletes the pages. It can be cut short
+// at any point, since each item's counts say which pages they already have.
+func (t *Tally) empty(ctx context.Context, f *folio) error {
+	records := t.journal.store
+	err := t.count(ctx, &f.Batch, func(_ lane, c chunk) error {
+		stored, err := records.Get(ctx, store.Strong, c.keys()...)
+		if err != nil {
+			return err
+		}
+		return c.commit(ctx, records, stored)
+	})
+	for deletions := range slices.Chunk(f.deletions, store.MaxWrites) {
+		if err == nil {
+			err = records.Commit(ctx, deletions...)
+		}
+	}
+	*f = folio{}
+	return err
+}

@@ -1,0 +1,143 @@
+package visit
+
+import (
+	"context"
+	"fmt"
+	"slices"
+	"strconv"
+	"sync/atomic"
+
+	"snip/shared/catalog"
+	"snip/shared/record"
+	"snip/shared/store"
+)
+
+const (
+	// shelves splits the journal by item, so that reading one item's visits, or
+	// folding all of them at once, takes a small part of it. It is part of the stored format.
+	shelves = 64
+	// A line takes under a kilobyte, so these keep to the store's limits.
+	linesPerPage  = 350
+	pagesPerQuery = 32
+)
+
+// lastPageKey holds the number of the last page, which never goes back.
+var lastPageKey = store.Key{Partition: "pages"}
+
+// journal holds visits durably until they are folded into their items' counts. Appending
+// a visit costs a thirtieth of updating a count, which can then be done once for many.
+type journal struct {
+	store store.Store
+	// filled says which shelves may have pages.
+	filled [shelves]atomic.Bool
+	busy   atomic.Bool // the last flush had busyVisits
+
+	folding   chan struct{} // a lock on folds, which a caller can give up waiting for
+	busyCalls atomic.Uint64 // of Fold
+}
+
+func newJournal(s store.Store) *journal {
+	j := &journal{store: s, folding: make(chan struct{}, 1)}
+	for shelf := range j.filled {
+		j.filled[shelf].Store(true) // by an earlier process
+	}
+	return j
+}
+
+// page is one record of the journal. A shelf's pages are written in the order of their numbers.
+type page struct {
+	Number uint64 `cbor:"1,keyasint"`
+	Lines  []line `cbor:"2,keyasint"`
+	// Origins are those that the lines refer to, which are usually few.
+	Origins []origin `cbor:"3,keyasint"`
+
+	shelf int
+}
+
+// line is visits to one item from one origin.
+type line struct {
+	_           struct{} `cbor:",toarray"`
+	Incarnation uint64
+	ID          string
+	Alias       bool
+	Version     store.Version
+	Owner       string
+	Origin      int
+	N           int64
+}
+
+func (l line) subject() subject {
+	return subject{catalog.Ref{ID: l.ID, Alias: l.Alias, Incarnation: l.Incarnation}, l.Version, l.Owner}
+}
+
+func (p *page) visits(l line) visits { return visits{p.Origins[l.Origin], l.N, p.Number} }
+
+func (p *page) add(s subject, from origin, n int64) {
+	index := slices.Index(p.Origins, from)
+	if index < 0 {
+		index, p.Origins = len(p.Origins), append(p.Origins, from)
+	}
+	p.Lines = append(p.Lines, line{Incarnation: s.Ref.Incarnation, ID: s.Ref.ID, Alias: s.Ref.Alias, Version: s.Version, Owner: s.Owner, Origin: index, N: n})
+}
+
+func (p *page) key() store.Key {
+	return store.Key{Partition: shelfName(p.shelf), Sort: fmt.Sprintf("%016x", p.Number)}
+}
+
+// By other bits than a batch's lanes go by, so that one shelf fills them all.
+func shelfOf(incarnation uint64) int { return int(incarnation / lanes % shelves) }
+
+func shelfName(shelf int) string { return "journal#" + strconv.Itoa(shelf) }
+
+func (j *journal) lastPage(ctx context.Context) (uint64, error) {
+	last, _, err := record.Get[uint64](ctx, j.store, lastPageKey)
+	return last, err
+}
+
+// append stores pages, which must be in order and come after all others. Repeating it does no harm.
+func (j *journal) append(ctx context.Context, pages []*page) error {
+	for len(pages) > 0 {
+		var writes []store.Write
+		for size := 0; len(writes) < min(len(pages), store.MaxWrites-1) && size < store.MaxCommitBytes-store.MaxValueBytes; {
+			next := pages[len(writes)]
+			put := record.Put(next.key(), next)
+			writes, size = append(writes, put), size+len(put.Value)
+		}
+		written := pages[:len(writes)]
+		if err := j.store.Commit(ctx, append(writes, record.Put(lastPageKey, written[len(written)-1].Number))...); err != nil {
+			return err
+		}
+		for _, p := range written {
+			j.filled[p.shelf].Store(true)
+		}
+		pages = pages[len(written):]
+	}
+	return nil
+}
+
+// read shows a shelf's pages to visit, oldest first, until it returns false.
+func (j *journal) read(ctx context.Context, shelf int, visit func(*page) bool) error {
+	for after := ""; ; {
+		pages, next, err := record.Page[*page](ctx, j.store, store.Query{Partition: shelfName(shelf), After: after, Limit: pagesPerQuery})
+		for _, p := range pages {
+			if p.shelf = shelf; !visit(p) {
+				return nil
+			}
+		}
+		if after = next; after == "" {
+			return err
+		}
+	}
+}
+
+func (j *journal) visitsTo(ctx context.Context, incarnation uint64) (found []visits, err error) {
+	err = j.read(ctx, shelfOf(incarnation), func(p *page) bool {
+		for _, l := range p.Lines {
+			if l.Incarnation == incarnation {
+				found = append(found, p.visits(l))
+			}
+		}
+		return true
+	})
+	return found, err
+}
