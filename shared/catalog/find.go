@@ -22,7 +22,7 @@ func (c *Catalog) Find(ctx context.Context, name string, now time.Time) (Entry, 
 	if ident.Generated(name) { // most visits, and no other reading of the name can come before this one
 		var hit bool
 		if e, hit = c.remembered(exactSlot(name), now); !hit {
-			e, err = c.readThrough(ctx, []slot{exactSlot(name)}, now)
+			e, err = c.readOne(ctx, exactSlot(name), now)
 		}
 	} else {
 		e, err = choose(readingsOf(name), now, func(slots []slot) (Entry, error) { return c.readThrough(ctx, slots, now) })

@@ -24,8 +24,13 @@ const (
 
 // Batch is visits that are to be counted together. The zero value is empty.
 type Batch struct {
-	items   map[uint64]*visited // by incarnation
-	origins origins
+	items   map[uint64]*visited     // by incarnation
+	origins map[visitorOnDay]origin // which are slow to work out
+}
+
+type visitorOnDay struct {
+	Visitor
+	day int64
 }
 
 // subject is what a visit was to, as the visitor found it.
@@ -35,8 +40,6 @@ type subject struct {
 	Owner   string
 }
 
-func subjectOf(e catalog.Entry) subject { return subject{catalog.RefOf(e.Item), e.Version, e.Owner} }
-
 type visited struct {
 	subject
 	visits []visits
@@ -45,7 +48,16 @@ type visited struct {
 
 // Add notes a visit.
 func (b *Batch) Add(e catalog.Entry, v Visitor, at time.Time) {
-	b.add(subjectOf(e), visits{origin: b.origins.of(v.clipped(), at), n: 1})
+	if b.origins == nil {
+		b.origins = map[visitorOnDay]origin{}
+	}
+	key := visitorOnDay{v.clipped(), at.Unix() / (24 * 60 * 60)}
+	from, known := b.origins[key]
+	if !known {
+		from = key.origin(at)
+		b.origins[key] = from
+	}
+	b.add(subject{catalog.RefOf(e.Item), e.Version, e.Owner}, visits{origin: from, n: 1})
 }
 
 func (b *Batch) add(to subject, v visits) {

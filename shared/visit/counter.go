@@ -20,7 +20,7 @@ type Counter struct {
 
 	mu        sync.Mutex
 	room      sync.Cond
-	sightings map[sighting]int64
+	sightings *sightings
 	failing   bool // the last flush did
 
 	flushing sync.Mutex
@@ -28,14 +28,9 @@ type Counter struct {
 	unsent   []*page // kept until they are known to be stored
 }
 
-type sighting struct {
-	entry   catalog.Entry
-	visitor Visitor
-}
-
 // NewCounter returns the one counter of a tally that NewJournaledTally made.
 func NewCounter(t *Tally) *Counter {
-	c := &Counter{journal: t.journal, sightings: map[sighting]int64{}}
+	c := &Counter{journal: t.journal, sightings: newSightings(0)}
 	c.room.L = &c.mu
 	return c
 }
@@ -45,13 +40,13 @@ func NewCounter(t *Tally) *Counter {
 func (c *Counter) Count(e catalog.Entry, v Visitor) {
 	c.mu.Lock()
 	defer c.mu.Unlock()
-	for len(c.sightings) >= maxSightings {
+	for len(c.sightings.lines) >= maxSightings {
 		if c.failing {
 			return
 		}
 		c.room.Wait()
 	}
-	c.sightings[sighting{e, v.clipped()}]++
+	c.sightings.add(e, v.clipped())
 }
 
 // Flush stores in the journal every visit noted so far. After a failure they wait for the next call.
@@ -72,34 +67,20 @@ func (c *Counter) Flush(ctx context.Context, now time.Time) (err error) {
 	if err := c.send(ctx); err != nil {
 		return err
 	}
-	c.paginate(c.takeSightings(), now)
+	seen := c.takeSightings()
+	c.journal.busy.Store(seen.total >= busyVisits)
+	c.unsent = seen.pages(c.lastPage, now)
+	c.lastPage += uint64(len(c.unsent))
 	return c.send(ctx)
 }
 
-func (c *Counter) takeSightings() map[sighting]int64 {
+func (c *Counter) takeSightings() *sightings {
 	c.mu.Lock()
 	defer c.mu.Unlock()
-	sightings := c.sightings
-	c.sightings = make(map[sighting]int64, len(sightings))
+	seen := c.sightings
+	c.sightings = newSightings(len(seen.lines) * 9 / 8)
 	c.room.Broadcast()
-	return sightings
-}
-
-func (c *Counter) paginate(sightings map[sighting]int64, now time.Time) {
-	var open [shelves]*page
-	var known origins
-	var total int64
-	for s, n := range sightings {
-		shelf := shelfOf(s.entry.Incarnation)
-		if open[shelf] == nil || len(open[shelf].Lines) == linesPerPage {
-			c.lastPage++
-			open[shelf] = &page{Number: c.lastPage, shelf: shelf, Lines: make([]line, 0, min(len(sightings)/shelves+1, linesPerPage))}
-			c.unsent = append(c.unsent, open[shelf])
-		}
-		open[shelf].add(subjectOf(s.entry), known.of(s.visitor, now), n)
-		total += n
-	}
-	c.journal.busy.Store(total >= busyVisits)
+	return seen
 }
 
 func (c *Counter) send(ctx context.Context) error {

@@ -72,12 +72,11 @@ func (l line) subject() subject {
 
 func (p *page) visits(l line) visits { return visits{p.Origins[l.Origin], l.N, p.Number} }
 
-func (p *page) add(s subject, from origin, n int64) {
-	index := slices.Index(p.Origins, from)
-	if index < 0 {
-		index, p.Origins = len(p.Origins), append(p.Origins, from)
+func (p *page) add(l line, from origin) {
+	if l.Origin = slices.Index(p.Origins, from); l.Origin < 0 {
+		l.Origin, p.Origins = len(p.Origins), append(p.Origins, from)
 	}
-	p.Lines = append(p.Lines, line{Incarnation: s.Ref.Incarnation, ID: s.Ref.ID, Alias: s.Ref.Alias, Version: s.Version, Owner: s.Owner, Origin: index, N: n})
+	p.Lines = append(p.Lines, l)
 }
 
 func (p *page) key() store.Key {

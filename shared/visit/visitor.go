@@ -39,27 +39,6 @@ type origin struct {
 	Country  string `cbor:"4,keyasint,omitzero"`
 }
 
-// origins remembers each visitor's origin, which is slow to work out. The zero value is empty.
-type origins struct{ known map[visitorOnDay]origin }
-
-type visitorOnDay struct {
-	Visitor
-	day int64
-}
-
-func (all *origins) of(v Visitor, at time.Time) origin {
-	key := visitorOnDay{v, at.Unix() / (24 * 60 * 60)}
-	o, known := all.known[key]
-	if !known {
-		if all.known == nil {
-			all.known = map[visitorOnDay]origin{}
-		}
-		o = v.origin(at)
-		all.known[key] = o
-	}
-	return o
-}
-
 var (
 	agents = sync.OnceValue(useragent.NewParser)
 	// Chat previews and monitors that the library takes for people.

@@ -4,6 +4,7 @@ import (
 	"context"
 	"errors"
 	"runtime"
+	"sync"
 )
 
 const (
@@ -14,13 +15,15 @@ const (
 )
 
 // The cache holds the inner pages of a million links, so that finding one reads two pages from the file.
-var readerPragmas = []string{"query_only=ON", "cache_size=-8192"}
+var readerPragmas = []string{"query_only=ON", "cache_size=-4096"}
 
 // readers own the connections that read, which never wait for the writer. Reads that
 // wait together share a transaction, since its locks cost as much as finding a row does.
 type readers struct {
 	queue *queue
-	conns []*conn
+
+	mu   sync.Mutex
+	idle []*conn // one for each idle worker
 }
 
 func openReaders(path string) (*readers, error) {
@@ -30,16 +33,37 @@ func openReaders(path string) (*readers, error) {
 		if err != nil {
 			return nil, errors.Join(err, r.close())
 		}
-		r.conns = append(r.conns, c)
-		r.queue.addWorker(func(batch []*call) error {
-			return c.snapshot(func() {
-				for _, next := range batch {
-					next.err = next.work(c)
-				}
-			})
-		})
+		r.idle = append(r.idle, c)
+	}
+	for range r.idle {
+		r.queue.addWorker(r.run)
 	}
 	return r, nil
+}
+
+func (r *readers) run(batch []*call) error {
+	c := r.borrow()
+	defer r.giveBack(c)
+	return c.snapshot(func() {
+		for _, next := range batch {
+			next.err = next.work(c)
+		}
+	})
+}
+
+// borrow returns the connection that was used last, whose cache is the warmest.
+func (r *readers) borrow() *conn {
+	r.mu.Lock()
+	defer r.mu.Unlock()
+	c := r.idle[len(r.idle)-1]
+	r.idle = r.idle[:len(r.idle)-1]
+	return c
+}
+
+func (r *readers) giveBack(c *conn) {
+	r.mu.Lock()
+	defer r.mu.Unlock()
+	r.idle = append(r.idle, c)
 }
 
 // read runs work, which reads up to so many rows, in a transaction that begins after this call does.
@@ -52,7 +76,7 @@ func (r *readers) read(ctx context.Context, rows int, work func(*conn) error) er
 
 func (r *readers) close() (err error) {
 	r.queue.close()
-	for _, c := range r.conns {
+	for _, c := range r.idle {
 		err = errors.Join(err, c.close())
 	}
 	return err
