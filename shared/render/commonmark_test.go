@@ -11,9 +11,8 @@ import (
 	"github.com/go-json-experiment/json"
 	"github.com/stretchr/testify/assert"
 	"github.com/stretchr/testify/require"
-	"github.com/yuin/goldmark"
-	"github.com/yuin/goldmark/ast"
-	"github.com/yuin/goldmark/text"
+	"github.com/yuin/goldmark/v2/ast"
+	"github.com/yuin/goldmark/v2/parser"
 )
 
 func TestCommonMarkExamples(t *testing.T) {
@@ -44,7 +43,7 @@ func TestCommonMarkExamples(t *testing.T) {
 }
 
 func hasRawHTML(source string) (found bool) {
-	document := goldmark.DefaultParser().Parse(text.NewReader([]byte(source)))
+	document := parser.New().Parse([]byte(source))
 	_ = ast.Walk(document, func(node ast.Node, _ bool) (ast.WalkStatus, error) {
 		found = found || node.Kind() == ast.KindHTMLBlock || node.Kind() == ast.KindRawHTML
 		return ast.WalkContinue, nil
