@@ -38,15 +38,16 @@ func (w *When) UnmarshalJSONFrom(dec *jsontext.Decoder) error {
 	return err
 }
 
+// LastMoment is the latest that can be stored or answered, since RFC 3339 has no later year.
+var LastMoment = time.Date(9999, time.December, 31, 23, 59, 59, 0, time.UTC)
+
 const day = 24 * 60 * 60
 
 var (
 	secondsIn = map[string]float64{"s": 1, "m": 60, "h": 60 * 60, "d": day, "w": 7 * day, "mo": 30 * day, "y": 365 * day}
 	span      = regexp.MustCompile(`^(-?[0-9]+(?:\.[0-9]+)?) ?([A-Za-z]*)$`)
 	zoneless  = regexp.MustCompile(`^\d{4}-\d\d-\d\d([Tt ]\d\d:\d\d(:\d\d(\.\d+)?)?)?$`)
-	// RFC 3339 has no later year, and JSON answers use it.
-	lastMoment = time.Date(9999, time.December, 31, 23, 59, 59, 0, time.UTC)
-	errTooFar  = errors.New("that is past the year 9999; use never")
+	errTooFar = errors.New("that is past the year 9999; use never")
 )
 
 // Resolve returns the moment in UTC, or the zero time for Never.
@@ -65,7 +66,7 @@ func (w When) Resolve(now time.Time) (time.Time, error) {
 	switch {
 	case err != nil:
 		return time.Time{}, fmt.Errorf("%.60q is not a span such as 10m, 1h, 7d, 2w, 6mo or 1y, an RFC 3339 time (in a query, + is %%2B), or never", text)
-	case t.After(lastMoment):
+	case t.After(LastMoment):
 		return time.Time{}, errTooFar
 	case t.Year() < 1970: // among them the zero time, which would read as never
 		return time.Unix(0, 0).UTC(), nil
@@ -85,7 +86,7 @@ func after(now time.Time, number, unit string) (time.Time, error) {
 	}
 	count, err := strconv.ParseFloat(number, 64)
 	seconds *= count
-	if err != nil || seconds >= float64(lastMoment.Unix()-now.Unix()) {
+	if err != nil || seconds >= float64(LastMoment.Unix()-now.Unix()) {
 		return time.Time{}, errTooFar
 	}
 	// Whole seconds are added apart, since a time.Duration ends at 292 years.

@@ -202,6 +202,8 @@ func TestCells(t *testing.T) {
 		{columns: "created", cells: "2024-01-31 7:20 PM", options: tokyo, want: morning},
 		{columns: "created", cells: "2024-01-31 10:20 EST", want: "is not a date"},
 		{columns: "created", cells: "2024-02-30", want: "is not a date"},
+		{columns: "created", cells: "9999-12-31T23:00:00-05:00", want: "is not in the years 1 to 9999"},
+		{columns: "created", cells: "0000-01-01T00:00:00+05:00", want: "is not in the years 1 to 9999"},
 		{columns: "created", cells: "45322", want: "is a bare number"},
 		{columns: "created", cells: "01/02/2024", want: `line 2: created: "01/02/2024" could be more than one date; set the date order (--date-order)`},
 		{columns: "created", cells: "31/01/24", want: "--date-order"},

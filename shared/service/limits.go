@@ -85,7 +85,9 @@ func (s *Service) checkLife(caller access.Caller, it *item.Item, now time.Time) 
 
 func (s *Service) defaultExpiry(caller access.Caller, it *item.Item, now time.Time) (expires time.Time) {
 	if it.Kind == item.Paste && s.Settings.PasteLife > 0 {
-		expires = later(now, it.Starts).Add(s.Settings.PasteLife)
+		if expires = later(now, it.Starts).Add(s.Settings.PasteLife); expires.After(item.LastMoment) {
+			expires = item.LastMoment
+		}
 	}
 	if latest := s.latestExpiry(caller, it, now); outlasts(expires, latest) {
 		return latest

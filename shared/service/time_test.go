@@ -60,6 +60,20 @@ func TestTheDefaultLifeCountsFromTheStart(t *testing.T) {
 	assert.Equal(t, it.Created.AddDate(0, 0, 90), it.Expires)
 }
 
+func TestNoTimeLeavesTheYearsThatCanBeStored(t *testing.T) {
+	w := newWorld(t)
+	it := w.paste(anyone, []byte("much later"), item.Options{Starts: item.Set[item.When]("9999-12-31T00:00:00Z")})
+	assert.Equal(t, item.LastMoment, it.Expires)
+
+	im, err := w.Service.NewImport(ops, "", false)
+	require.NoError(t, err)
+	beforeYearZero := time.Date(0, time.January, 1, 0, 0, 0, 0, time.FixedZone("", 5*60*60))
+	require.NoError(t, im.Take(t.Context(), []service.Row{
+		{Row: item.Row{Line: 1, Created: beforeYearZero, Options: item.Options{URL: item.Set("https://example.com/")}}},
+	}))
+	assert.Len(t, im.Refused, 1)
+}
+
 func TestAnAliasCannotCatchTheVisitorsOfADeletedLink(t *testing.T) {
 	w := newWorld(t)
 	printed, err := w.link(ops, item.Options{})
