@@ -9,6 +9,7 @@ import (
 	"encoding/hex"
 	"errors"
 	"fmt"
+	"sync"
 
 	"github.com/fxamacker/cbor/v2"
 
@@ -22,15 +23,19 @@ const Format = 1
 var (
 	encoding = must(cbor.EncOptions{Time: cbor.TimeRFC3339Nano}.UserBufferEncMode())
 	decoding = must(cbor.DecOptions{UTF8: cbor.UTF8DecodeInvalid}.DecMode())
+	scratch  = sync.Pool{New: func() any { return new(bytes.Buffer) }}
 )
 
 // Encode returns the stored form of v.
 func Encode(v any) []byte {
-	buf := bytes.NewBuffer(append(make([]byte, 0, 256), Format))
+	buf := scratch.Get().(*bytes.Buffer)
+	defer scratch.Put(buf)
+	buf.Reset()
+	buf.WriteByte(Format)
 	if err := encoding.MarshalToBuffer(v, buf); err != nil {
 		panic(err) // only a type that CBOR cannot hold fails
 	}
-	return buf.Bytes()
+	return bytes.Clone(buf.Bytes())
 }
 
 // Decode reads what Encode wrote.

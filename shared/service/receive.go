@@ -105,9 +105,8 @@ func (s *Service) place(ctx context.Context, in *incoming, it *item.Item) ([]sto
 	if in.staged == nil {
 		wouldOutliveBurning := it.MaxViews > 0 && s.tuning.RecordsLinger
 		if len(in.bytes) <= item.MaxTextBytes && !wouldOutliveBurning {
-			packed, err := minlz.Encode(nil, in.bytes, minlz.LevelFastest)
-			if err != nil || len(packed) <= s.tuning.InlineBytes {
-				in.content.Packed = packed
+			var err error
+			if in.content.Packed, err = s.pack(in.bytes); err != nil || in.content.Packed != nil {
 				return nil, err
 			}
 		}
@@ -116,6 +115,18 @@ func (s *Service) place(ctx context.Context, in *incoming, it *item.Item) ([]sto
 		}
 	}
 	return []store.Write{in.staged.Keep()}, nil
+}
+
+// pack returns the bytes compressed, or nil if they would still be too many for a record.
+func (s *Service) pack(data []byte) ([]byte, error) {
+	room := buffers.Get().(*bytes.Buffer)
+	defer buffers.Put(room)
+	room.Grow(minlz.MaxEncodedLen(len(data)))
+	packed, err := minlz.Encode(room.AvailableBuffer(), data, minlz.LevelFastest)
+	if err != nil || len(packed) > s.tuning.InlineBytes {
+		return nil, err
+	}
+	return bytes.Clone(packed), nil
 }
 
 func (s *Service) putBlob(ctx context.Context, in *incoming, at *region.Region, r io.Reader) error {

@@ -1,11 +1,13 @@
 package sqlite
 
 import (
+	"bytes"
 	"cmp"
 	"context"
 	"errors"
 	"fmt"
 	"slices"
+	"sync"
 	"unicode/utf8"
 
 	"snip/shared/store"
@@ -19,6 +21,9 @@ const (
 	upsertRow     = "INSERT OR FAIL" + intoRecords + ` ON CONFLICT (partition, sort)
 		DO UPDATE SET version = excluded.version, reclaim = excluded.reclaim, sealed = excluded.sealed`
 )
+
+// rooms hold the encrypted values of one Commit each.
+var rooms = sync.Pool{New: func() any { return new(bytes.Buffer) }}
 
 // change is a write, already encrypted so that the one writer has the least to do.
 type change struct {
@@ -36,11 +41,14 @@ func (s *Store) Commit(ctx context.Context, writes ...store.Write) error {
 	if err != nil {
 		return err
 	}
+	room := rooms.Get().(*bytes.Buffer)
+	defer rooms.Put(room)
+	room.Reset()
 	changes := make([]change, len(writes))
 	for i := range writes {
 		next := change{Write: &writes[i], address: s.sealer.address(writes[i].Key)}
 		if next.Op == store.OpPut {
-			next.sealed = s.sealer.seal(next.address, next.Record)
+			next.sealed = s.sealer.seal(room, next.address, next.Record)
 		}
 		changes[i] = next
 	}

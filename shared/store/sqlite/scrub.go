@@ -10,16 +10,16 @@ import (
 const (
 	tableLeaf = 13 // the first byte of a page of rows
 	// Overflow and free-list pages begin with a page's number. Its first byte
-	// stays below tableLeaf because the file is held to this size: 832 GiB.
+	// stays below tableLeaf because the file is held to this size: 1.6 TiB.
 	maxPages = tableLeaf<<24 - 1
 )
 
 // databaseFile is what SQLite needs of its main file in order to share it between connections.
+// It takes no hint of the file's size, since space that is allocated ahead makes the next sync slower.
 type databaseFile interface {
 	vfs.FileSharedMemory
 	vfs.FileLockState
 	vfs.FileHasMoved
-	vfs.FileSizeHint
 }
 
 // scrubbedFile clears the unused middle of each page of rows on its way to the disk. When SQLite moves

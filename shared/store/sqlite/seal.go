@@ -1,6 +1,7 @@
 package sqlite
 
 import (
+	"bytes"
 	"crypto/aes"
 	"crypto/cipher"
 	"crypto/hkdf"
@@ -75,14 +76,17 @@ func (s *sealer) address(key store.Key) address {
 func (a address) binding() []byte { return append(a.partition, a.sort...) }
 
 // seal encrypts a record's value together with its partition key, which Scan must return.
-func (s *sealer) seal(at address, record store.Record) []byte {
+// The result is added to room.
+func (s *sealer) seal(room *bytes.Buffer, at address, record store.Record) []byte {
 	number := rand.N(cipherCount)
 	aead, partition := s.ciphers[number], record.Key.Partition
-	sealed := make([]byte, 1, 1+binary.MaxVarintLen16+len(partition)+len(record.Value)+aead.Overhead())
-	sealed[0] = byte(number)
+	room.Grow(1 + binary.MaxVarintLen16 + len(partition) + len(record.Value) + aead.Overhead())
+	sealed := append(room.AvailableBuffer(), byte(number))
 	plain := binary.AppendUvarint(sealed[1:], uint64(len(partition)))
 	plain = append(append(plain, partition...), record.Value...)
-	return aead.Seal(sealed, nil, plain, at.binding())
+	sealed = aead.Seal(sealed, nil, plain, at.binding())
+	room.Write(sealed)
+	return sealed
 }
 
 // open reverses seal, in place.
