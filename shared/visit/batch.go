@@ -24,8 +24,8 @@ const (
 
 // Batch is visits that are to be counted together. The zero value is empty.
 type Batch struct {
-	items   map[uint64]*visited     // by incarnation
-	origins map[visitorOnDay]origin // which are slow to work out
+	items   map[uint64]*visited      // by incarnation
+	origins map[visitorOnDay]*origin // which are slow to work out
 }
 
 type visitorOnDay struct {
@@ -49,12 +49,12 @@ type visited struct {
 // Add notes a visit.
 func (b *Batch) Add(e catalog.Entry, v Visitor, at time.Time) {
 	if b.origins == nil {
-		b.origins = map[visitorOnDay]origin{}
+		b.origins = map[visitorOnDay]*origin{}
 	}
 	key := visitorOnDay{v.clipped(), at.Unix() / (24 * 60 * 60)}
 	from, known := b.origins[key]
 	if !known {
-		from = key.origin(at)
+		from = new(key.origin(at))
 		b.origins[key] = from
 	}
 	b.add(subject{catalog.RefOf(e.Item), e.Version, e.Owner}, visits{origin: from, n: 1})
@@ -69,7 +69,7 @@ func (b *Batch) add(to subject, v visits) {
 		seen = &visited{subject: to}
 		b.items[to.Ref.Incarnation] = seen
 	}
-	if last := len(seen.visits) - 1; last >= 0 && seen.visits[last].origin == v.origin && seen.visits[last].page == v.page {
+	if last := len(seen.visits) - 1; last >= 0 && seen.visits[last].origin == v.origin {
 		seen.visits[last].n += v.n
 	} else {
 		seen.visits = append(seen.visits, v)

@@ -147,8 +147,8 @@ func TestEveryVisitCountsOnceThroughFailedFlushes(t *testing.T) {
 	assert.Equal(t, visit.Ranked{Entry: s.links[7], Total: want[7]}, ranked[0])
 }
 
-func TestABusyJournalIsFoldedWithinFiveMinutes(t *testing.T) {
-	s := newSite(t, 600)
+func TestABusyJournalIsFoldedWithinNineMinutes(t *testing.T) {
+	s := newSite(t, 1100)
 	for _, link := range s.links {
 		s.visit(link, 2)
 	}
@@ -157,7 +157,7 @@ func TestABusyJournalIsFoldedWithinFiveMinutes(t *testing.T) {
 	assert.Zero(t, s.stored("visits#"))
 	assert.EqualValues(t, 2, s.counts(s.links[0]).Total, "an item's own counts never lag")
 
-	for range 5 * time.Minute / visit.Every {
+	for range 9 * time.Minute / visit.Every {
 		s.fold()
 	}
 	assert.Equal(t, len(s.links), s.stored("visits#"))

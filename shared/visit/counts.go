@@ -26,9 +26,9 @@ type Counts struct {
 
 // visits is some to one item.
 type visits struct {
-	origin
-	n    int64
-	page uint64 // of the journal; 0 when they come from a log
+	origin *origin
+	n      int64
+	page   uint64 // of the journal; 0 when they come from a log
 }
 
 // storedCounts is an item's record of counts.
@@ -42,7 +42,7 @@ func (c *storedCounts) take(all []visits) (changed bool) {
 	included := c.LastPage
 	for _, v := range all {
 		if v.page == 0 || v.page > included {
-			c.add(v.origin, v.n)
+			c.add(*v.origin, v.n)
 			c.LastPage, changed = max(c.LastPage, v.page), true
 		}
 	}

@@ -11,7 +11,7 @@ const (
 	// With fewer visits than this between flushes, folding them at once takes a few percent of a core.
 	busyVisits = 1000
 	// With more, only one shelf is folded in this many calls. Each item's
-	// counts are then written once in about four minutes, however often it is visited.
+	// counts are then written once in about nine minutes, however often it is visited.
 	busyPace = 4
 	// Shelves are folded together until they have this many lines, so that a few visits take few syncs.
 	fewLines = 10_000

@@ -15,7 +15,7 @@ import (
 const (
 	// shelves splits the journal by item, so that reading one item's visits, or
 	// folding all of them at once, takes a small part of it. It is part of the stored format.
-	shelves = 64
+	shelves = 128
 	// A line takes under a kilobyte, so these keep to the store's limits.
 	linesPerPage  = 350
 	pagesPerQuery = 32
@@ -70,7 +70,7 @@ func (l line) subject() subject {
 	return subject{catalog.Ref{ID: l.ID, Alias: l.Alias, Incarnation: l.Incarnation}, l.Version, l.Owner}
 }
 
-func (p *page) visits(l line) visits { return visits{p.Origins[l.Origin], l.N, p.Number} }
+func (p *page) visits(l line) visits { return visits{&p.Origins[l.Origin], l.N, p.Number} }
 
 func (p *page) add(l line, from origin) {
 	if l.Origin = slices.Index(p.Origins, from); l.Origin < 0 {
