@@ -10,6 +10,8 @@ import (
 	"sync/atomic"
 	"time"
 
+	"golang.org/x/sync/errgroup"
+
 	"snip/shared/fault"
 	"snip/shared/record"
 	"snip/shared/region"
@@ -103,6 +105,23 @@ func (l *Blocklist) Current(ctx context.Context, now time.Time) (*Blocks, error)
 	life := l.lag * time.Duration(1+len(records[0].Value)/(16<<10))
 	l.loaded.Store(&loadedBlocks{blocks, now.UTC().Add(life)}) // UTC drops the monotonic reading, which a frozen function may not advance
 	return &blocks, nil
+}
+
+// During is Current for a caller with a call of its own to make, so that the two take one round trip.
+func (l *Blocklist) During(ctx context.Context, now time.Time, work func()) (*Blocks, error) {
+	if b := l.recent(now); b != nil {
+		work()
+		return b, nil
+	}
+	var blocks *Blocks
+	var reading errgroup.Group
+	reading.Go(func() (err error) {
+		blocks, err = l.Current(ctx, now)
+		return err
+	})
+	work()
+	err := reading.Wait()
+	return blocks, err
 }
 
 func (l *Blocklist) recent(now time.Time) *Blocks {

@@ -70,10 +70,8 @@ func withDefaults(h Handler, crossOrigin bool) http.HandlerFunc {
 	}
 }
 
-const shortenPrefix = "/api/v1/shorten/"
-
 func (m *Mux) ServeHTTP(w http.ResponseWriter, r *http.Request) {
-	if strings.HasPrefix(r.URL.Path, shortenPrefix) {
+	if strings.HasPrefix(r.URL.Path, route.ShortenPrefix) {
 		encodeTarget(r.URL)
 	}
 	m.mux.ServeHTTP(w, r)
@@ -82,12 +80,12 @@ func (m *Mux) ServeHTTP(w http.ResponseWriter, r *http.Request) {
 // encodeTarget percent-encodes a target that was put in the path as it is.
 // ServeMux would redirect because of its double slash, and its query would be taken for ours.
 func encodeTarget(u *url.URL) {
-	target := strings.TrimPrefix(u.EscapedPath(), shortenPrefix)
+	target := strings.TrimPrefix(u.EscapedPath(), route.ShortenPrefix)
 	if !strings.Contains(target, "//") {
 		return
 	}
 	if u.RawQuery != "" {
 		target += "?" + u.RawQuery
 	}
-	u.Path, u.RawPath, u.RawQuery = shortenPrefix+target, shortenPrefix+url.PathEscape(target), ""
+	u.Path, u.RawPath, u.RawQuery = route.ShortenPrefix+target, route.ShortenPrefix+url.PathEscape(target), ""
 }

@@ -18,10 +18,7 @@ import (
 	"snip/shared/route"
 )
 
-const (
-	healthPath  = "/-/health"
-	shortenPath = "/api/v1/shorten/"
-)
+const healthPath = "/-/health"
 
 var (
 	errNotAGatewayEvent = errors.New("the event is not one of API Gateway's in payload format 1.0")
@@ -107,7 +104,7 @@ func (h *Host) unwrap(r *http.Request, event *gatewayEvent) (string, error) {
 // rebuildTarget makes the path and query from what a gateway has parsed, where that loses nothing.
 func (h *Host) rebuildTarget(event *gatewayEvent) (string, error) {
 	path, query := event.Path, event.Query.Encode()
-	holdsURL := strings.HasPrefix(path, shortenPath)
+	holdsURL := strings.HasPrefix(path, route.ShortenPrefix)
 	if event.Version != "" { // an HTTP API decodes the path, and cuts it at what was %3F
 		if holdsURL {
 			return "", unreadable("a URL in the path")

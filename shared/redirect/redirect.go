@@ -82,8 +82,8 @@ func (c *Config) expand(w http.ResponseWriter, r *http.Request) error {
 }
 
 // find returns an item that anyone may know of. An expired one is a link with a fallback.
-func (c *Config) find(r *http.Request, name string, now time.Time) (catalog.Entry, error) {
-	e, err := c.Catalog.Find(r.Context(), name, now)
+func (c *Config) find(r *http.Request, name string, now time.Time) (e catalog.Entry, err error) {
+	blocks, unread := c.Blocks.During(r.Context(), now, func() { e, err = c.Catalog.Find(r.Context(), name, now) })
 	switch {
 	case err != nil:
 		return e, err
@@ -91,12 +91,10 @@ func (c *Config) find(r *http.Request, name string, now time.Time) (catalog.Entr
 		return e, catalog.ErrNotFound
 	case e.Kind != item.Link:
 		return e, nil
+	case unread == nil && blocks.HasTarget(e.Destination(now, "")):
+		return e, catalog.ErrNotFound
 	}
-	blocks, err := c.Blocks.Current(r.Context(), now)
-	if err == nil && blocks.HasTarget(e.Destination(now, "")) {
-		err = catalog.ErrNotFound
-	}
-	return e, err
+	return e, unread
 }
 
 func (c *Config) send(w http.ResponseWriter, r *http.Request, link *item.Item, status int, now time.Time) {

@@ -1,5 +1,8 @@
 package route
 
+// ShortenPrefix begins the one path that holds a URL, which the hosts must pass on as it was sent.
+const ShortenPrefix = "/api/v1/shorten/"
+
 // core is snip's own API.
 var core = []Route{
 	{"visit", "GET", "/{id...}", Resolve},
@@ -9,7 +12,7 @@ var core = []Route{
 	{"createPaste", "POST", "/api/v1/paste", Create},
 	{"shorten", "POST", "/url/shorten", Create},
 	{"shortenSlash", "POST", "/url/shorten/{$}", Create},
-	{"shortenPath", "POST", "/api/v1/shorten/{url...}", Create},
+	{"shortenPath", "POST", ShortenPrefix + "{url...}", Create},
 	{"postRaw", "POST", "/{$}", Create},
 	{"putRaw", "PUT", "/{name...}", Create},
 

@@ -28,19 +28,22 @@ func (s *Service) Identify(ctx context.Context, a access.Attempt) (access.Caller
 			}
 		}
 	}
-	if a.Write && caller.Tier != access.Admin {
-		blocks, err := s.Blocks.Current(ctx, s.Now())
-		if err != nil {
-			return access.Caller{}, err
-		}
-		if blocks.HasAddress(a.Address) {
-			return access.Caller{}, fault.New(fault.Forbidden, "this service does not accept changes from your address")
-		}
-	}
-	if caller.Tier == access.Anonymous && !a.Write {
+	switch {
+	case a.Write && caller.Tier != access.Admin:
+		return caller, s.admitWrite(ctx, caller)
+	case caller.Tier == access.Anonymous:
 		return caller, nil
 	}
 	return caller, s.Charge(ctx, caller, 1)
+}
+
+func (s *Service) admitWrite(ctx context.Context, caller access.Caller) error {
+	var overRate error
+	blocks, err := s.Blocks.During(ctx, s.Now(), func() { overRate = s.Charge(ctx, caller, 1) })
+	if err == nil && blocks.HasAddress(caller.Address) {
+		return fault.New(fault.Forbidden, "this service does not accept changes from your address")
+	}
+	return cmp.Or(err, overRate)
 }
 
 func (s *Service) authenticate(ctx context.Context, a access.Attempt, caller *access.Caller) (known bool, err error) {

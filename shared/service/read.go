@@ -25,12 +25,15 @@ type Seen struct {
 
 // Look returns the item that name means, with every acknowledged change. It spends no view.
 func (s *Service) Look(ctx context.Context, caller access.Caller, name string) (Seen, error) {
+	if exactCache := s.tuning.Lag == 0; exactCache {
+		return s.see(ctx, caller, name, s.Catalog.Find)
+	}
 	return s.see(ctx, caller, name, s.Catalog.FindAtHome)
 }
 
 // Glance is Look for answers that shared caches may keep: to an anonymous caller, an ungated item may be up to Lag old.
 func (s *Service) Glance(ctx context.Context, caller access.Caller, name string) (Seen, error) {
-	if caller.HasCredential() && s.tuning.Lag > 0 {
+	if caller.HasCredential() {
 		return s.Look(ctx, caller, name)
 	}
 	return s.see(ctx, caller, name, s.Catalog.Find)
