@@ -45,7 +45,7 @@ func (b *bench) http(ctx context.Context) error {
 }
 
 func (b *bench) reads(ctx context.Context, s *server, texts []string) error {
-	s.awaitIdle()
+	s.awaitIdle(idleAfterWrites)
 	row{name: "Idle", peak: s.peak()}.print()
 	links, linksErr := s.sendAll(ctx, newLinks(1000, noOptions))
 	aliases, aliasesErr := s.sendAll(ctx, newLinks(1000, func(i int) object { return object{"alias": fmt.Sprint("Spring-sale-", i), "tags": []string{"sale"}} }))

@@ -7,6 +7,7 @@ import (
 	_ "embed"
 	"fmt"
 	"math/rand/v2"
+	"net/http"
 	"os"
 	"os/exec"
 	"path/filepath"
@@ -26,19 +27,42 @@ type load struct {
 	requests []request
 }
 
+func (l load) rest() time.Duration {
+	if r := l.requests[0]; r.method == http.MethodGet && r.header().Get("Authorization") == "" {
+		return idleAfterVisits
+	}
+	return idleAfterWrites
+}
+
+// plan is how a load is applied.
+type plan struct {
+	runs          int
+	warmUp, timed time.Duration
+}
+
 // compare applies each load to snip and to bare net/http in turn, and prints the medians.
 func (b *bench) compare(ctx context.Context, s *server, loads ...load) error {
 	for _, l := range loads {
-		if b.Rows.MatchString(l.name) {
-			if err := b.compareOne(ctx, s, l); err != nil {
-				return fmt.Errorf("%s: %w", l.name, err)
-			}
+		p := plan{runs: 3, timed: b.Duration}
+		if l.target == 0 {
+			p = plan{runs: 1, timed: min(b.Duration, 2*time.Second)}
+		}
+		if err := b.compareBy(ctx, s, l, p); err != nil {
+			return err
 		}
 	}
 	return nil
 }
 
-func (b *bench) compareOne(ctx context.Context, s *server, l load) error {
+func (b *bench) compareBy(ctx context.Context, s *server, l load, p plan) (err error) {
+	if !b.Rows.MatchString(l.name) {
+		return nil
+	}
+	defer func() {
+		if err != nil {
+			err = fmt.Errorf("%s: %w", l.name, err)
+		}
+	}()
 	// wrk counts only statuses from 400 as failures, so a sample is checked in full.
 	var a answer
 	for _, r := range l.requests[:min(len(l.requests), 20)] {
@@ -56,21 +80,25 @@ func (b *bench) compareOne(ctx context.Context, s *server, l load) error {
 		return err
 	}
 
-	runs, duration := 3, b.Duration
-	if l.target == 0 {
-		runs, duration = 1, min(duration, 2*time.Second)
-	}
 	out := row{name: l.name, unit: "/s", against: "bare", target: l.target}
 	var rates, references []float64
 	s.peak()
-	for range runs {
-		reference, _, bareErr := b.wrk(ctx, bare, duration)
-		rate, p99, err := b.wrk(ctx, s, duration)
-		if err := cmp.Or(bareErr, err); err != nil {
+	for range p.runs {
+		reference, _, err := b.wrk(ctx, bare, p.timed)
+		if err := cmp.Or(err, s.warm()); err != nil {
+			return err
+		}
+		if p.warmUp > 0 {
+			if _, _, err := b.wrk(ctx, s, p.warmUp); err != nil {
+				return err
+			}
+		}
+		rate, p99, err := b.wrk(ctx, s, p.timed)
+		if err != nil {
 			return err
 		}
 		rates, references, out.p99 = append(rates, rate), append(references, reference), max(out.p99, p99)
-		s.awaitIdle() // or the visits that it is still storing would slow the reference
+		s.awaitIdle(l.rest()) // or what it is still storing would slow the reference
 	}
 	out.rate, out.reference, out.peak = median(rates), median(references), s.peak()
 	out.print()

@@ -59,29 +59,54 @@ func (b *bench) scaleTo(ctx context.Context, s *server, count int) error {
 	if err := bulk(row{reference: 1e6 / 120, against: "(a million in 2 min)", target: 1}, "import", file); err != nil {
 		return err
 	}
-	if err := b.compare(ctx, s, loadsOn(count, links)...); err != nil {
+	uniform := load{links + "redirect, uniform", 0, generate(min(count, mostRequests), func(i int) request { return visit(code(i * max(count/mostRequests, 1))) })}
+	if count == 1_000_000 {
+		uniform.target = 0.40
+	}
+	if err := b.compare(ctx, s, append([]load{uniform}, loadsOn(count, links)...)...); err != nil {
 		return err
 	}
-	return bulk(row{}, "export")
+	if err := b.search(ctx, s, links); err != nil {
+		return err
+	}
+	for _, command := range [][]string{{"export"}, {"backup", filepath.Join(b.scratch, "backup"+strconv.Itoa(count))}} {
+		if b.Rows.MatchString(links + command[0]) {
+			if err := bulk(row{}, command...); err != nil {
+				return err
+			}
+		}
+	}
+	if uniform.target == 0 || b.Sustain == 0 {
+		return nil
+	}
+	// A short run ends before most of its visits are folded into counts. This one folds as fast as it journals.
+	uniform.name += ", sustained"
+	return b.compareBy(ctx, s, uniform, plan{runs: 1, warmUp: b.Sustain, timed: 4 * b.Duration})
 }
 
-// loadsOn returns the loads for a store of so many imported links. Their names begin with links.
+// search sends one request at a time, since many at once would outlast a run.
+func (b *bench) search(ctx context.Context, s *server, links string) (err error) {
+	out := row{name: links + "one page of a search that finds nothing", unit: "/s"}
+	out.rate, out.p99, err = timed(30, func(int) error {
+		_, err := s.do(ctx, asAdmin(http.MethodGet, "/api/v1/items?q=absent", ""))
+		return err
+	})
+	if out.peak = s.peak(); err == nil {
+		out.print()
+	}
+	return err
+}
+
+// loadsOn returns the loads without a target for a store of so many imported links. Their names begin with links.
 func loadsOn(count int, links string) []load {
 	random := rand.New(rand.NewPCG(1, 1))
 	popular := rand.NewZipf(random, 1.1, 1, uint64(count-1))
-	uniform := generate(min(count, mostRequests), func(i int) request { return visit(code(i * max(count/mostRequests, 1))) })
 	skewed := generate(mostRequests, func(int) request { return visit(code(int(popular.Uint64()))) })
 	mixed := append(newLinks(mostRequests/100, noOptions), skewed[:mostRequests*9/100]...)
-	goal := 0.0
-	if count == 1_000_000 {
-		goal = 0.40
-	}
 	return []load{
-		{links + "redirect, uniform", goal, uniform},
 		{links + "redirect, skewed", 0, skewed},
 		{links + "redirect, skewed, with 10% creates", 0, append(skewed[:20:20], mixed...)},
 		{links + "create a link", 0, newLinks(1000, noOptions)},
 		{links + "list 50", 0, []request{asAdmin(http.MethodGet, "/api/v1/items", "")}},
-		{links + "one page of a search that finds nothing", 0, []request{asAdmin(http.MethodGet, "/api/v1/items?q=absent", "")}},
 	}
 }

@@ -9,6 +9,7 @@ import (
 	"net/http"
 	"os"
 	"os/exec"
+	"path/filepath"
 	"regexp"
 	"strconv"
 	"strings"
@@ -18,6 +19,7 @@ import (
 	"github.com/go-json-experiment/json"
 	"golang.org/x/sync/errgroup"
 
+	"snip/shared/datadir"
 	"snip/shared/wire"
 )
 
@@ -29,8 +31,9 @@ const adminKey = "benchmark-admin-key-0123456789"
 
 // server is a process that serves on loopback.
 type server struct {
-	url string
-	cmd *exec.Cmd
+	url  string
+	data string // snip's directory
+	cmd  *exec.Cmd
 }
 
 var loopbackURL = regexp.MustCompile(`http://127\.0\.0\.1:\d+`)
@@ -67,6 +70,7 @@ func (b *bench) withSnip(ctx context.Context, cores string, work func(*server) e
 	if err != nil {
 		return err
 	}
+	s.data = data
 	err = work(s)
 	s.stop()
 	return errors.Join(err, os.RemoveAll(data))
@@ -93,8 +97,22 @@ func peakOf(p *os.Process) int64 {
 	return kibibytes << 10
 }
 
-// awaitIdle returns once the process has used no processor time for a moment.
-func (s *server) awaitIdle() {
+// warm reads the records' file, so that a load does not measure what the kernel has happened to evict.
+func (s *server) warm() error {
+	file, err := os.Open(filepath.Join(s.data, datadir.RecordsFile))
+	if err != nil {
+		return err
+	}
+	defer file.Close()
+	_, err = io.Copy(io.Discard, file)
+	return err
+}
+
+// How long a server must rest to be idle. It begins to fold visits two seconds after the last.
+const idleAfterWrites, idleAfterVisits = 300 * time.Millisecond, 2200 * time.Millisecond
+
+// awaitIdle returns once the process has used no processor time for a while.
+func (s *server) awaitIdle(rest time.Duration) {
 	var before string
 	for {
 		stat, _ := os.ReadFile("/proc/" + strconv.Itoa(s.cmd.Process.Pid) + "/stat")
@@ -103,7 +121,7 @@ func (s *server) awaitIdle() {
 			return
 		}
 		before = fields[13] + " " + fields[14]
-		time.Sleep(300 * time.Millisecond)
+		time.Sleep(rest)
 	}
 }
 
