@@ -9,6 +9,7 @@ import (
 	"github.com/stretchr/testify/require"
 
 	"snip/shared/catalog"
+	"snip/shared/item"
 )
 
 var failures = []failure{{}, {applied: true}, {lasting: true}, {applied: true, lasting: true}}
@@ -69,4 +70,21 @@ func (s scenario) survive(w *world, n int, how failure, before, after []string) 
 	require.Equal(w.t, whole, w.observe(), "after a sweep")
 	w.requireNoStrayBlobs()
 	w.requireNothingLeft()
+}
+
+func TestAnExportHasTheJournalsVisitsAndOutlivesAFailureToFoldThem(t *testing.T) {
+	w := newWorld(t, catalog.Embedded)
+	w.link(owner, named("link"))
+	require.NoError(t, w.counted("link").Flush(t.Context(), w.now))
+	var rows []item.Row
+	export := func() (err error) {
+		rows, _, err = w.ExportLinks(t.Context(), owner, "", "", 10)
+		return err
+	}
+
+	_, err := w.faults.during(1, failure{}, export)
+	require.NoError(t, err)
+	require.Len(t, rows, 1)
+	require.NoError(t, export())
+	require.EqualValues(t, 1, rows[0].Visits)
 }

@@ -52,6 +52,9 @@ func (w *world) populate() (n notes) {
 	w.paste(anonymous, options(w, `{"alias": "secret", "max_views": 2, "password": "`+password+`"}`), inRecord)
 	require.NoError(w.t, errorOf(w.Open(ctx, anonymous, "secret", password)))
 	w.history(owner, "notes")
+	if w.tuning.Lag == 0 {
+		require.NoError(w.t, w.counted("notes").Flush(ctx, w.now)) // and left in the journal
+	}
 	n.UploadBlob = w.upload(owner, "file")
 	require.NoError(w.t, w.importLinks())
 

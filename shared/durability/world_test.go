@@ -202,19 +202,32 @@ func (w *world) restore(saved []service.Saved) error {
 	return err
 }
 
-// visit returns what stores one visit, as the host would.
-func (w *world) visit(name string) func() error {
+var visitor = visit.Visitor{UserAgent: browser, Referrer: "https://example.org/", Country: "DE"}
+
+func (w *world) entry(name string) catalog.Entry {
 	seen, err := w.Look(w.t.Context(), admin, name)
 	require.NoError(w.t, err)
-	ctx, visitor := w.t.Context(), visit.Visitor{UserAgent: browser, Referrer: "https://example.org/", Country: "DE"}
-	if w.tuning.Lag > 0 {
-		return func() error {
-			var log visit.Batch
-			log.Add(seen.Entry, visitor, w.now)
-			return w.Tally.Commit(ctx, &log, name, w.now)
-		}
-	}
+	return seen.Entry
+}
+
+// counted returns the binary's counter with one visit that is not yet stored.
+func (w *world) counted(name string) *visit.Counter {
 	counter := visit.NewCounter(w.Tally)
-	counter.Count(seen.Entry, visitor)
-	return func() error { return cmp.Or(counter.Flush(ctx, w.now), w.Tally.Fold(ctx)) }
+	counter.Count(w.entry(name), visitor)
+	return counter
+}
+
+// visit returns what stores one visit, as the host would.
+func (w *world) visit(name string) func() error {
+	ctx := w.t.Context()
+	if w.tuning.Lag == 0 {
+		counter := w.counted(name)
+		return func() error { return cmp.Or(counter.Flush(ctx, w.now), w.Tally.Fold(ctx)) }
+	}
+	e := w.entry(name)
+	return func() error {
+		var log visit.Batch
+		log.Add(e, visitor, w.now)
+		return w.Tally.Commit(ctx, &log, name, w.now)
+	}
 }

@@ -52,7 +52,7 @@ func (s *Server) Sweep(ctx context.Context) error {
 	return err
 }
 
-// SettleVisits does now what the jobs for visits would do within two seconds.
+// SettleVisits runs the jobs for visits now, unless they are putting off their work for the load.
 func (s *Server) SettleVisits(ctx context.Context) error {
 	return errors.Join(s.flushVisits(ctx), s.Service.Tally.Settle(ctx))
 }

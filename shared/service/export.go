@@ -1,9 +1,9 @@
 package service
 
 import (
-	"cmp"
 	"context"
 	"errors"
+	"log/slog"
 	"strconv"
 	"strings"
 
@@ -54,12 +54,9 @@ func (s *Service) ExportLinks(ctx context.Context, caller access.Caller, owner, 
 		return nil, "", err
 	}
 	if cursor == "" {
-		err = s.Tally.Settle(ctx)
+		s.settleVisits(ctx)
 	} else if !catalog.IsListCursor(cursor) {
-		err = errCursor
-	}
-	if err != nil {
-		return nil, "", err
+		return nil, "", errCursor
 	}
 	now := s.Now()
 	links, next, err := s.Catalog.List(ctx, owner, cursor, limit, func(it *item.Item) bool { return it.Kind == item.Link && it.Live(now) })
@@ -88,7 +85,7 @@ func (s *Service) Export(ctx context.Context, caller access.Caller, backup bool,
 		if page.Counters, err = s.IDs.Counters(ctx, s.regions); err == nil {
 			page.Blocks, err = s.Blocks.Stored(ctx)
 		}
-		err = cmp.Or(err, s.Tally.Settle(ctx))
+		s.settleVisits(ctx)
 	case part == "keys" && plainID(within):
 		page.Keys, within, err = s.Keys.List(ctx, within, limit)
 	case part == "reports" && plainID(within):
@@ -105,6 +102,13 @@ func (s *Service) Export(ctx context.Context, caller access.Caller, backup bool,
 		page.Next = part + "." + within
 	}
 	return page, err
+}
+
+// settleVisits brings counts up to date for an export. That must work on a full disk too, when it is most wanted.
+func (s *Service) settleVisits(ctx context.Context) {
+	if err := s.Tally.Settle(ctx); err != nil {
+		slog.WarnContext(ctx, "an export lacks the latest visits", "error", err)
+	}
 }
 
 func (s *Service) saveItems(ctx context.Context, page *ArchivePage, records []store.Record, aliases, backup bool) error {

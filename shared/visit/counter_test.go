@@ -28,11 +28,15 @@ type unreliable struct {
 	store.Store
 	mu     sync.Mutex
 	random *rand.Rand // nil while it works
+	lasts  int        // counts down to one commit that fails with no effect
 }
 
 func (u *unreliable) Commit(ctx context.Context, writes ...store.Write) error {
 	u.mu.Lock()
 	defer u.mu.Unlock()
+	if u.lasts--; u.lasts == 0 {
+		return errors.New("refused")
+	}
 	if u.random == nil || u.random.IntN(2) == 0 {
 		return u.Store.Commit(ctx, writes...)
 	}
@@ -145,6 +149,23 @@ func TestEveryVisitCountsOnceThroughFailedFlushes(t *testing.T) {
 	ranked, err := s.MostVisited(t.Context(), "ops", now)
 	require.NoError(t, err)
 	assert.Equal(t, visit.Ranked{Entry: s.links[7], Total: want[7]}, ranked[0])
+}
+
+func TestPagesAreNeverNumberedTwice(t *testing.T) {
+	s := newSite(t, 1)
+	for i := range 250 * 350 { // three commits of pages
+		s.Count(s.links[0], visit.Visitor{UserAgent: "curl/8", Country: strconv.Itoa(i)})
+	}
+	for _, failing := range []int{3, 2} {
+		s.records.lasts = failing
+		require.Error(t, s.Flush(t.Context(), now))
+	}
+	s.restart()
+	s.fold()
+	before := s.counts(s.links[0]).Total
+	s.visit(s.links[0], 5)
+	s.flush()
+	assert.Equal(t, before+5, s.counts(s.links[0]).Total)
 }
 
 func TestABusyJournalIsFoldedWithinNineMinutes(t *testing.T) {

@@ -19,7 +19,7 @@ const (
 	mostLines = 250_000
 )
 
-// Fold moves visits from the journal into their items' counts: all of them, or while many are coming in, a share.
+// Fold moves visits from a journaled tally's journal into their counts: all of them, or while many are coming in, a share.
 func (t *Tally) Fold(ctx context.Context) error {
 	if !t.journal.busy.Load() {
 		return t.Settle(ctx)

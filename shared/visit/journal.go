@@ -103,7 +103,8 @@ func (j *journal) append(ctx context.Context, pages []*page) error {
 			writes, size = append(writes, put), size+len(put.Value)
 		}
 		written := pages[:len(writes)]
-		if err := j.store.Commit(ctx, append(writes, record.Put(lastPageKey, written[len(written)-1].Number))...); err != nil {
+		last := record.Put(lastPageKey, pages[len(pages)-1].Number) // of them all, or a repeat could take it back
+		if err := j.store.Commit(ctx, append(writes, last)...); err != nil {
 			return err
 		}
 		for _, p := range written {

@@ -21,6 +21,9 @@ type Visitor struct {
 // maxHeaderBytes is room for any real user agent, and for the host of any referrer.
 const maxHeaderBytes = 300
 
+// maxHostBytes is the longest name in DNS. The sizes of counts and of the journal's pages rest on it.
+const maxHostBytes = 253
+
 // clipped bounds what a visitor can make the counter hold and read.
 func (v Visitor) clipped() Visitor {
 	for _, header := range []*string{&v.UserAgent, &v.Referrer, &v.Country} {
@@ -59,8 +62,11 @@ func (v Visitor) origin(at time.Time) origin {
 	// Without the path, which may have been clipped inside an escape.
 	scheme, rest, _ := strings.Cut(v.Referrer, "://")
 	host, _, _ := strings.Cut(rest, "/")
-	if u, err := url.Parse(scheme + "://" + host); err == nil && len(u.Hostname()) <= 253 {
-		o.Referrer = strings.ToValidUTF8(strings.ToLower(u.Hostname()), "")
+	if u, err := url.Parse(scheme + "://" + host); err == nil {
+		// Measured last, since lower case can take more bytes.
+		if name := strings.ToLower(strings.ToValidUTF8(u.Hostname(), "")); len(name) <= maxHostBytes {
+			o.Referrer = name
+		}
 	}
 	if country := strings.ToUpper(v.Country); countryCode.MatchString(country) {
 		o.Country = country

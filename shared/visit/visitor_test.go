@@ -2,6 +2,7 @@ package visit
 
 import (
 	"strconv"
+	"strings"
 	"testing"
 	"time"
 
@@ -31,6 +32,13 @@ func TestOnlyTheDayHostAndCountryAreKept(t *testing.T) {
 	v := Visitor{UserAgent: "curl/8", Referrer: "https://News.example:8443/private/path?q=1", Country: "de"}
 	assert.Equal(t, origin{Day: "2030-01-02", Referrer: "news.example", Country: "DE"}, v.origin(late))
 	assert.Equal(t, origin{Day: "2030-01-02"}, Visitor{UserAgent: "curl/8", Referrer: "::", Country: "<b>"}.origin(late))
+}
+
+func TestAReferrerIsNeverLongerThanAHost(t *testing.T) {
+	for _, letter := range []string{"a", "\xff", "Ⱥ"} { // the last grows by a byte in lower case
+		v := Visitor{UserAgent: "curl/8", Referrer: "http://" + strings.Repeat(letter, 252/len(letter))}
+		assert.LessOrEqual(t, len(v.origin(time.Now()).Referrer), maxHostBytes, letter)
+	}
 }
 
 func TestCountsStayBounded(t *testing.T) {
