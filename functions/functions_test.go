@@ -90,7 +90,7 @@ func TestFunctionsLinkOnlyWhatTheyUse(t *testing.T) {
 		"github.com/yuin/goldmark":                 {route.View},
 		"github.com/aws/aws-sdk-go-v2/config":      nil,
 		"github.com/aws/aws-cdk-go/":               nil,
-		"github.com/ncruces/go-sqlite3":                       nil,
+		"github.com/ncruces/go-sqlite3":            nil,
 		"filippo.io/age":                           nil,
 		"snip/shared/localhost":                    nil,
 	}

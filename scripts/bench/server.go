@@ -103,9 +103,8 @@ func (s *server) warm() error {
 	if err != nil {
 		return err
 	}
-	defer file.Close()
 	_, err = io.Copy(io.Discard, file)
-	return err
+	return errors.Join(err, file.Close())
 }
 
 // How long a server must rest to be idle. It begins to fold visits two seconds after the last.

@@ -22,7 +22,7 @@ const (
 	// cycle, which beyond some 25,000 of them costs more than the misses that they save.
 	leastWeight = 2 << 10
 	// A full cache is offered one miss in this many. It turns most away, at a fifth of the cost of reading them.
-	offerOneIn = 8
+	offerOneIn = 16
 )
 
 func newCache(maxBytes uint64) *otter.Cache[slot, cached] {

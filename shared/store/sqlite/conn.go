@@ -30,17 +30,22 @@ type row = *sqlite3.Stmt
 
 // connect opens the file at an absolute path.
 func connect(path string, pragmas ...string) (*conn, error) {
-	source := url.URL{
-		Scheme:   "file",
-		Path:     "/" + strings.TrimPrefix(filepath.ToSlash(path), "/"),
-		RawQuery: url.Values{"vfs": {filesName}, "modeof": {path}, "_pragma": slices.Concat(commonPragmas, pragmas)}.Encode(),
-	}
-	source.RawQuery = strings.ReplaceAll(source.RawQuery, "+", "%20") // SQLite does not read a plus as a space
-	db, err := sqlite3.Open(source.String())
+	options := url.Values{"vfs": {filesName}, "modeof": {path}, "_pragma": slices.Concat(commonPragmas, pragmas)}
+	// SQLite does not read a plus as a space.
+	db, err := sqlite3.Open(fileURI(filepath.ToSlash(path)) + "?" + strings.ReplaceAll(options.Encode(), "+", "%20"))
 	if err != nil {
 		return nil, classify(err)
 	}
 	return &conn{db: db, prepared: map[string]*sqlite3.Stmt{}}, nil
+}
+
+// fileURI puts no slash before a Windows drive, since the driver would take it for part of the path.
+func fileURI(path string) string {
+	escaped := (&url.URL{Path: path}).EscapedPath()
+	if strings.HasPrefix(path, "/") {
+		return "file://" + escaped
+	}
+	return "file:" + escaped
 }
 
 func (c *conn) close() (err error) {

@@ -92,6 +92,14 @@ func TestOnlyTheOwnerCanReadTheFiles(t *testing.T) {
 	}
 }
 
+func TestEachSystemsPathsBecomeURIs(t *testing.T) {
+	for path, want := range map[string]string{
+		"/var/a b?#%.db": "file:///var/a%20b%3F%23%25.db", "C:/data/a.db": "file:C:/data/a.db", "//host/share/a.db": "file:////host/share/a.db",
+	} {
+		assert.Equal(t, want, fileURI(path))
+	}
+}
+
 func TestOpenRefuses(t *testing.T) {
 	s := openNew(t)
 	_, err := Open(pathOf(s), noise(keySize))

@@ -10,11 +10,10 @@ import (
 const maxBatchBytes = 4 << 20
 
 var writerPragmas = []string{
-	"page_size=8192", // a paste of the usual size fits in one
 	"journal_mode=WAL",
 	"secure_delete=ON",
 	"cache_size=-8192",            // KiB
-	"wal_autocheckpoint=2048",     // pages: 16 MiB, so that an index page written often is copied once
+	"wal_autocheckpoint=4096",     // pages: 16 MiB, so that an index page written often is copied once
 	"journal_size_limit=67108864", // a log that grew during a long read shrinks again
 	fmt.Sprint("max_page_count=", maxPages),
 }
