@@ -104,7 +104,7 @@ func (s *Service) Export(ctx context.Context, caller access.Caller, backup bool,
 	return page, err
 }
 
-// settleVisits brings counts up to date for an export. That must work on a full disk too, when it is most wanted.
+// settleVisits waits for any backlog of visits. An export must work on a full disk too, when it is most wanted.
 func (s *Service) settleVisits(ctx context.Context) {
 	if err := s.Tally.Settle(ctx); err != nil {
 		slog.WarnContext(ctx, "an export lacks the latest visits", "error", err)

@@ -185,6 +185,21 @@ func TestABusyJournalIsFoldedWithinNineMinutes(t *testing.T) {
 	assert.Zero(t, s.stored("journal#"))
 }
 
+func TestListsAreAsFreshAsAnItemsCounts(t *testing.T) {
+	s := newSite(t, 1)
+	s.visit(s.links[0], 3)
+	s.flush()
+	ranked, err := s.MostVisited(t.Context(), "ops", now)
+	require.NoError(t, err)
+	assert.Equal(t, []visit.Ranked{{Entry: s.links[0], Total: 3}}, ranked)
+
+	s.visit(s.links[0], 1)
+	s.flush()
+	counts, err := s.CountsOf(t.Context(), []*item.Item{s.links[0].Item})
+	require.NoError(t, err)
+	assert.EqualValues(t, 4, counts[0].Total)
+}
+
 func TestVisitsInTheJournalEndWithTheirItem(t *testing.T) {
 	s := newSite(t, 1)
 	s.visit(s.links[0], 3)

@@ -3,6 +3,7 @@ package visit
 import (
 	"context"
 	"slices"
+	"time"
 
 	"snip/shared/store"
 )
@@ -17,6 +18,8 @@ const (
 	fewLines = 10_000
 	// mostLines bounds the memory of one fold.
 	mostLines = 250_000
+	// readersPatience runs out only on the backlog that follows heavy load.
+	readersPatience = 2 * time.Second
 )
 
 // Fold moves visits from a journaled tally's journal into their counts: all of them, or while many are coming in, a share.
@@ -38,6 +41,13 @@ func (t *Tally) Settle(ctx context.Context) error {
 		return nil
 	}
 	return t.fold(ctx, 0, shelves)
+}
+
+// settleBriefly is for a reader who is better served by older totals than by a failure or a long wait.
+func (t *Tally) settleBriefly(ctx context.Context) {
+	ctx, cancel := context.WithTimeout(ctx, readersPatience)
+	defer cancel()
+	_ = t.Settle(ctx) // Fold meets the same failure, and reports it
 }
 
 // fold empties the first of a range of shelves, and the others until the journal is busy.

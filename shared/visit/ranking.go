@@ -46,6 +46,7 @@ func (t *Tally) Rank(ctx context.Context, owner string, ranks ...Rank) error {
 
 // MostVisited returns the owner's ranking, and drops from it the items that have ended.
 func (t *Tally) MostVisited(ctx context.Context, owner string, now time.Time) ([]Ranked, error) {
+	t.settleBriefly(ctx)
 	primary := t.regions.Primary.Store
 	ranking, version, err := record.Get[[]Rank](ctx, primary, rankingKey(owner))
 	if err != nil {

@@ -45,8 +45,9 @@ func (t *Tally) Counts(ctx context.Context, e catalog.Entry) (Counts, error) {
 }
 
 // CountsOf returns the visits of each of many distinct items, as the nearest replica has them.
-// It leaves out those that are still in the journal.
+// Under heavy load it leaves out those that are still in the journal.
 func (t *Tally) CountsOf(ctx context.Context, items []*item.Item) ([]Counts, error) {
+	t.settleBriefly(ctx)
 	all := make([]Counts, 0, len(items))
 	for some := range slices.Chunk(items, store.MaxKeys) {
 		keys := make([]store.Key, len(some))
