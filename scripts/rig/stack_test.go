@@ -184,7 +184,8 @@ func TestOutages(t *testing.T) {
 					})))
 				}
 				// Three calls of four attempts open the breaker, and so does one that gets no answer to two.
-				assert.LessOrEqual(t, slices.Max(attempts), map[string]int{"down": 12, "slow": 2}[name])
+				// The read of the block lists is under way beside that one.
+				assert.LessOrEqual(t, slices.Max(attempts), map[string]int{"down": 12, "slow": 2 * 2}[name])
 				assert.Contains(t, attempts, 0, "the breaker answers without calling")
 
 				r.Intercept(nil)
