@@ -7,7 +7,6 @@ import (
 	"strconv"
 	"strings"
 
-	"snip/shared/abuse"
 	"snip/shared/access"
 	"snip/shared/catalog"
 	"snip/shared/idgen"
@@ -23,9 +22,8 @@ const archivePageBytes = 2 << 20
 // Archive is a part of everything that the service holds, on its way out or in.
 type Archive struct {
 	Counters map[int]idgen.Counter // by region
-	Blocks   abuse.Blocks
+	Abuse    AbuseArchive
 	Keys     []access.Key
-	Reports  []abuse.Report
 	Items    []Saved
 }
 
@@ -79,17 +77,15 @@ func (s *Service) Export(ctx context.Context, caller access.Caller, backup bool,
 		return page, err
 	}
 	part, within, _ := strings.Cut(cursor, ".")
-	following := map[string]string{"": "keys.", "keys": "reports.", "reports": "items.", "items": "aliases."}[part]
+	following := map[string]string{"": "keys.", "keys": "abuse.", "abuse": "items.", "items": "aliases."}[part]
 	switch {
 	case cursor == "":
-		if page.Counters, err = s.IDs.Counters(ctx, s.regions); err == nil {
-			page.Blocks, err = s.Blocks.Stored(ctx)
-		}
+		page.Counters, err = s.IDs.Counters(ctx, s.regions)
 		s.settleVisits(ctx)
 	case part == "keys" && plainID(within):
 		page.Keys, within, err = s.Keys.List(ctx, within, limit)
-	case part == "reports" && plainID(within):
-		page.Reports, within, err = s.reports.List(ctx, within, limit)
+	case part == "abuse":
+		page.Abuse, within, err = s.exportAbuse(ctx, within, limit)
 	case part == "items" || part == "aliases": // apart, since a restore refuses a code that would hide an alias
 		var records []store.Record
 		if records, within, err = s.regions.Primary.Store.Scan(ctx, within, limit); err == nil {

@@ -5,7 +5,6 @@ import (
 	"context"
 	"sync"
 
-	"snip/shared/abuse"
 	"snip/shared/access"
 	"snip/shared/catalog"
 	"snip/shared/fault"
@@ -103,15 +102,6 @@ func (s *Service) restoreAdministration(ctx context.Context, part Archive) error
 			return err
 		}
 	}
-	if len(part.Blocks.Domains)+len(part.Blocks.Addresses) > 0 {
-		err := s.Blocks.Change(ctx, func(b *abuse.Blocks) error {
-			b.Domains, b.Addresses = append(b.Domains, part.Blocks.Domains...), append(b.Addresses, part.Blocks.Addresses...)
-			return nil
-		})
-		if err != nil {
-			return err
-		}
-	}
 	for _, key := range part.Keys {
 		_, badUser := access.UserName(key.User)
 		if badUser != nil || key.ID == "" || !plainID(key.ID) || len(key.Hash) != len(record.Digest()) ||
@@ -124,13 +114,5 @@ func (s *Service) restoreAdministration(ctx context.Context, part Archive) error
 			return err
 		}
 	}
-	for _, report := range part.Reports {
-		if report.ID == "" || !plainID(report.ID) {
-			return fault.New(fault.Invalid, "%.80q is not the id of a report", report.ID)
-		}
-		if err := s.reports.Put(ctx, report); err != nil {
-			return err
-		}
-	}
-	return nil
+	return s.restoreAbuse(ctx, part.Abuse)
 }

@@ -5,14 +5,12 @@ import (
 	"encoding/hex"
 	"net/http"
 
-	"snip/shared/abuse"
 	"snip/shared/access"
 	"snip/shared/fault"
 	"snip/shared/httpx"
 	"snip/shared/idgen"
 	"snip/shared/item"
 	"snip/shared/service"
-	"snip/shared/target"
 	"snip/shared/visit"
 	"snip/shared/wire"
 )
@@ -61,19 +59,10 @@ func entriesOf(part service.Archive) (entries []wire.Entry) {
 	for digit, c := range part.Counters {
 		entries = append(entries, wire.Entry{Counter: &wire.SavedCounter{Region: digit, Key: c.Key, Next: c.Next, BeganAt: c.Began}})
 	}
-	blocks := wire.Blocks{Domains: part.Blocks.Domains}
-	for _, addresses := range part.Blocks.Addresses {
-		blocks.Addresses = append(blocks.Addresses, addresses.String())
-	}
-	if len(blocks.Domains)+len(blocks.Addresses) > 0 {
-		entries = append(entries, wire.Entry{Blocks: &blocks})
-	}
 	for _, k := range part.Keys {
 		entries = append(entries, wire.Entry{Key: &wire.SavedKey{ID: k.ID, Hash: k.Hash, User: k.User, Tier: string(k.Tier), CreatedAt: k.Created}})
 	}
-	for _, r := range part.Reports {
-		entries = append(entries, wire.Entry{Report: &wire.Report{ID: r.ID, Item: r.Item, Reason: r.Reason, CreatedAt: r.Created}})
-	}
+	entries = append(entries, abuseEntries(part.Abuse)...)
 	for _, saved := range part.Items {
 		entry := wire.Entry{Item: savedItem(saved.Item)}
 		if saved.Counts.Total+saved.Counts.Bots > 0 {
@@ -96,9 +85,6 @@ func addEntry(part *service.Archive, e wire.Entry) error {
 	if k := e.Key; k != nil {
 		part.Keys = append(part.Keys, access.Key{ID: k.ID, Hash: k.Hash, User: k.User, Tier: access.Tier(k.Tier), Created: k.CreatedAt})
 	}
-	if r := e.Report; r != nil {
-		part.Reports = append(part.Reports, abuse.Report{ID: r.ID, Item: r.Item, Reason: r.Reason, Created: r.CreatedAt})
-	}
 	if e.Item != nil {
 		saved := service.Saved{Item: itemOf(e.Item), Withdrawn: e.Withdrawn}
 		if e.Visits != nil {
@@ -110,28 +96,7 @@ func addEntry(part *service.Archive, e wire.Entry) error {
 		}
 		part.Items = append(part.Items, saved)
 	}
-	if e.Blocks != nil {
-		return addBlocks(&part.Blocks, *e.Blocks)
-	}
-	return nil
-}
-
-func addBlocks(blocks *abuse.Blocks, saved wire.Blocks) error {
-	for _, typed := range saved.Domains {
-		domain, err := target.Domain(typed)
-		if err != nil {
-			return fault.InField("blocks", "%v", err)
-		}
-		blocks.Domains = append(blocks.Domains, domain)
-	}
-	for _, typed := range saved.Addresses {
-		addresses, err := abuse.ParseRange(typed)
-		if err != nil {
-			return fault.InField("blocks", "%.60q is not a range of addresses", typed)
-		}
-		blocks.Addresses = append(blocks.Addresses, addresses)
-	}
-	return nil
+	return addAbuseEntry(&part.Abuse, e)
 }
 
 func savedItem(it *item.Item) *wire.SavedItem {

@@ -1,0 +1,51 @@
+package transfer
+
+import (
+	"snip/shared/abuse"
+	"snip/shared/fault"
+	"snip/shared/service"
+	"snip/shared/target"
+	"snip/shared/wire"
+)
+
+func abuseEntries(part service.AbuseArchive) (entries []wire.Entry) {
+	blocks := wire.Blocks{Domains: part.Blocks.Domains}
+	for _, addresses := range part.Blocks.Addresses {
+		blocks.Addresses = append(blocks.Addresses, addresses.String())
+	}
+	if len(blocks.Domains)+len(blocks.Addresses) > 0 {
+		entries = append(entries, wire.Entry{Blocks: &blocks})
+	}
+	for _, r := range part.Reports {
+		entries = append(entries, wire.Entry{Report: &wire.Report{ID: r.ID, Item: r.Item, Reason: r.Reason, CreatedAt: r.Created}})
+	}
+	return entries
+}
+
+func addAbuseEntry(part *service.AbuseArchive, e wire.Entry) error {
+	if r := e.Report; r != nil {
+		part.Reports = append(part.Reports, abuse.Report{ID: r.ID, Item: r.Item, Reason: r.Reason, Created: r.CreatedAt})
+	}
+	if e.Blocks != nil {
+		return addBlocks(&part.Blocks, *e.Blocks)
+	}
+	return nil
+}
+
+func addBlocks(blocks *abuse.Blocks, saved wire.Blocks) error {
+	for _, typed := range saved.Domains {
+		domain, err := target.Domain(typed)
+		if err != nil {
+			return fault.InField("blocks", "%v", err)
+		}
+		blocks.Domains = append(blocks.Domains, domain)
+	}
+	for _, typed := range saved.Addresses {
+		addresses, err := abuse.ParseRange(typed)
+		if err != nil {
+			return fault.InField("blocks", "%.60q is not a range of addresses", typed)
+		}
+		blocks.Addresses = append(blocks.Addresses, addresses)
+	}
+	return nil
+}
