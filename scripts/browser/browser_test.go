@@ -2,30 +2,55 @@
 
 // Package browser starts a server and runs the Playwright tests in ./tests against it.
 // Arguments after -args go to Playwright: go test -tags browser . -args editor
+// With SNIP_BINARY set, they run against that binary instead of a new build.
 package browser
 
 import (
 	"cmp"
+	"errors"
 	"flag"
 	"os"
 	"os/exec"
 	"path/filepath"
+	"regexp"
 	"testing"
+	"time"
 
+	"github.com/stretchr/testify/assert"
 	"github.com/stretchr/testify/require"
-
-	"snip/shared/localhost"
-	"snip/shared/localhost/localtest"
 )
 
 func TestPages(t *testing.T) {
-	binary := filepath.Join(t.TempDir(), "snip")
-	run(t, "go", "build", "-o", binary, "snip/cmd/snip")
-	t.Setenv("SNIP_BINARY", binary)
-	server := localtest.Start(t, func(c *localhost.Config) {
-		c.TrustedProxies = []string{"127.0.0.1"} // so that a test can say which country it visits from
-	})
-	playwright(t, server.Service.Settings.BaseURL, server.AdminKey, flag.Args()...)
+	const adminKey = "the-admin-key-of-the-browser-tests"
+	if os.Getenv("SNIP_BINARY") == "" {
+		t.Setenv("SNIP_BINARY", filepath.Join(t.TempDir(), "snip"))
+		run(t, "go", "build", "-o", os.Getenv("SNIP_BINARY"), "snip/cmd/snip")
+	}
+	// Loopback is trusted so that a test can say which address or country it visits from.
+	url := serve(t, "--admin-key", adminKey, "--trusted-proxies", "127.0.0.1")
+	playwright(t, url, adminKey, flag.Args()...)
+}
+
+// serve runs the binary until the test ends, and returns its URL.
+func serve(t *testing.T, flags ...string) string {
+	t.Helper()
+	log, err := os.Create(filepath.Join(t.TempDir(), "log"))
+	require.NoError(t, err)
+	args := append([]string{"serve", "--listen", "127.0.0.1:0", "--data", t.TempDir()}, flags...)
+	server := exec.CommandContext(t.Context(), os.Getenv("SNIP_BINARY"), args...)
+	server.Stderr = log
+	require.NoError(t, errors.Join(server.Start(), log.Close()))
+	t.Cleanup(func() { _ = server.Wait() }) // the context has killed it
+
+	var address string
+	require.EventuallyWithT(t, func(t *assert.CollectT) {
+		lines, err := os.ReadFile(log.Name())
+		require.NoError(t, err)
+		found := regexp.MustCompile(`"listen":"([^"]+)"`).FindSubmatch(lines)
+		require.NotNil(t, found, "the server has not started: %s", lines)
+		address = string(found[1])
+	}, time.Minute, 50*time.Millisecond)
+	return "http://" + address
 }
 
 func playwright(t *testing.T, url, adminKey string, args ...string) {

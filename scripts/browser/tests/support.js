@@ -3,16 +3,26 @@ import { readFile } from "node:fs/promises";
 import { join } from "node:path";
 import { test as base, expect } from "@playwright/test";
 import axe from "axe-core";
+import { Network } from "./network.js";
 
 export { expect };
 export const adminKey = process.env.SNIP_ADMIN_KEY;
 export const unique = (prefix) => `${prefix}-${randomUUID().slice(0, 8)}`;
 
 export const test = base.extend({
+  network: async ({ browser }, use) => {
+    const network = await Network.start(browser);
+    await use(network);
+    network.stop();
+  },
+  // Every context of a test is behind the proxy, also one that the test makes itself.
+  proxy: ({ network }, use) => use({ server: network.url }),
+
   // Fails a test on any console error, which includes policy violations, and on any uncaught exception.
-  // Chromium also logs each failed request; a test that means to cause one pushes its status here.
+  // Chromium also logs each failed request; a test that means to cause one pushes its status here,
+  // unless it is the network that fails it.
   expectedFailures: [
-    async ({ context }, use) => {
+    async ({ context, network }, use) => {
       const [expected, errors] = [[], []];
       context.on(
         "console",
@@ -24,7 +34,11 @@ export const test = base.extend({
         expected.some((status) => new RegExp(`^Failed to load resource.*(status of |net::)${status}`).test(text));
       // SeaweedFS now and then fails a part, as S3 may. The page sends it again, and the test checks the bytes.
       const ofStorage = (text) => /status of 500.*X-Amz-.*x-id=UploadPart/.test(text);
-      expect(errors.filter((text) => !wanted(text) && !ofStorage(text))).toEqual([]);
+      const ofNetwork = (text) => {
+        const [, code, address] = text.match(/^Failed to load resource: net::(\w+).* (\S+)$/) ?? [];
+        return code === "ERR_INTERNET_DISCONNECTED" || (code && network.failed(address));
+      };
+      expect(errors.filter((text) => !wanted(text) && !ofStorage(text) && !ofNetwork(text))).toEqual([]);
     },
     { auto: true },
   ],
