@@ -10,6 +10,8 @@
  * @property {number} revision
  * @property {string[]} [gates]
  * @property {string} [token]
+ * @property {string} [ref] names this one item, and never a later holder of its alias
+ * @property {boolean} [paused]
  * @property {string} [owner]
  * @property {string} [title]
  * @property {string[]} [tags]
@@ -57,27 +59,89 @@ export const isPassing = (error) => hasStatus(error, 0, 408, 429, 500, 502, 503,
 
 export const unreachable = () => new Problem("The server cannot be reached. Check your connection and try again.");
 
-/** @typedef {{token?: string, body?: object, headers?: Record<string, string>, signal?: AbortSignal}} Call */
+/**
+ * @typedef {object} Call
+ * @property {string} [token]
+ * @property {string} [ref] makes the answer a 404 if the name has passed to another item
+ * @property {object} [body] a Blob, a form's fields, or else a value to send as JSON
+ * @property {Record<string, string>} [headers]
+ * @property {AbortSignal} [signal]
+ * @property {number} [timeout] for how many seconds no byte may move before the connection counts as lost
+ */
 
 /**
- * Returns a successful response, or throws a Problem.
+ * Returns a successful response, whose body has all arrived, or throws a Problem.
  * @param {string} method
  * @param {string} url
  * @param {Call} [call]
  */
-export async function request(method, url, { token, body, headers, signal } = {}) {
-  const response = await fetch(url, {
-    method,
-    signal,
-    headers: token ? { ...headers, Authorization: `Bearer ${token}` } : headers,
-    body: body instanceof Blob ? body : JSON.stringify(body),
-  }).catch(() => {
-    throw signal?.aborted ? signal.reason : unreachable();
-  });
+export async function request(method, url, call = {}) {
+  const response = await send(method, url, call);
   if (response.ok) return response;
-  const { detail, field } = await response.json().catch(() => ({})); // a proxy's errors are not JSON
-  const retryAfter = Number(response.headers.get("Retry-After"));
-  throw new Problem(detail ?? `The server answered ${response.status}.`, { status: response.status, field, retryAfter });
+  const { status, headers } = response;
+  const { message, detail, field } = await response.json().catch(() => ({})); // a proxy's errors are not JSON
+  const retryAfter = Number(headers.get("Retry-After")) || 0;
+  throw new Problem(message ?? detail ?? `The server answered ${status}.`, { status, field, retryAfter });
+}
+
+/**
+ * Uses XMLHttpRequest, since fetch cannot tell a slow upload from a silent one.
+ * @param {string} method
+ * @param {string} url
+ * @param {Call} call
+ * @returns {Promise<Response>}
+ */
+function send(method, url, { token, ref, body, headers, signal, timeout = 30 }) {
+  return new Promise((resolve, reject) => {
+    signal?.throwIfAborted();
+    const xhr = Object.assign(new XMLHttpRequest(), { responseType: "blob" });
+    const abort = () => xhr.abort();
+    let watchdog = 0;
+    const keepAlive = () => {
+      clearTimeout(watchdog);
+      watchdog = setTimeout(abort, 1000 * timeout);
+    };
+    xhr.open(method, url);
+    for (const [name, value] of Object.entries({ ...headers, Authorization: token && `Bearer ${token}`, "X-Ref": ref })) {
+      if (value) xhr.setRequestHeader(name, value);
+    }
+    xhr.onloadstart = xhr.onprogress = keepAlive;
+    if (body) xhr.upload.onprogress = keepAlive;
+    xhr.onloadend = () => {
+      clearTimeout(watchdog);
+      signal?.removeEventListener("abort", abort);
+      if (xhr.status === 0) reject(signal?.aborted ? signal.reason : unreachable());
+      else resolve(responseOf(xhr));
+    };
+    signal?.addEventListener("abort", abort);
+    xhr.send(body instanceof Blob || body instanceof URLSearchParams ? body : JSON.stringify(body));
+  });
+}
+
+/** @param {XMLHttpRequest} xhr */
+function responseOf(xhr) {
+  const headers = new Headers();
+  for (const [, name = "", value = ""] of xhr.getAllResponseHeaders().matchAll(/^(.+?): (.*)$/gm)) headers.append(name, value);
+  return new Response(xhr.response?.size ? xhr.response : null, { status: xhr.status, headers });
+}
+
+/**
+ * Repeats an operation while it fails in a way that may pass. It must be safe to repeat.
+ * @template T
+ * @param {(failures: number) => Promise<T>} operation
+ * @param {{tries?: number, signal?: AbortSignal, onRetry?: (error: unknown) => void}} [options]
+ * @returns {Promise<T>}
+ */
+export async function retry(operation, { tries = 4, signal, onRetry } = {}) {
+  for (let failures = 0; ; failures++) {
+    try {
+      return await operation(failures);
+    } catch (error) {
+      if (!isPassing(error) || failures + 1 >= tries) throw error;
+      onRetry?.(error);
+      await sleep(Math.min(Math.max(2 ** failures, error instanceof Problem ? error.retryAfter : 0), 30), signal);
+    }
+  }
 }
 
 /**
@@ -88,6 +152,8 @@ export async function request(method, url, { token, body, headers, signal } = {}
  * @returns {Promise<T>}
  */
 export const api = async (method, path, call) => (await request(method, `/api/v1/${path}`, call)).json();
+
+export const newIdempotencyKey = () => toBase64(crypto.getRandomValues(new Uint8Array(18)));
 
 /** The last create that was not seen to succeed, and so may have. */
 let unconfirmed = { request: "", key: "" };
@@ -101,7 +167,7 @@ let unconfirmed = { request: "", key: "" };
 export async function createItem(path, body) {
   const request = path + JSON.stringify(body);
   if (unconfirmed.request !== request) {
-    unconfirmed = { request, key: toBase64(crypto.getRandomValues(new Uint8Array(18))) };
+    unconfirmed = { request, key: newIdempotencyKey() };
   }
   const item = await api("POST", path, { body, headers: { "Idempotency-Key": unconfirmed.key } });
   unconfirmed = { request: "", key: "" };
@@ -137,5 +203,19 @@ export async function textOf(blob) {
   }
 }
 
-/** @param {number} seconds */
-export const sleep = (seconds) => new Promise((resolve) => setTimeout(resolve, 1000 * seconds));
+/**
+ * Waits, but no longer than until the network returns.
+ * @param {number} seconds
+ * @param {AbortSignal} [signal]
+ */
+export async function sleep(seconds, signal) {
+  signal?.throwIfAborted();
+  const awake = new AbortController();
+  await new Promise((resolve) => {
+    setTimeout(resolve, 1000 * seconds);
+    addEventListener("online", resolve, { signal: awake.signal });
+    signal?.addEventListener("abort", resolve, { signal: awake.signal });
+  });
+  awake.abort();
+  signal?.throwIfAborted();
+}

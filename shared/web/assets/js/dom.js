@@ -34,41 +34,18 @@ let toastTimer = 0;
 
 /**
  * Shows a passing message, which screen readers also announce.
- * @param {string} message
+ * @param {(Node | string)[]} message
  */
-export function toast(message) {
-  byId("toast").textContent = message;
+export function toast(...message) {
+  const place = byId("toast");
+  place.replaceChildren(...message);
   clearTimeout(toastTimer);
-  toastTimer = setTimeout(() => byId("toast").replaceChildren(), 2000 + 50 * message.length);
+  toastTimer = setTimeout(() => place.replaceChildren(), 2000 + 50 * place.textContent.length);
 }
 
-/**
- * Returns an error as a sentence. The API's messages have no capital or full stop.
- * @param {unknown} error
- */
-export function messageOf(error) {
-  const message = error instanceof Error ? error.message : String(error);
-  return message.replace(/^./, (first) => first.toUpperCase()).replace(/\.?$/, ".");
-}
-
-/**
- * Makes a button whose failures are shown.
- * @param {string} label
- * @param {() => unknown} action
- * @param {string} [className]
- */
-export function button(label, action, className = "quiet") {
-  return h("button", { type: "button", className, onclick: () => attempt(action) }, label);
-}
-
-/** @param {() => unknown} action */
-export async function attempt(action) {
-  try {
-    await action();
-  } catch (error) {
-    toast(messageOf(error));
-  }
-}
+// TRANSITION: deleted once every page imports these from their own modules.
+export { attempt, button } from "./action.js";
+export { messageOf } from "./errors.js";
 
 /** @param {string} text */
 export async function copy(text) {

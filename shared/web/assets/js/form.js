@@ -1,7 +1,7 @@
-// Reading options from forms, and showing errors beside their fields.
+// Reading an item's options from a form, and filling them in.
 
 import { Problem } from "./api.js";
-import { find, h, messageOf } from "./dom.js";
+import { find } from "./dom.js";
 
 /** @import {Options} from "./api.js" */
 
@@ -88,49 +88,8 @@ function readExpiry(form) {
   return new Date(date).toISOString();
 }
 
-/**
- * Runs action on submit, one at a time. A failure is shown, and leaves what was typed.
- * @param {HTMLFormElement} form
- * @param {() => Promise<void>} action
- * @param {string} [mainField] takes the errors that name no field of the form
- */
-export function onSubmit(form, action, mainField) {
-  const general = form.appendChild(h("p", { className: "error", role: "alert" }));
-  form.addEventListener("submit", async (event) => {
-    event.preventDefault();
-    if (form.dataset.busy) return;
-    form.dataset.busy = "true";
-    for (const message of form.querySelectorAll(".error")) message.replaceChildren();
-    for (const input of form.querySelectorAll("[aria-invalid]")) input.ariaInvalid = null;
-    try {
-      await action();
-    } catch (error) {
-      const field = error instanceof Problem ? error.field : "";
-      const message = messageOf(error instanceof Problem ? error.message.replace(`${field}: `, "") : error);
-      const shown = showError(form, field, message) || showError(form, mainField, message);
-      if (!shown) general.textContent = message;
-    } finally {
-      delete form.dataset.busy;
-    }
-  });
-}
-
-/**
- * Reports whether the form has such a field.
- * @param {HTMLFormElement} form
- * @param {string | undefined} field
- * @param {string} message
- */
-function showError(form, field, message) {
-  const input = field && form.elements.namedItem(field);
-  const place = document.getElementById(`${field}-error`);
-  if (!(input instanceof HTMLElement) || !place || place.closest("[hidden]")) return false;
-  place.textContent = message;
-  input.ariaInvalid = "true";
-  input.closest("details")?.setAttribute("open", "");
-  input.focus();
-  return true;
-}
+// TRANSITION: deleted once every page imports it from action.js.
+export { onSubmit } from "./action.js";
 
 /**
  * Returns a form's filled text fields as a query.

@@ -1,6 +1,6 @@
 // How content reaches the home page from a fork, or from another app's share sheet.
 
-/** @typedef {{text?: string, name?: string, encrypt?: boolean, file?: File}} Draft */
+/** @typedef {{text?: string, name?: string, language?: string, encrypt?: boolean, file?: File}} Draft */
 
 /**
  * Opens the home page with a draft. It travels in the tab's own storage, never in the address.

@@ -1,49 +1,80 @@
 // My items: those of the signed-in user, and those that this browser made without a key.
 
-import { pagePath } from "./api.js";
-import { button, byId, copy, find, h, toast } from "./dom.js";
+import { button } from "./action.js";
+import { api, hasStatus, itemPath, pagePath } from "./api.js";
+import { byId, copy, find, h, toast } from "./dom.js";
 import { queryOf } from "./form.js";
 import { count, size, time } from "./format.js";
 import { offerImport } from "./import.js";
-import { row, showList, showRows } from "./list.js";
-import { remembered } from "./memory.js";
+import { List, row } from "./list.js";
+import { forget, markEnded, remember, remembered } from "./memory.js";
 import { removeItem } from "./remove.js";
 import { describe, labelOf, manageURL } from "./ticket.js";
 
 /** @import {Item} from "./api.js" */
+/** @import {RememberedItem} from "./memory.js" */
 
+const parallelChecks = 4;
 const filters = find("#filters", HTMLFormElement);
-const owned = document.getElementById("owned");
+const ownedSection = document.getElementById("owned");
+const owned = ownedSection && itemList(ownedSection);
+const local = itemList(byId("remembered"));
 
-/** @param {Item} item */
-function itemRow(item) {
-  const { id, kind, short_url, token, tags = [] } = item;
+/** @param {HTMLElement} container */
+function itemList(container) {
+  /** @type {List<RememberedItem>} */
+  const list = new List(container, {
+    key: ({ id }) => id,
+    show: (item) => itemRow(item, () => list.remove(item.id)),
+    empty: "",
+  });
+  return list;
+}
+
+/**
+ * @param {RememberedItem} item
+ * @param {() => Promise<void>} removeRow
+ */
+function itemRow(item, removeRow) {
+  const { id, kind, ended, tags = [] } = item;
   const label = labelOf(item);
-  const remove = async () => {
-    if (!(await removeItem(id, token))) return;
-    toast("Deleted");
-    if (element.parentElement?.childElementCount === 1) await refresh();
-    element.remove();
-  };
   const element = row({
     icon: kind === "link" ? "go" : item.encrypted ? "lock" : "file",
-    heading: h("a", { href: pagePath(id) }, label),
+    heading: ended ? h("span", {}, label) : h("a", { href: pagePath(id) }, label),
     facts: [
       h("code", {}, kind === "paste" ? `/p/${id}` : `/${id}`),
       ...(item.visits === undefined ? [] : [count(item.visits, "visit")]),
       ...(item.size ? [size(item.size)] : []),
       time(item.created_at),
-      ...describe(item),
+      ...(ended ? ["expired, used up or deleted"] : describe(item)),
       ...tags.map((tag) => button(tag, () => filterByTag(tag), "tag")),
     ],
-    actions: [
-      ...(item.encrypted ? [] : [button("Copy", () => copy(short_url))]), // it is useless without its key
-      h("a", { className: "button quiet", href: manageURL(id) }, "Edit"),
-      button("Delete", remove, "quiet danger"),
-    ],
+    actions: actionsFor(item, removeRow),
   });
   for (const action of element.querySelectorAll(".actions > *")) action.ariaLabel = `${action.textContent} ${label}`;
   return element;
+}
+
+/**
+ * @param {RememberedItem} item
+ * @param {() => Promise<void>} removeRow
+ */
+function actionsFor({ id, token, ref, short_url, encrypted, ended }, removeRow) {
+  const dismiss = () => {
+    forget(id, token);
+    return removeRow();
+  };
+  const remove = async () => {
+    if (!(await removeItem(id, token, ref))) return;
+    toast("Deleted");
+    await removeRow();
+  };
+  if (ended) return [button("Remove", dismiss)];
+  return [
+    ...(encrypted ? [] : [button("Copy", () => copy(short_url))]), // it is useless without its key
+    h("a", { className: "button quiet", href: manageURL(id) }, "Edit"),
+    button("Delete", remove, "quiet danger"),
+  ];
 }
 
 /** @param {string} tag */
@@ -65,18 +96,44 @@ function matches({ id, kind, title, name, url, tags = [] }, query) {
   );
 }
 
+const newestRemembered = () => remembered.all().sort((a, b) => Date.parse(b.created_at) - Date.parse(a.created_at));
+
+function showRemembered() {
+  const [items, query] = [newestRemembered(), queryOf(filters)];
+  byId("remembered-section").hidden = owned !== null && items.length === 0;
+  local.set(items.filter((item) => matches(item, query)));
+}
+
+/** Asks the server about each remembered item, since its manage link may have been used elsewhere. */
+async function checkRemembered() {
+  const queue = newestRemembered().values();
+  const work = async () => {
+    for (const { id, token, ref } of queue) {
+      try {
+        /** @type {Item} */
+        const item = await api("GET", itemPath(id), { token, ref });
+        if (remembered.get(id)?.token === token) remember(item, token); // unless it was deleted meanwhile
+      } catch (error) {
+        if (!hasStatus(error, 401, 404)) throw error;
+        markEnded(id, token);
+      }
+      showRemembered();
+    }
+  };
+  const outcomes = await Promise.allSettled(Array.from({ length: parallelChecks }, work));
+  byId("unchecked").hidden = outcomes.every(({ status }) => status === "fulfilled");
+}
+
 async function refresh() {
   const query = queryOf(filters);
-  const empty = query.size > 0 ? "Nothing matches." : "Nothing yet. What you share will be listed here.";
-  for (const { id, kind, expires_at } of remembered.all()) {
-    // An expired link may live on through its fallback.
-    if (kind === "paste" && expires_at && Date.parse(expires_at) < Date.now()) remembered.remove(id);
-  }
-  const local = remembered.all().sort((a, b) => Date.parse(b.created_at) - Date.parse(a.created_at));
-  byId("remembered-section").hidden = owned !== null && local.length === 0;
-  showRows(byId("remembered"), local.filter((item) => matches(item, query)).map(itemRow), empty);
-  if (owned) await showList(owned, { path: "items", query, field: "items", empty, show: itemRow });
+  local.view.empty = query.size > 0 ? "Nothing matches." : "Nothing yet. What you share will be listed here.";
+  showRemembered();
+  if (!owned) return;
+  owned.view.empty = local.view.empty;
+  await owned.load({ path: "items", query, field: "items" });
 }
+
+const start = () => Promise.all([refresh(), checkRemembered()]);
 
 let typing = 0;
 filters.oninput = () => {
@@ -84,5 +141,7 @@ filters.oninput = () => {
   typing = setTimeout(refresh, 200);
 };
 filters.onsubmit = (event) => event.preventDefault();
+// Back shows the page as it was left, which may be before an edit.
+window.onpageshow = (event) => event.persisted && start();
 if (owned) offerImport(refresh);
-await refresh();
+await start();

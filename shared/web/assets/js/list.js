@@ -1,7 +1,14 @@
-// Lists that load a page at a time.
+// Lists whose rows follow from their entries, and that load a page at a time.
 
+import { button } from "./action.js";
 import { api } from "./api.js";
-import { button, h, messageOf } from "./dom.js";
+import { h } from "./dom.js";
+import { describeError } from "./errors.js";
+
+/** @typedef {{path: string, field: string, query?: URLSearchParams, token?: string, ref?: string}} ListSource */
+
+/** For how long rows that have just moved take no click, since it was aimed at what was there before. */
+const settleMs = 500;
 
 /**
  * Makes one row: a heading, facts below it, and buttons.
@@ -18,43 +25,148 @@ export function row({ icon, heading, facts, actions }) {
   );
 }
 
-/**
- * @param {HTMLElement} container
- * @param {Node[]} rows
- * @param {string} empty what to say when there are none
- */
-export function showRows(container, rows, empty) {
-  const className = container.closest(".card") ? "rows" : "rows card";
-  container.replaceChildren(rows.length > 0 ? h("ul", { className }, ...rows) : h("p", { className: "empty" }, empty));
-}
+/** @template T */
+export class List {
+  /** @type {Map<unknown, {json: string, element: Element}>} by key, in order. A row lasts while its entry is unchanged. */
+  #rows = new Map();
+  /** The keys removed since the last load began, which a page on its way may still hold. */
+  #removed = new Set();
+  /** @type {ListSource | undefined} */
+  #source;
+  /** @type {string | null} */
+  #cursor = null;
+  #settling = 0;
+  #list = h("ul");
+  #footer = h("div", { className: "list-footer" });
+  #more = button("Show more", () => this.#showMore(), "");
 
-/** @type {WeakMap<HTMLElement, object>} the latest list asked for in each container */
-const latest = new WeakMap();
-
-/**
- * Fills a container from one of the API's lists.
- * @template T
- * @param {HTMLElement} container
- * @param {{path: string, query?: URLSearchParams, token?: string, field: string, empty: string, show: (entry: T) => Node}} list
- */
-export async function showList(container, list) {
-  latest.set(container, list);
-  const query = new URLSearchParams(list.query);
-  /** @type {Node[]} */
-  const rows = [];
-
-  async function load() {
-    /** @type {Record<string, T[]> & {next: string | null}} */
-    const page = await api("GET", `${list.path}?${query}`, { token: list.token });
-    if (latest.get(container) !== list) return;
-    const added = page[list.field] ?? [];
-    rows.push(...added.map(list.show));
-    query.set("cursor", page.next ?? "");
-    // A search can pass a whole page without a match.
-    if (page.next && added.length === 0) return load();
-    showRows(container, rows, list.empty);
-    if (page.next) container.append(button("Show more", load, ""));
+  /**
+   * @param {HTMLElement} container
+   * @param {{key: (entry: T) => unknown, show: (entry: T) => Element, empty: string}} view
+   */
+  constructor(container, view) {
+    this.view = view;
+    this.#list.className = container.closest(".card") ? "rows" : "rows card";
+    this.#list.hidden = this.#footer.hidden = true;
+    container.replaceChildren(this.#list, this.#footer);
   }
 
-  await load().catch((error) => container.replaceChildren(h("p", { className: "error", role: "alert" }, messageOf(error))));
+  /**
+   * Replaces the entries with the first page of one of the API's lists. A later load wins over an earlier one.
+   * @param {ListSource} source
+   */
+  async load(source) {
+    const mine = { ...source };
+    this.#source = mine;
+    this.#removed.clear();
+    this.#more.remove();
+    try {
+      const entries = await this.#fetch(mine, null);
+      if (entries) this.set(entries);
+    } catch (error) {
+      const message = h("p", { className: "error", role: "alert" }, ...(await describeError(error)));
+      if (this.#source !== mine) return;
+      this.set([]);
+      this.#footer.replaceChildren(
+        message,
+        button("Try again", () => this.load(source), ""),
+      );
+    }
+  }
+
+  /** @param {T[]} entries */
+  set(entries) {
+    this.#rows = new Map(entries.map((entry) => this.#rowOf(entry)));
+    this.#draw();
+  }
+
+  /** @param {unknown[]} keys */
+  async remove(...keys) {
+    for (const key of keys) {
+      this.#removed.add(key);
+      this.#rows.delete(key);
+    }
+    this.#settle();
+    this.#draw();
+    if (this.#rows.size === 0 && this.#cursor) await this.#showMore();
+  }
+
+  async #showMore() {
+    const entries = this.#source && (await this.#fetch(this.#source, this.#cursor));
+    if (!entries) return;
+    for (const entry of entries) this.#rows.set(...this.#rowOf(entry));
+    this.#settle();
+    this.#draw();
+  }
+
+  /**
+   * Returns the next entries, or undefined if another load has begun meanwhile.
+   * @param {ListSource} source
+   * @param {string | null} cursor
+   * @returns {Promise<T[] | undefined>}
+   */
+  async #fetch(source, cursor) {
+    const query = new URLSearchParams(source.query);
+    if (cursor) query.set("cursor", cursor);
+    /** @type {Record<string, T[]> & {next?: string | null}} */
+    const page = await api("GET", `${source.path}?${query}`, { token: source.token, ref: source.ref });
+    if (this.#source !== source) return undefined;
+    const entries = (page[source.field] ?? []).filter((entry) => !this.#removed.has(this.view.key(entry)));
+    // A search can pass a whole page without a match.
+    if (page.next && entries.length === 0) return this.#fetch(source, page.next);
+    this.#cursor = page.next ?? null;
+    return entries;
+  }
+
+  /**
+   * @param {T} entry
+   * @returns {[unknown, {json: string, element: Element}]}
+   */
+  #rowOf(entry) {
+    const [key, json] = [this.view.key(entry), JSON.stringify(entry)];
+    const shown = this.#rows.get(key);
+    return [key, shown?.json === json ? shown : { json, element: this.view.show(entry) }];
+  }
+
+  /** Leaves in place the rows that stay, so that they keep the focus. */
+  #draw() {
+    const elements = new Set(Array.from(this.#rows.values(), ({ element }) => element));
+    for (const child of [...this.#list.children]) if (!elements.has(child)) child.remove();
+    let next = this.#list.firstElementChild;
+    for (const element of elements) {
+      if (element === next) next = element.nextElementSibling;
+      else this.#list.insertBefore(element, next);
+    }
+    this.#list.hidden = elements.size === 0;
+    this.#footer.hidden = elements.size > 0 && !this.#cursor;
+    const footer = this.#cursor ? this.#more : h("p", { className: "empty" }, this.view.empty);
+    if (!this.#footer.contains(footer)) this.#footer.replaceChildren(footer);
+  }
+
+  #settle() {
+    this.#list.classList.add("settling");
+    clearTimeout(this.#settling);
+    this.#settling = setTimeout(() => this.#list.classList.remove("settling"), settleMs);
+  }
 }
+
+// TRANSITION: deleted once every page uses List.
+/** @type {WeakMap<HTMLElement, List<any>>} */
+const lists = new WeakMap();
+/**
+ * @template T
+ * @param {HTMLElement} container
+ * @param {ListSource & {empty: string, show: (entry: T) => any}} list
+ */
+export function showList(container, list) {
+  const held = lists.get(container) ?? new List(container, { ...list, key: (entry) => JSON.stringify(entry) });
+  lists.set(container, held);
+  return held.load(list);
+}
+/**
+ * @param {HTMLElement} container
+ * @param {Element[]} rows
+ * @param {string} empty
+ */
+export const showRows = (container, rows, empty) =>
+  new List(container, { key: (row) => row, show: (row) => row, empty }).set(rows);

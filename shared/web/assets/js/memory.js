@@ -22,7 +22,9 @@ class Shelf {
 
   /** @param {string} id */
   get(id) {
-    return this.all().find((record) => record.id === id);
+    /** @type {T | undefined} */
+    const record = withStorage((storage) => JSON.parse(storage.getItem(this.prefix + id) ?? ""));
+    return record;
   }
 
   /** @param {T} record */
@@ -48,7 +50,9 @@ function withStorage(use) {
   }
 }
 
-/** @type {Shelf<Item>} */
+/** @typedef {Item & {ended?: number}} RememberedItem ended is when the server first said that it is gone */
+
+/** @type {Shelf<RememberedItem>} */
 export const remembered = new Shelf("item:");
 
 /**
@@ -64,6 +68,9 @@ export const remembered = new Shelf("item:");
 /** @type {Shelf<Unfinished>} */
 export const unfinished = new Shelf("upload:");
 
+/** What a row of My items needs. */
+const keptFields = "id ref kind short_url created_at expires_at starts paused title tags name size encrypted gates views_left";
+
 /**
  * Keeps an item's token, unless it belongs to a user: then signing out must end the access.
  * @param {Item} item
@@ -71,22 +78,30 @@ export const unfinished = new Shelf("upload:");
  */
 export function remember(item, token) {
   if (!token || item.owner) return;
-  const { id, kind, short_url, created_at, expires_at, revision, title, tags, name, size, encrypted, gates } = item;
-  const url = gates ? undefined : item.url; // a gated target is a secret
-  remembered.put({
-    id,
-    kind,
-    short_url,
-    created_at,
-    expires_at,
-    revision,
-    title,
-    tags,
-    name,
-    size,
-    encrypted,
-    gates,
-    url,
-    token,
-  });
+  const kept = /** @type {Item} */ (JSON.parse(JSON.stringify(item, keptFields.split(" "))));
+  remembered.put({ ...kept, token, url: item.gates ? undefined : item.url }); // a gated target is a secret
+}
+
+/**
+ * Forgets the item that has this token, and not a later one of the same name.
+ * @param {string} id
+ * @param {string | undefined} token
+ */
+export function forget(id, token) {
+  if (remembered.get(id)?.token === token) remembered.remove(id);
+}
+
+const endedLifeMs = 30 * 24 * 60 * 60 * 1000;
+
+/**
+ * Notes that the server no longer has an item. Its token is kept for a while, since a backup may bring the item back.
+ * @param {string} id
+ * @param {string | undefined} token
+ */
+export function markEnded(id, token) {
+  const item = remembered.get(id);
+  if (!item || item.token !== token) return;
+  const { ended = Date.now() } = item;
+  if (Date.now() - ended > endedLifeMs) remembered.remove(id);
+  else remembered.put({ ...item, ended });
 }

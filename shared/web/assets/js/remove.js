@@ -1,16 +1,17 @@
 import { api, hasStatus, itemPath } from "./api.js";
-import { remembered } from "./memory.js";
+import { forget } from "./memory.js";
 
 /**
  * Deletes an item after asking, and reports whether it is gone.
  * @param {string} id
  * @param {string} [token]
+ * @param {string} [ref]
  */
-export async function removeItem(id, token) {
+export async function removeItem(id, token, ref) {
   if (!confirm(`Delete ${id}? Its link will stop working, and this cannot be undone.`)) return false;
-  await api("DELETE", itemPath(id), { token }).catch((error) => {
+  await api("DELETE", itemPath(id), { token, ref }).catch((error) => {
     if (!hasStatus(error, 404)) throw error;
   });
-  remembered.remove(id);
+  forget(id, token);
   return true;
 }

@@ -23,8 +23,9 @@ export const labelOf = (item) =>
   item.title || item.name || item.url || `${item.encrypted ? "Encrypted" : "Untitled"} ${item.kind}`;
 
 /** @param {Item} item */
-export function describe({ expires_at, starts, gates = [], views_left, encrypted }) {
+export function describe({ expires_at, starts, gates = [], views_left, encrypted, paused }) {
   return [
+    paused && "paused",
     expiry(expires_at),
     starts && Date.parse(starts) > Date.now() && `opens ${relative(starts)}`,
     gates.includes("max_views") && (views_left ? `${count(views_left, "view")} left` : "limited views"),
