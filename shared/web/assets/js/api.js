@@ -20,6 +20,9 @@
  * @property {number} [visits]
  * @property {string} [url]
  * @property {string} [name]
+ * @property {string} [language]
+ * @property {string} [content]
+ * @property {string[]} [editors]
  * @property {string} [state]
  * @property {number} [size]
  * @property {string} [content_type]
@@ -192,9 +195,10 @@ export const bytesOf = async (blob) => new Uint8Array(await blob.arrayBuffer());
 /**
  * Returns the exact text of a blob, or undefined when it is not UTF-8 text of a size to show.
  * @param {Blob} blob
+ * @param {number} [limit] in bytes
  */
-export async function textOf(blob) {
-  if (blob.size > maxTextBytes) return undefined;
+export async function textOf(blob, limit = maxTextBytes) {
+  if (blob.size > limit) return undefined;
   const bytes = await bytesOf(blob);
   try {
     return bytes.includes(0) ? undefined : new TextDecoder("utf-8", { fatal: true, ignoreBOM: true }).decode(bytes);

@@ -1,4 +1,4 @@
-// What every scripted page does: copy buttons, and times in the reader's terms.
+// What every scripted page does: copy buttons, times in the reader's terms, and the skip link.
 
 import { onClick } from "./action.js";
 import { copy, find } from "./dom.js";
@@ -10,3 +10,9 @@ for (const button of document.querySelectorAll("button")) {
 }
 
 for (const element of document.querySelectorAll("time")) element.replaceWith(time(element.dateTime));
+
+// Following the link would replace a key or a token in the fragment.
+find(".skip", HTMLAnchorElement).onclick = (event) => {
+  event.preventDefault();
+  Object.assign(find("main", HTMLElement), { tabIndex: -1 }).focus();
+};
