@@ -1,0 +1,17 @@
+package budget
+
+// What to reserve, in bytes. Each is the usual peak, rounded up: the collector's own headroom takes the rest.
+const (
+	// Stream is for the buffers of bytes on their way to or from a blob.
+	Stream = 192 << 10
+	// RawBody is for a paste's head in a buffer that doubles as it fills, and then for its stream.
+	RawBody = 1 << 20
+	// QRCode is for a picture and its compressor.
+	QRCode = 3 << 20
+)
+
+// Parsed returns what to reserve for text that is read from or written as JSON or a form, and so is copied several times.
+func Parsed(size int64) int64 { return 4 * size }
+
+// Rendered returns what to reserve for a page that shows this much text.
+func Rendered(size int64) int64 { return 12 * size }
