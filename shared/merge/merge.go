@@ -1,85 +1,59 @@
 // Package merge joins two people's edits of one text, line by line.
+//
+// It is given texts, not edits, and among repeated lines one text can come from several edits. A diff
+// library picks one of them, which moves the other person's change in silence when it picks wrongly.
+// So this package has a diff of its own, which keeps only the lines whose place is certain.
+// The pages merge encrypted text themselves, in diff.js.
 package merge
 
 import (
+	"cmp"
 	"slices"
 	"strings"
-
-	"github.com/aymanbagabas/go-udiff/lcs"
 )
 
-// edit replaces lines [start, end) of the base.
-type edit struct {
-	start, end int
-	lines      []string
-}
-
-// Lines returns base with the changes of both sides, or false where they overlap.
-//
-// The diff library has a merge of its own, but it accepts an insertion inside
-// a range that the other side replaced, which loses the insertion's context.
+// Lines returns base with the changes of both sides, or false where they overlap or may do so.
 func Lines(base, ours, theirs string) (merged string, ok bool) {
+	if ours == theirs {
+		return ours, true
+	}
 	// Splitting between lines, rather than after them, makes a last line without a newline like any other.
 	lines := strings.Split(base, "\n")
-	edits := append(diff(lines, ours), diff(lines, theirs)...)
-	slices.SortStableFunc(edits, func(a, b edit) int {
-		if a.start != b.start {
-			return a.start - b.start
-		}
-		return a.end - b.end
-	})
+	hunks := append(diff(lines, strings.Split(ours, "\n")), diff(lines, strings.Split(theirs, "\n"))...)
+	slices.SortFunc(hunks, func(a, b hunk) int { return cmp.Or(a.start-b.start, a.end-b.end) })
 
 	var out []string
-	previous := edit{start: -1}
-	for _, e := range edits {
-		sameLines := e.start == previous.start && e.end == previous.end
-		if sameLines && slices.Equal(e.lines, previous.lines) {
-			continue // both made this change
+	var previous hunk
+	for _, h := range hunks {
+		if h.repeats(previous) {
+			continue
 		}
-		if sameLines || e.start < previous.end {
+		if h.collides(previous) {
 			return "", false
 		}
-		out = append(append(out, lines[previous.end:e.start]...), e.lines...)
-		previous = e
+		out = append(append(out, lines[previous.end:h.start]...), h.lines...)
+		previous = h
 	}
 	return strings.Join(append(out, lines[previous.end:]...), "\n"), true
 }
 
-// diff returns the edits that turn base into changed. The library calls whatever is left after a
-// hundred differences one change, so it is shown only the lines that the two texts have in common.
-func diff(base []string, changed string) (edits []edit) {
-	lines := strings.Split(changed, "\n")
-	before, atBefore := common(base, lines)
-	after, atAfter := common(lines, base)
-
-	var i, j int // the first lines of base and of changed that are not accounted for
-	match := func(inBase, inChanged int) {
-		if inBase > i || inChanged > j {
-			edits = append(edits, edit{i, inBase, lines[j:inChanged]})
-		}
-		i, j = inBase+1, inChanged+1
-	}
-	var b, a int
-	for _, d := range append(lcs.DiffLines(before, after), lcs.Diff{Start: len(before)}) {
-		for ; b < d.Start; b, a = b+1, a+1 {
-			match(atBefore[b], atAfter[a])
-		}
-		b, a = d.End, a+d.ReplEnd-d.ReplStart
-	}
-	match(len(base), len(lines))
-	return edits
+// hunk replaces lines [start, end) of the base.
+type hunk struct {
+	start, end int
+	lines      []string
+	// vague is set if two people could arrive at this hunk by different edits, as by each deleting another blank line.
+	vague bool
 }
 
-// common returns the lines that others has too, and where each of them is.
-func common(lines, others []string) (kept []string, positions []int) {
-	present := make(map[string]bool)
-	for _, line := range others {
-		present[line] = true
-	}
-	for i, line := range lines {
-		if present[line] {
-			kept, positions = append(kept, line), append(positions, i)
-		}
-	}
-	return kept, positions
+// repeats reports whether both sides made this one change.
+func (h hunk) repeats(previous hunk) bool {
+	return h.start == previous.start && h.end == previous.end && slices.Equal(h.lines, previous.lines) &&
+		!h.vague && !previous.vague
 }
+
+// collides reports whether the hunks share a line, or may both add lines at the place where they meet.
+func (h hunk) collides(previous hunk) bool {
+	return h.start < previous.end || h.start == previous.end && h.grows() && previous.grows()
+}
+
+func (h hunk) grows() bool { return len(h.lines) > h.end-h.start }

@@ -1,8 +1,11 @@
 package merge_test
 
 import (
+	"encoding/json"
 	"fmt"
 	"math/rand/v2"
+	"os"
+	"runtime"
 	"slices"
 	"strings"
 	"testing"
@@ -14,43 +17,68 @@ import (
 )
 
 func TestLines(t *testing.T) {
-	const overlap = ""
-	for name, c := range map[string][4]string{
-		"adjacent lines":              {"a\nb\n", "A\nb\n", "a\nB\n", "A\nB\n"},
-		"the same change":             {"a\nb\nc\n", "A\nb\nc\n", "A\nb\nC\n", "A\nb\nC\n"},
-		"a deletion and an append":    {"a\nb\n", "b\n", "a\nb\nc\n", "b\nc\n"},
-		"no last newline":             {"a\nb", "a\nB", "a\nb\nc", "a\nB\nc"},
-		"CRLF":                        {"a\r\nb\r\n", "A\r\nb\r\n", "a\r\nB\r\n", "A\r\nB\r\n"},
-		"one line":                    {"one two\n", "1 two\n", "one 2\n", overlap},
-		"two appends":                 {"a", "a\nb", "a\nc", overlap},
-		"an insertion in a rewrite":   {"a\nb\nc\nd\n", "a\nX\nd\n", "a\nb\nnew\nc\nd\n", overlap},
-		"an edit to what was deleted": {"a\nb\nc\n", "a\nc\n", "a\nB\nc\n", overlap},
-	} {
-		for _, sides := range [][2]string{{c[1], c[2]}, {c[2], c[1]}} {
-			got, ok := merge.Lines(c[0], sides[0], sides[1])
-			assert.Equal(t, c[3], got, name)
-			assert.Equal(t, c[3] != overlap, ok, name)
+	data, err := os.ReadFile("testdata/cases.json")
+	require.NoError(t, err)
+	var cases []struct{ Name, Base, Ours, Theirs, Merged string } // merged is null for a conflict
+	require.NoError(t, json.Unmarshal(data, &cases))
+	require.NotEmpty(t, cases)
+	for _, c := range cases {
+		for _, sides := range [][2]string{{c.Ours, c.Theirs}, {c.Theirs, c.Ours}} {
+			got, ok := merge.Lines(c.Base, sides[0], sides[1])
+			assert.Equal(t, c.Merged, got, c.Name)
+			assert.Equal(t, c.Merged != "", ok, c.Name)
 		}
 	}
 }
 
-func TestEditsToDifferentLinesAlwaysMerge(t *testing.T) {
-	random := rand.New(rand.NewPCG(1, 2))
-	for _, size := range []int{1, 2, 10, 100, 1000, 20_000} {
-		base := make([]string, size)
-		for i := range base {
-			base[i] = fmt.Sprint("line ", i)
-		}
-		sides, want := [2][]string{slices.Clone(base), slices.Clone(base)}, slices.Clone(base)
-		for i := range base {
-			if editor := random.IntN(8); editor < 2 {
-				want[i] = fmt.Sprint("edit ", i)
-				sides[editor][i] = want[i]
+func TestManyScatteredChangesToEqualLines(t *testing.T) {
+	for name, function := range map[string]func(int) string{
+		"between unique lines": func(i int) string { return fmt.Sprint("func f", i, "() error {") },
+		"with no unique line":  func(int) string { return "func() error {" },
+	} {
+		text := func(change, first string) string {
+			var lines []string
+			for i := range 360 {
+				lines = append(lines, function(i), []string{"return nil", change, "return nil"}[i%3], "}", "")
 			}
+			lines[181*4] = first
+			return join(lines)
 		}
-		got, ok := merge.Lines(strings.Join(base, "\n"), strings.Join(sides[0], "\n"), strings.Join(sides[1], "\n"))
-		require.True(t, ok, size)
-		require.Equal(t, strings.Join(want, "\n"), got)
+		for _, change := range []string{"return err", "log(err)\nreturn err"} {
+			got, ok := merge.Lines(text("return nil", function(181)), text(change, function(181)), text("return nil", "renamed"))
+			require.True(t, ok, name)
+			require.Equal(t, text(change, "renamed"), got, name)
+		}
+	}
+}
+
+// The largest texts that the service merges, in the shapes that cost most.
+func TestLargeTextsTakeBoundedMemory(t *testing.T) {
+	random := rand.New(rand.NewPCG(1, 2))
+	text := func(line func(i int) int) []string {
+		lines := make([]string, 100_000)
+		for i := range lines {
+			lines[i] = fmt.Sprintf("%040d", line(i))
+		}
+		return lines
+	}
+	for name, line := range map[string]func(i int) int{
+		"noise":                 func(int) int { return random.IntN(2) },
+		"noise between anchors": func(i int) int { return max(random.IntN(20), i*(1-min(1, i%1000))) },
+		"nearly all equal":      func(int) int { return random.IntN(200) / 199 },
+		"shuffled":              func(int) int { return random.IntN(100_000) },
+		"nothing in common":     func(int) int { return random.Int() },
+	} {
+		base, ours, theirs := join(text(line)), join(text(line)), join(text(line))
+		var before, after runtime.MemStats
+		runtime.ReadMemStats(&before)
+		_, ok := merge.Lines(base, ours, theirs)
+		runtime.ReadMemStats(&after)
+		assert.False(t, ok, name)
+		assert.Less(t, (after.TotalAlloc-before.TotalAlloc)>>20, uint64(100), "MiB allocated for %s", name)
+
+		got, ok := merge.Lines(base, ours, base)
+		assert.True(t, ok && got == ours, name)
 	}
 }
 
@@ -58,10 +86,10 @@ func FuzzLines(f *testing.F) {
 	f.Add("a\nb\nc", "a\nc\nd\n")
 	f.Add("\n\n\n", "\na\n\na")
 	f.Fuzz(func(t *testing.T, base, changed string) {
-		for _, theirs := range []string{base, changed} {
-			got, ok := merge.Lines(base, changed, theirs)
-			require.True(t, ok)
-			require.Equal(t, changed, got)
-		}
+		got, ok := merge.Lines(base, changed, base)
+		require.True(t, ok)
+		require.Equal(t, changed, got)
 	})
 }
+
+func join(lines ...[]string) string { return strings.Join(slices.Concat(lines...), "\n") }
