@@ -27,6 +27,7 @@ type Attempt struct {
 	Ambient bool
 	Address netip.Addr
 	Item    string // the name in the request's path, if any
+	Ref     string // of the one item that the sender means by that name, if they say
 	Write   bool   // whether it counts against an anonymous caller's rate
 }
 
@@ -35,8 +36,17 @@ type Caller struct {
 	User    string // empty without a key
 	Tier    Tier
 	KeyID   string
+	KeyHash string
 	Token   uint64 // the incarnation of the item whose token was given, or 0
 	Address netip.Addr
+	Ref     string // as in Attempt
+	// SignedOut marks a browser whose cookie holds a key that is no longer valid.
+	SignedOut bool
+}
+
+// Means reports whether the item is the one that the caller asked for, and not another that has its name now.
+func (c Caller) Means(it *item.Item) bool {
+	return c.Ref == "" || c.Token == it.Incarnation || c.Ref == it.Ref()
 }
 
 // HasCredential reports whether the caller gave a key or a token.
@@ -50,7 +60,7 @@ func (c Caller) Network() string {
 	return c.Address.String()
 }
 
-// Controls reports whether the caller may delete the item, and say who else may read or edit it.
+// Controls reports whether the caller may delete the item, and decide how long it lives and who may open or edit it.
 func (c Caller) Controls(it *item.Item) bool {
 	return c.Tier == Admin || c.User != "" && c.User == it.Owner || c.Token != 0 && c.Token == it.Incarnation
 }
@@ -70,18 +80,22 @@ func (c Caller) MayTake(ended *item.Item) bool {
 	return ended == nil || ended.Owner == "" || ended.Owner == c.User || c.Tier == Admin
 }
 
-// Refuse returns the error for a caller who lacks a right. need completes "this needs".
-func (c Caller) Refuse(need string) error {
-	if c.HasCredential() {
-		return fault.New(fault.Forbidden, "this needs %s, and the credential that was given is not one", need)
+// Refuse returns the error for a caller who lacks a right. rule says to people who has it,
+// and credential names to programs what would show that.
+func (c Caller) Refuse(rule, credential string) error {
+	switch {
+	case c.User != "":
+		return fault.New(fault.Forbidden, "%s", rule).WithHint("this needs %s, and the key that was given is %s's", credential, c.User)
+	case c.Token != 0:
+		return fault.New(fault.Forbidden, "%s", rule).WithHint("this needs %s, and the token that was given is not one", credential)
 	}
-	return fault.New(fault.Unauthenticated, "this needs %s; send it as \"Authorization: Bearer …\"", need)
+	return fault.New(fault.Unauthenticated, "%s", rule).WithHint("send %s as \"Authorization: Bearer …\"", credential)
 }
 
 // NeedKey refuses a caller who has no key.
 func (c Caller) NeedKey() error {
 	if c.User == "" {
-		return c.Refuse("a key")
+		return c.Refuse("only a signed-in user can do this", "a key")
 	}
 	return nil
 }
@@ -89,7 +103,7 @@ func (c Caller) NeedKey() error {
 // NeedAdmin refuses a caller who is not an admin.
 func (c Caller) NeedAdmin() error {
 	if c.Tier != Admin {
-		return c.Refuse("an admin key")
+		return c.Refuse("only an admin can do this", "an admin key")
 	}
 	return nil
 }

@@ -4,6 +4,7 @@ import (
 	"context"
 	"errors"
 	"fmt"
+	"slices"
 	"strings"
 	"time"
 
@@ -23,6 +24,7 @@ const (
 	ChosenKeyID = "admin-key"
 
 	minChosenLength = 20
+	keyIDLength     = 12
 	keyList         = "keys"
 )
 
@@ -62,7 +64,7 @@ func (k *Keys) Create(ctx context.Context, user string, tier Tier, now time.Time
 		return Key{}, "", fault.InField("tier", "%.40q is not standard, premium or admin", tier)
 	}
 	secret := keyPrefix + ident.Random(secretLength)
-	key := Key{ID: ident.Random(12), Hash: record.Digest(secret), User: user, Tier: tier, Created: now.UTC()}
+	key := Key{ID: ident.Random(keyIDLength), Hash: record.Digest(secret), User: user, Tier: tier, Created: now.UTC()}
 	return key, secret, k.Add(ctx, key)
 }
 
@@ -102,29 +104,46 @@ func (k *Keys) Choose(ctx context.Context, secret string, now time.Time) error {
 
 // Find returns the key with this secret.
 func (k *Keys) Find(ctx context.Context, secret string) (key Key, found bool, err error) {
-	if hash := record.Digest(secret); k.cache == nil {
-		key, err = k.load(ctx, hash)
-	} else {
-		key, err = k.cache.Get(context.WithoutCancel(ctx), hash, otter.LoaderFunc[string, Key](k.load))
+	hash := record.Digest(secret)
+	if k.cache == nil {
+		return k.load(ctx, byHash(hash))
 	}
+	key, err = k.cache.Get(context.WithoutCancel(ctx), hash, otter.LoaderFunc[string, Key](k.loadForCache))
 	if errors.Is(err, otter.ErrNotFound) {
 		return Key{}, false, nil
 	}
 	return key, err == nil, err
 }
 
-func (k *Keys) load(ctx context.Context, hash string) (Key, error) {
-	records, err := k.regions.GetNearby(ctx, store.Strong, byHash(hash))
+func (k *Keys) loadForCache(ctx context.Context, hash string) (Key, error) {
+	key, found, err := k.load(ctx, byHash(hash))
+	if err == nil && !found {
+		err = otter.ErrNotFound
+	}
+	return key, err
+}
+
+func (k *Keys) load(ctx context.Context, at store.Key) (key Key, found bool, err error) {
+	records, err := k.regions.GetNearby(ctx, store.Strong, at)
 	if err == nil && !records[0].Exists() && k.regions.Local != k.regions.Primary {
-		records, err = k.regions.Primary.Store.Get(ctx, store.Strong, byHash(hash)) // it may be newer than the replica
+		records, err = k.regions.Primary.Store.Get(ctx, store.Strong, at) // it may be newer than the replica
 	}
 	if err != nil {
-		return Key{}, err
+		return Key{}, false, err
 	}
-	if !records[0].Exists() {
-		return Key{}, otter.ErrNotFound
+	key, err = record.Value[Key](records[0])
+	return key, err == nil && records[0].Exists(), err
+}
+
+// userHasKey reads through all keys, since none is filed under its user.
+func (k *Keys) userHasKey(ctx context.Context, user string) (bool, error) {
+	for cursor := ""; ; {
+		keys, next, err := k.List(ctx, cursor, 1000)
+		if found := slices.ContainsFunc(keys, func(key Key) bool { return key.User == user }); found || next == "" {
+			return found, err
+		}
+		cursor = next
 	}
-	return record.Value[Key](records[0])
 }
 
 // List returns a page of keys in order of id, and the cursor of the next.

@@ -11,7 +11,7 @@ import (
 func Describe(it *item.Item, baseURL string, canEdit bool) wire.Item {
 	out := wire.Item{
 		Sealed: seal(it), ShortURL: it.ShortURL(baseURL), CreatedAt: it.Created, Revision: it.Revision,
-		Starts: it.Starts, MaxViews: it.MaxViews, ViewsLeft: it.MaxViews - it.Views, Private: it.Private,
+		Starts: it.Starts, Paused: it.Paused, MaxViews: it.MaxViews, ViewsLeft: it.MaxViews - it.Views, Private: it.Private,
 		URL: it.URL, Reuse: it.Reuse, Permanent: it.Permanent, ForwardQuery: it.ForwardQuery, FallbackURL: it.FallbackURL,
 		Name: it.Name, Language: it.Language,
 	}
@@ -22,6 +22,7 @@ func Describe(it *item.Item, baseURL string, canEdit bool) wire.Item {
 		out.Alias = it.ID
 	}
 	if canEdit {
+		out.Ref = it.Ref()
 		out.Owner, out.Readers, out.Editors, out.Title, out.Tags = it.Owner, it.Readers, it.Editors, it.Title, it.Tags
 	}
 	if c := it.Content; c != nil {

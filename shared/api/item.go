@@ -6,7 +6,6 @@ import (
 
 	"snip/shared/access"
 	"snip/shared/catalog"
-	"snip/shared/fault"
 	"snip/shared/httpx"
 	"snip/shared/item"
 	"snip/shared/service"
@@ -49,11 +48,7 @@ func (a api) textOf(r *http.Request, it *item.Item) (string, error) {
 func (a api) edit(kind item.Kind) httpx.CallerHandler {
 	return func(w http.ResponseWriter, r *http.Request, caller access.Caller) error {
 		var options item.Options
-		err := httpx.ReadJSON(r, &options)
-		if err == nil && r.URL.RawQuery != "" {
-			err = fault.New(fault.Invalid, "an edit takes its options in the body, not in the query")
-		}
-		if err != nil {
+		if err := httpx.ReadJSON(r, &options); err != nil {
 			// Someone who may not edit the item is told that, whatever they sent.
 			if _, refusal := a.service.Editable(r.Context(), caller, kind, r.PathValue("id")); refusal != nil {
 				return refusal

@@ -31,10 +31,11 @@ func (a api) listItems(w http.ResponseWriter, r *http.Request, caller access.Cal
 		}
 		out.Items, out.Next = DescribeAll(items, func(it *item.Item) wire.Item { return a.describe(it, true) }), nextPage(next)
 	case "visits":
-		ranked, err := a.service.MostVisited(r.Context(), caller, filter, page)
+		ranked, next, err := a.service.MostVisited(r.Context(), caller, filter, page)
 		if err != nil {
 			return err
 		}
+		out.Next = nextPage(next)
 		out.Items = DescribeAll(ranked, func(r visit.Ranked) wire.Item {
 			described := a.describe(r.Item, true)
 			described.Visits = &r.Total

@@ -20,7 +20,7 @@ func links(s *session) {
 		link := s.create(item.Link, fields{"url": target}).as(anonymous).want(201).item()
 		assert.Equal(s, wire.Item{
 			Sealed: wire.Sealed{ID: link.ID, Kind: item.Link}, ShortURL: s.BaseURL + "/" + link.ID,
-			CreatedAt: link.CreatedAt, Revision: 1, Token: link.Token, URL: target,
+			CreatedAt: link.CreatedAt, Revision: 1, Token: link.Token, Ref: link.Ref, URL: target,
 		}, link)
 		assert.WithinDuration(s, time.Now(), link.CreatedAt, patience)
 

@@ -43,6 +43,7 @@ const (
 	passworded  gate = "password"
 	private     gate = "private"
 	unstarted   gate = "starts"
+	paused      gate = "paused"
 )
 
 const (
@@ -96,7 +97,7 @@ func matrix(s *session) {
 		nobody: {}, impostor: {Key: fresh("key")}, stranger: s.newUser(), otherToken: {Key: s.link(nil).Token},
 		reader: s.newUser(), editor: s.newUser(), owner: s.owner, admin: {Key: s.AdminKey},
 	}
-	for _, g := range []gate{ungated, viewLimited, passworded, private, unstarted} {
+	for _, g := range []gate{ungated, viewLimited, passworded, private, unstarted, paused} {
 		s.test(string(g), func(s *session) {
 			stage := &stage{s, g, cast, map[subject]wire.Item{}}
 			for _, r := range route.All() {
@@ -178,6 +179,7 @@ func (s *stage) item(sort subject) wire.Item {
 		viewLimited: {"max_views": matrixViews},
 		passworded:  {"password": matrixPassword},
 		private:     {"readers": []string{s.cast[reader].User}},
+		paused:      {"paused": true},
 		unstarted:   {"starts": "1d"},
 	}[s.gate])
 	var it wire.Item

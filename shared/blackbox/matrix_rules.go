@@ -46,7 +46,7 @@ func known(who role, g gate) verdict {
 	switch {
 	case who.canEdit():
 		return verdict{reveals: true}
-	case g == unstarted:
+	case g == unstarted, g == paused:
 		return verdict{refusal: 404}
 	case who == impostor, g == private && who != reader:
 		return refuse(who)
@@ -91,7 +91,7 @@ func expanders(_ role, g gate) verdict {
 	switch g {
 	case ungated:
 		return verdict{reveals: true}
-	case unstarted:
+	case unstarted, paused:
 		return verdict{refusal: 404}
 	}
 	return verdict{refusal: 403}

@@ -19,6 +19,8 @@ const backstop = 7 * 24 * time.Hour
 type Change struct {
 	Old Entry      // as it was read; empty when the name had no record
 	New *item.Item // nil to end Old
+	// EraseNow has the bytes of an item that ends wait for nobody's download.
+	EraseNow bool
 	// ReuseVersion is what Reusable returned, for a new link that has Reuse set.
 	ReuseVersion store.Version
 }
@@ -43,7 +45,11 @@ func (c *Catalog) Writes(ch Change, now time.Time) []store.Write {
 	switch ref := RefOf(old); {
 	case !ref.Is(ch.New):
 		writes = append(writes, store.Delete(ref.VisitsKey()))
-		if due, _ := c.Remains(old, now); due.hasBytes() {
+		due, _ := c.Remains(old, now)
+		if ch.EraseNow {
+			due.Key = c.dueKey(old, atOnce)
+		}
+		if due.hasBytes() {
 			writes = append(writes, record.Put(due.Key, due))
 		}
 	case old.Kind == item.Paste && ch.New.Revision > old.Revision:
@@ -76,7 +82,7 @@ func ownRecord(ch Change) store.Write {
 
 // appendDerived adds the records that exist for as long as the item is as it is.
 func (c *Catalog) appendDerived(writes []store.Write, it *item.Item, reuse store.Version) []store.Write {
-	if it.Owner != "" {
+	if it.Owner != "" && !it.Spent() {
 		writes = append(writes, record.Put(c.indexKey(it), it.Summary()))
 	}
 	if at := nextLook(it); !at.IsZero() {
@@ -95,6 +101,9 @@ func (c *Catalog) appendDerived(writes []store.Write, it *item.Item, reuse store
 func nextLook(it *item.Item) time.Time {
 	if it.Upload != nil && it.Upload.Completed() {
 		return it.Upload.CompletedAt // in case the event that should make it ready was lost
+	}
+	if it.Spent() {
+		return it.HeldUntil
 	}
 	return it.End()
 }

@@ -15,6 +15,9 @@ import (
 // StagingLife is how long bytes may take to get from Stage into an item.
 const StagingLife = 24 * time.Hour
 
+// atOnce is when a record is due that need not wait. Were that the present, a clock that ran fast would put it off.
+var atOnce = time.UnixMicro(0)
+
 // Due tells the sweep what to erase once an item has ended. It repeats what it
 // needs of the item, whose record may be gone by then, and the store never reclaims it.
 type Due struct {
@@ -40,7 +43,7 @@ func (d Due) hasBytes() bool { return d.Blob.Name != "" || d.Revisions }
 
 // Remains returns the record that an item leaves if it ends now, and whether it has bytes that may go at once.
 func (c *Catalog) Remains(it *item.Item, now time.Time) (due Due, erasable bool) {
-	due, at := dueFor(it), now
+	due, at := dueFor(it), atOnce
 	held := it.HeldUntil.After(now)
 	if held {
 		at = it.HeldUntil
@@ -102,9 +105,9 @@ func (d Due) Keep() store.Write { return store.Delete(d.Key).If(d.Version) }
 
 // Abandon makes a staged blob due at once. It returns a store.ConflictError if an item
 // has kept the blob, which makes it safe after a commit whose outcome is unknown.
-func (c *Catalog) Abandon(ctx context.Context, staged Due, now time.Time) (Due, error) {
+func (c *Catalog) Abandon(ctx context.Context, staged Due) (Due, error) {
 	at := c.regions.ByDigit(staged.Blob.Region)
-	return commitDue(ctx, at, c.queueKey(at, item.Paste, now, rand.Uint64()), Due{Blob: staged.Blob}, staged.Keep())
+	return commitDue(ctx, at, c.queueKey(at, item.Paste, atOnce, rand.Uint64()), Due{Blob: staged.Blob}, staged.Keep())
 }
 
 func commitDue(ctx context.Context, at *region.Region, key store.Key, due Due, also ...store.Write) (Due, error) {

@@ -25,12 +25,12 @@ func (c *Catalog) Find(ctx context.Context, name string, now time.Time) (Entry, 
 			e, err = c.readOne(ctx, exactSlot(name), now)
 		}
 	} else {
-		e, err = choose(readingsOf(name), now, func(slots []slot) (Entry, error) { return c.readThrough(ctx, slots, now) })
+		e, err = choose(readingsOf(name), liveAt(now), func(slots []slot) (Entry, error) { return c.readThrough(ctx, slots, now) })
 	}
 	if err != nil && !errors.Is(err, ErrNotFound) {
 		return Entry{}, err
 	}
-	if e.Live(now) && e.Started(now) && !e.Gated() && e.Upload == nil {
+	if e.Live(now) && e.Visible(now) && !e.Gated() && e.Upload == nil {
 		return e, nil
 	}
 	return c.FindAtHome(ctx, name, now)
@@ -38,16 +38,21 @@ func (c *Catalog) Find(ctx context.Context, name string, now time.Time) (Entry, 
 
 // FindAtHome is Find with every acknowledged change.
 func (c *Catalog) FindAtHome(ctx context.Context, name string, now time.Time) (Entry, error) {
-	return choose(readingsOf(name), now, c.homeReader(ctx))
+	return choose(readingsOf(name), liveAt(now), c.homeReader(ctx))
 }
 
-// Load returns the live item with just this id or alias, as its home has it. It is for changes,
+// FindLiveOrHeld is FindAtHome, but also finds an item that is held after its last view.
+func (c *Catalog) FindLiveOrHeld(ctx context.Context, name string, now time.Time) (Entry, error) {
+	return choose(readingsOf(name), liveOrHeldAt(now), c.homeReader(ctx))
+}
+
+// Load returns the live or held item with just this id or alias, as its home has it. It is for changes,
 // which must not fall on another item because of a stray full stop.
 func (c *Catalog) Load(ctx context.Context, name string, now time.Time) (Entry, error) {
 	var r readings
 	r.add(name)
 	r.anyKind = len(r.slots)
-	return choose(r, now, c.homeReader(ctx))
+	return choose(r, liveOrHeldAt(now), c.homeReader(ctx))
 }
 
 // Holder returns whatever now holds the reference's name at its home: that item, another, an ended one, or none.
@@ -122,8 +127,16 @@ func (r *readings) add(name string) {
 	}
 }
 
-// choose returns the best reading that is live. first reads the first of the slots that it is given.
-func choose(r readings, now time.Time, first func([]slot) (Entry, error)) (Entry, error) {
+func liveAt(now time.Time) func(Entry) bool {
+	return func(e Entry) bool { return e.Live(now) }
+}
+
+func liveOrHeldAt(now time.Time) func(Entry) bool {
+	return func(e Entry) bool { return e.Live(now) || e.Held(now) }
+}
+
+// choose returns the best reading that exists. first reads the first of the slots that it is given.
+func choose(r readings, exists func(Entry) bool, first func([]slot) (Entry, error)) (Entry, error) {
 	// Visitors to a user's ended item must not fall through to someone else's that is spelt nearly alike.
 	var claimant string
 	for i := range r.slots {
@@ -131,7 +144,7 @@ func choose(r readings, now time.Time, first func([]slot) (Entry, error)) (Entry
 		switch {
 		case err != nil:
 			return Entry{}, err
-		case e.Live(now) && (claimant == "" || claimant == e.Owner) && (i < r.anyKind || e.Kind == item.Paste):
+		case exists(e) && (claimant == "" || claimant == e.Owner) && (i < r.anyKind || e.Kind == item.Paste):
 			return e, nil
 		case e.Item != nil && claimant == "":
 			claimant = e.Owner

@@ -53,7 +53,7 @@ func (l line) sighting() (s sighting, ok bool) {
 // visited reports whether this was a visit to the item that now has the name.
 func (s sighting) visited(it *item.Item) bool {
 	// Anything earlier was for the name's last holder, or found nothing. The log rounds times down.
-	if s.at.Before(it.Created.Truncate(time.Millisecond)) || !it.Started(s.at) {
+	if s.at.Before(it.Created.Truncate(time.Millisecond)) || !it.Visible(s.at) {
 		return false
 	}
 	switch s.action {

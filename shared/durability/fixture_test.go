@@ -42,7 +42,9 @@ func (w *world) populate() (n notes) {
 	require.NoError(w.t, w.Charge(ctx, anonymous, 1))
 
 	n.ReusedID = w.link(owner, options(w, `{"reuse": true}`)).Item.ID
-	idempotent, err := w.CreateLink(ctx, owner, keyed(linkDraft(named(""))))
+	keyHolder, err := w.Identify(ctx, access.Attempt{Credential: n.Key, Address: address})
+	require.NoError(w.t, err)
+	idempotent, err := w.CreateLink(ctx, keyHolder, keyed(linkDraft(named(""))))
 	require.NoError(w.t, err)
 	n.IdempotentID, n.Token = idempotent.Item.ID, idempotent.Token
 	w.link(owner, options(w, `{"alias": "Straße", "title": "Меню", "tags": ["a", "b"], "permanent": true, "forward_query": true,
@@ -50,7 +52,7 @@ func (w *world) populate() (n notes) {
 	w.paste(anonymous, options(w, `{"name": "main.go", "language": "go"}`), inRecord)
 	w.paste(anonymous, options(w, `{"encrypted": true, "expires": "never"}`), inBlob)
 	w.paste(anonymous, options(w, `{"alias": "secret", "max_views": 2, "password": "`+password+`"}`), inRecord)
-	require.NoError(w.t, errorOf(w.Open(ctx, anonymous, "secret", password)))
+	require.NoError(w.t, errorOf(w.Open(ctx, anonymous, "secret", service.Opening{Password: password})))
 	w.history(owner, "notes")
 	if w.tuning.Lag == 0 {
 		require.NoError(w.t, w.counted("notes").Flush(ctx, w.now)) // and left in the journal
@@ -96,7 +98,7 @@ func (w *world) requireAsNoted(n notes) {
 	visits, err := w.Visits(ctx, owner, "notes")
 	require.NoError(t, err)
 	assert.Equal(t, n.Visits, visits)
-	ranked, err := w.MostVisited(ctx, owner, service.Filter{}, service.Page{})
+	ranked, _, err := w.MostVisited(ctx, owner, service.Filter{}, service.Page{})
 	require.NoError(t, err)
 	assert.Len(t, ranked, 2)
 
@@ -107,8 +109,8 @@ func (w *world) requireAsNoted(n notes) {
 	}
 	assert.NoError(t, w.Charge(ctx, anonymous, 1))
 	assert.NoError(t, errorOf(w.Look(ctx, owner, "STRASSE")))
-	assert.NoError(t, errorOf(w.Open(ctx, anonymous, "secret", password)))
-	assert.True(t, fault.Is(errorOf(w.Open(ctx, anonymous, "secret", password)), fault.NotFound), "the last view is spent")
+	assert.NoError(t, errorOf(w.Open(ctx, anonymous, "secret", service.Opening{Password: password})))
+	assert.True(t, fault.Is(errorOf(w.Open(ctx, anonymous, "secret", service.Opening{Password: password})), fault.NotFound), "the last view is spent")
 	assert.True(t, fault.Is(errorOf(w.CreateLink(ctx, anonymous, linkDraft(named("deleted")))), fault.Conflict), "the name is claimed")
 
 	assert.Equal(t, n.ReusedID, w.link(owner, options(w, `{"reuse": true}`)).Item.ID)

@@ -106,7 +106,7 @@ func (r request) send(ctx context.Context, s *service.Service) (reply, error) {
 		it, err = new(item.Item), s.Delete(ctx, owner, item.Paste, r.alias)
 	case "open":
 		var opened service.Opened
-		opened, err = s.Open(ctx, anonymous, r.alias, "")
+		opened, err = s.Open(ctx, anonymous, r.alias, service.Opening{})
 		it, data = opened.Item, opened.Bytes
 	case "glance":
 		var seen service.Seen

@@ -51,7 +51,7 @@ func open(views, size int) func(*world) func() error {
 		o := named("secret")
 		o.MaxViews = item.Set(views)
 		w.paste(owner, o, size)
-		return func() error { return errorOf(w.Open(w.t.Context(), anonymous, "secret", "")) }
+		return func() error { return errorOf(w.Open(w.t.Context(), anonymous, "secret", service.Opening{})) }
 	}
 }
 

@@ -5,7 +5,10 @@ package fault
 import (
 	"errors"
 	"fmt"
+	"strings"
 	"time"
+	"unicode"
+	"unicode/utf8"
 )
 
 // Kind says what went wrong, in terms that every interface can translate.
@@ -30,7 +33,8 @@ const (
 // Error is a fault with a message that a person can act on.
 type Error struct {
 	Kind       Kind
-	Message    string
+	Message    string        // for anyone: it names no header, route or flag
+	Hint       string        // for programs: what to send instead
 	Field      string        // the option at fault, so that a form can point at it
 	RetryAfter time.Duration // when trying again may succeed
 	Cause      error         // for the log, and for errors.As
@@ -46,11 +50,32 @@ func InField(field, format string, args ...any) *Error {
 	return &Error{Kind: Invalid, Field: field, Message: field + ": " + fmt.Sprintf(format, args...)}
 }
 
-func (e *Error) Error() string {
-	if e.Cause != nil {
-		return e.Message + ": " + e.Cause.Error()
+// WithHint adds advice that only a program or its author can follow.
+func (e *Error) WithHint(format string, args ...any) *Error {
+	e.Hint = fmt.Sprintf(format, args...)
+	return e
+}
+
+// Detail returns the fault as the API and the command line state it.
+func (e *Error) Detail() string {
+	if e.Hint != "" {
+		return e.Message + "; " + e.Hint
 	}
 	return e.Message
+}
+
+// Sentence returns the fault as a page states it, beside the field if there is one.
+func (e *Error) Sentence() string {
+	text := strings.TrimPrefix(e.Message, e.Field+": ")
+	first, size := utf8.DecodeRuneInString(text)
+	return string(unicode.ToUpper(first)) + strings.TrimSuffix(text[size:], ".") + "."
+}
+
+func (e *Error) Error() string {
+	if e.Cause != nil {
+		return e.Detail() + ": " + e.Cause.Error()
+	}
+	return e.Detail()
 }
 
 func (e *Error) Unwrap() error { return e.Cause }

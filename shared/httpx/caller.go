@@ -7,6 +7,7 @@ import (
 	"strings"
 
 	"snip/shared/access"
+	"snip/shared/wire"
 )
 
 // KeyCookie holds the key of a browser that has signed in.
@@ -37,6 +38,9 @@ var sameOrigin http.CrossOriginProtection
 // nothing on a change that another site asked for.
 func AttemptOf(r *http.Request) access.Attempt {
 	a := access.Attempt{Address: Address(r), Item: r.PathValue("id"), Write: r.Method != http.MethodGet && r.Method != http.MethodHead}
+	if ref := r.Header[wire.HeaderRef]; ref != nil {
+		a.Ref = ref[0]
+	}
 	if authorization := r.Header["Authorization"]; authorization != nil {
 		// Any other scheme stays whole and is unknown, rather than passing as anonymous.
 		a.Credential = authorization[0]

@@ -3,10 +3,13 @@ package httpx
 import (
 	"crypto/rand"
 	"errors"
+	"fmt"
+	"html"
 	"log/slog"
 	"math"
 	"net/http"
 	"strconv"
+	"strings"
 
 	"github.com/go-json-experiment/json"
 	"github.com/go-json-experiment/json/jsontext"
@@ -34,10 +37,26 @@ var statuses = map[fault.Kind]int{
 	fault.TimedOut:        http.StatusRequestTimeout,
 }
 
-// WriteError answers with err as a problem document.
+// WantsPage reports whether a browser is asking for something to show.
+func WantsPage(r *http.Request) bool {
+	accept := r.Header["Accept"]
+	return accept != nil && strings.Contains(accept[0], "text/html")
+}
+
+// plainErrorPage is for handlers that cannot draw the site's pages, such as those of the resolve function.
+const plainErrorPage = `<!doctype html><html lang="en"><meta name="viewport" content="width=device-width">` +
+	`<meta name="color-scheme" content="light dark"><title>That did not work</title><main><h1>That did not work</h1><p>%s</p></main>`
+
+// WriteError answers with err as a problem document, or as a page to someone who followed a link.
 func WriteError(w http.ResponseWriter, r *http.Request, err error) {
 	p := Explain(w, r, err)
-	WriteProblem(w, p.Status, p)
+	if r.Method != http.MethodGet || !WantsPage(r) || strings.HasPrefix(r.URL.Path, "/api/") {
+		WriteProblem(w, p.Status, p)
+		return
+	}
+	w.Header().Set("Content-Type", "text/html; charset=utf-8")
+	w.Header().Set("Content-Security-Policy", "default-src 'none'")
+	Write(w, p.Status, fmt.Appendf(nil, plainErrorPage, html.EscapeString(p.Message)))
 }
 
 // WriteProblem answers with a wire.Problem, or with a type that adds to one.
@@ -66,7 +85,7 @@ func Explain(w http.ResponseWriter, r *http.Request, err error) wire.Problem {
 		slog.ErrorContext(r.Context(), "a request failed", "route", r.Pattern, "status", status, "request_id", header.Get(HeaderRequestID), "error", err)
 	}
 
-	p := wire.Problem{Title: http.StatusText(status), Status: status, Detail: f.Message, Field: f.Field}
+	p := wire.Problem{Title: http.StatusText(status), Status: status, Detail: f.Detail(), Field: f.Field, Message: f.Sentence()}
 	if collision, ok := errors.AsType[*item.Collision](err); ok {
 		p.Revision, p.Content = collision.Revision, collision.Text
 	}

@@ -4,9 +4,11 @@
 package httpx
 
 import (
+	"cmp"
 	"maps"
 	"net/http"
 	"net/url"
+	"slices"
 	"strings"
 
 	"snip/shared/fault"
@@ -27,7 +29,7 @@ var (
 )
 
 // ErrNoRoute answers a path of the service's own that no route has.
-var ErrNoRoute error = fault.New(fault.NotFound, "no route has this method and path; /-/openapi.json lists them")
+var ErrNoRoute error = fault.New(fault.NotFound, "there is nothing at this address").WithHint("no route has this method and path, and /-/openapi.json lists them")
 
 // Mux serves some of the route table.
 type Mux struct {
@@ -45,6 +47,9 @@ func NewMux(routes []route.Route, groups ...Handlers) *Mux {
 	m := &Mux{mux: http.NewServeMux()}
 	for _, r := range routes {
 		if h, ok := handlers[r.Name]; ok {
+			if names, fixed := r.Query(); fixed {
+				h = withKnownQuery(h, names)
+			}
 			m.mux.Handle(r.Pattern(), withDefaults(h, r.CrossOrigin()))
 		} else {
 			m.Unserved = append(m.Unserved, r.Name)
@@ -67,6 +72,26 @@ func withDefaults(h Handler, crossOrigin bool) http.HandlerFunc {
 		if err := h(w, r); err != nil {
 			WriteError(w, r, err)
 		}
+	}
+}
+
+// withKnownQuery refuses a parameter that h would ignore, since a misspelt filter would select everything.
+func withKnownQuery(h Handler, names []string) Handler {
+	takes := cmp.Or(strings.Join(names, ", "), "none")
+	return func(w http.ResponseWriter, r *http.Request) error {
+		query, err := Query(r)
+		if err != nil {
+			return err
+		}
+		for name, values := range query {
+			if !slices.Contains(names, name) {
+				return fault.New(fault.Invalid, "unknown query parameter %.80q; this route takes %s", name, takes)
+			}
+			if len(values) > 1 {
+				return fault.InField(name, "this parameter is given twice")
+			}
+		}
+		return h(w, r)
 	}
 }
 

@@ -4,6 +4,7 @@ package item
 import (
 	"math/rand/v2"
 	"net/url"
+	"strconv"
 	"strings"
 	"time"
 )
@@ -54,18 +55,33 @@ type Item struct {
 	Encrypted bool     `cbor:"27,keyasint,omitzero"`
 	Content   *Content `cbor:"28,keyasint,omitzero"` // of the current revision
 	Upload    *Upload  `cbor:"29,keyasint,omitzero"` // until the paste is ready
-	// HeldUntil keeps the bytes past the item's end, for a download that a spent view paid for.
+	// HeldUntil keeps the bytes past the item's end, for a download or a repeated opening that a spent view paid for.
 	HeldUntil time.Time `cbor:"30,keyasint,omitzero"`
 	// Restoring marks a stand-in for a paste that is on its way in from an archive, and says for which.
 	Restoring string `cbor:"31,keyasint,omitzero"`
 	// LargestEarlier is the size of the largest revision before the current one.
 	LargestEarlier int64 `cbor:"32,keyasint,omitzero"`
+	Paused         bool  `cbor:"33,keyasint,omitzero"`
 }
+
+// Format returns the oldest record format whose readers know all of the item's restrictions.
+func (it *Item) Format() byte {
+	if it.Paused {
+		return 2
+	}
+	return 1
+}
+
+// Ref returns a name for this item that no other holder of its id has, and that opens nothing.
+func (it *Item) Ref() string { return strconv.FormatUint(it.Incarnation, 36) }
 
 // Claim returns what an owned item leaves after its end.
 func (it *Item) Claim() *Item {
 	return &Item{ID: it.ID, Alias: it.Alias, Kind: it.Kind, Owner: it.Owner, Retired: true}
 }
+
+// TakenDown is the owner of a name that an admin has taken from its holder. No user's name has a space.
+const TakenDown = "taken down"
 
 // NewIncarnation returns a random incarnation, which is never 0.
 func NewIncarnation() uint64 { return max(rand.Uint64(), 1) }
@@ -101,8 +117,14 @@ func (it *Item) Gated() bool { return it.Private || it.NeedsOpening() }
 // NeedsOpening reports whether even a permitted reader must open the item on purpose.
 func (it *Item) NeedsOpening() bool { return it.MaxViews > 0 || it.PasswordHash != "" }
 
-// Started reports whether those who cannot edit the item may know of it.
-func (it *Item) Started(now time.Time) bool { return !now.Before(it.Starts) }
+// Visible reports whether those who cannot edit the item may know of it.
+func (it *Item) Visible(now time.Time) bool { return !it.Paused && !now.Before(it.Starts) }
+
+// Spent reports whether the item's last view has been used.
+func (it *Item) Spent() bool { return it.MaxViews > 0 && it.Views >= it.MaxViews }
+
+// Held reports whether the item is spent, and kept only for those who may still be receiving it. It takes a nil item.
+func (it *Item) Held(now time.Time) bool { return it != nil && it.Spent() && now.Before(it.HeldUntil) }
 
 // Expired reports whether the item's life is over. A link with a fallback outlasts that.
 func (it *Item) Expired(now time.Time) bool { return !it.Expires.IsZero() && !now.Before(it.Expires) }
@@ -122,7 +144,7 @@ func (it *Item) End() time.Time {
 
 // Live reports whether the item exists at the given time. It takes a nil item.
 func (it *Item) Live(now time.Time) bool {
-	if it == nil || it.Retired {
+	if it == nil || it.Retired || it.Spent() {
 		return false
 	}
 	end := it.End()

@@ -14,6 +14,7 @@ type Options struct {
 	Alias    Field[string]   `json:"alias,omitzero" for:"link paste upload"`
 	Expires  Field[When]     `json:"expires,omitzero" for:"link paste upload link-edit paste-edit"`
 	Starts   Field[When]     `json:"starts,omitzero" for:"link paste upload link-edit paste-edit"`
+	Paused   Field[bool]     `json:"paused,omitzero" for:"link paste upload link-edit paste-edit"`
 	MaxViews Field[int]      `json:"max_views,omitzero" for:"link paste upload link-edit paste-edit"`
 	Password Field[string]   `json:"password,omitzero" for:"link paste upload link-edit paste-edit"`
 	Private  Field[bool]     `json:"private,omitzero" for:"link paste upload link-edit paste-edit"`

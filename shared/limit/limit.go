@@ -20,10 +20,10 @@ type Bucket struct {
 type Limiter interface {
 	// Take spends n tokens, or none when there are too few.
 	Take(ctx context.Context, b Bucket, n int64) error
-	// Refund gives back one token that Take spent.
-	Refund(ctx context.Context, b Bucket) error
-	// Peek refuses as Take would for one token, and spends nothing.
-	Peek(ctx context.Context, b Bucket) error
+	// Refund gives back n tokens that Take spent.
+	Refund(ctx context.Context, b Bucket, n int64) error
+	// Peek refuses as Take would, and spends nothing.
+	Peek(ctx context.Context, b Bucket, n int64) error
 }
 
 // maxBuckets bounds a limiter's memory. The cache keeps the busiest, which are the ones that matter.

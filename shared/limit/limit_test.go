@@ -28,19 +28,19 @@ func TestABucketEmptiesAndRefills(t *testing.T) {
 	for name, l := range map[string]limit.Limiter{"memory": limit.InMemory(clock), "shared": limit.Shared(newRegion(t), clock)} {
 		t.Run(name, func(t *testing.T) {
 			ctx, b := t.Context(), limit.Bucket{Name: "a", PerSecond: 2, Burst: 100, Refusal: "slow down"}
-			require.NoError(t, l.Peek(ctx, b))
+			require.NoError(t, l.Peek(ctx, b, 1))
 			for range 100 {
 				require.NoError(t, l.Take(ctx, b, 1))
 			}
 			assert.Equal(t, &fault.Error{Kind: fault.RateLimited, Message: "slow down", RetryAfter: 5 * time.Second}, l.Take(ctx, b, 10))
-			assert.Error(t, l.Peek(ctx, b))
+			assert.Error(t, l.Peek(ctx, b, 1))
 			assert.NoError(t, l.Take(ctx, limit.Bucket{Name: "another", PerSecond: 2, Burst: 1}, 1))
 			assert.NoError(t, l.Take(ctx, limit.Bucket{Name: "unlimited"}, 1000))
 
 			now = now.Add(5 * time.Second)
 			assert.NoError(t, l.Take(ctx, b, 10), "the refusals spent nothing")
 			assert.Error(t, l.Take(ctx, b, 1))
-			assert.NoError(t, l.Refund(ctx, b))
+			assert.NoError(t, l.Refund(ctx, b, 1))
 			assert.NoError(t, l.Take(ctx, b, 1))
 			assert.Error(t, l.Take(ctx, b, 1))
 		})

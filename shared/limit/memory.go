@@ -31,11 +31,11 @@ func (m *memory) Take(_ context.Context, b Bucket, n int64) error {
 	return nil
 }
 
-func (m *memory) Refund(ctx context.Context, b Bucket) error { return m.Take(ctx, b, -1) }
+func (m *memory) Refund(ctx context.Context, b Bucket, n int64) error { return m.Take(ctx, b, -n) }
 
-func (m *memory) Peek(_ context.Context, b Bucket) error {
+func (m *memory) Peek(_ context.Context, b Bucket, n int64) error {
 	if bucket, used := m.buckets.GetIfPresent(b.Name); used {
-		return b.admit(bucket.TokensAt(m.now()), 1)
+		return b.admit(bucket.TokensAt(m.now()), n)
 	}
 	return nil
 }

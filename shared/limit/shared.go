@@ -57,7 +57,7 @@ func (s *shared) Take(ctx context.Context, b Bucket, n int64) error {
 	return nil
 }
 
-func (s *shared) Refund(ctx context.Context, b Bucket) error { return s.Take(ctx, b, -1) }
+func (s *shared) Refund(ctx context.Context, b Bucket, n int64) error { return s.Take(ctx, b, -n) }
 
 func (s *shared) lease(ctx context.Context, b Bucket, known *sharedBucket, n int64) error {
 	now := s.now()
@@ -88,7 +88,7 @@ func (s *shared) lease(ctx context.Context, b Bucket, known *sharedBucket, n int
 	return err
 }
 
-func (s *shared) Peek(ctx context.Context, b Bucket) error {
+func (s *shared) Peek(ctx context.Context, b Bucket, n int64) error {
 	if b.PerSecond == 0 {
 		return nil
 	}
@@ -96,7 +96,7 @@ func (s *shared) Peek(ctx context.Context, b Bucket) error {
 	if err != nil {
 		return err
 	}
-	return b.admit(available(b, fullAt, s.now()), 1)
+	return b.admit(available(b, fullAt, s.now()), n)
 }
 
 // key has the region in it, since replicas would overwrite each other's counts, and no address.

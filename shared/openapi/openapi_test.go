@@ -47,6 +47,24 @@ func TestOperationsAreTheRouteTable(t *testing.T) {
 	assert.ElementsMatch(t, routes, operations)
 }
 
+func TestQueryParametersAreThoseOfTheRouteTable(t *testing.T) {
+	documented := map[string][]string{}
+	for _, entry := range load(t).Paths.Map() {
+		for _, operation := range entry.Operations() {
+			for _, p := range operation.Parameters {
+				if p.Value.In == openapi3.ParameterInQuery {
+					documented[operation.OperationID] = append(documented[operation.OperationID], p.Value.Name)
+				}
+			}
+		}
+	}
+	for _, r := range route.API() {
+		if names, fixed := r.Query(); fixed {
+			assert.ElementsMatch(t, documented[r.Name], names, r.Name)
+		}
+	}
+}
+
 func TestSchemasHaveTheFieldsOfTheirTypes(t *testing.T) {
 	schemas := load(t).Components.Schemas
 	for _, value := range []any{

@@ -16,9 +16,13 @@ import (
 	"snip/shared/store"
 )
 
-// Format is the version that this build writes. Raise it for any field that an older
-// build must not overlook, such as a new gate: that build then refuses the record.
-const Format = 1
+// Format is the newest version that this build reads. Raise it for any field that an older
+// build must not overlook, such as a new gate, and return it from Versioned where that field is set.
+const Format = 2
+
+// Versioned is a value that may need a newer format than the first, which an older build
+// then refuses. All others stay in the first, so that old and new builds can run side by side.
+type Versioned interface{ Format() byte }
 
 var (
 	encoding = must(cbor.EncOptions{Time: cbor.TimeRFC3339Nano}.UserBufferEncMode())
@@ -31,7 +35,11 @@ func Encode(v any) []byte {
 	buf := scratch.Get().(*bytes.Buffer)
 	defer scratch.Put(buf)
 	buf.Reset()
-	buf.WriteByte(Format)
+	format := byte(1)
+	if versioned, ok := v.(Versioned); ok {
+		format = versioned.Format()
+	}
+	buf.WriteByte(format)
 	if err := encoding.MarshalToBuffer(v, buf); err != nil {
 		panic(err) // only a type that CBOR cannot hold fails
 	}

@@ -4,6 +4,7 @@ package redirect
 
 import (
 	"net/http"
+	"net/url"
 	"strings"
 	"time"
 
@@ -11,6 +12,7 @@ import (
 	"snip/shared/catalog"
 	"snip/shared/fault"
 	"snip/shared/httpx"
+	"snip/shared/ident"
 	"snip/shared/item"
 	"snip/shared/route"
 )
@@ -33,7 +35,11 @@ func Handlers(c Config) httpx.Handlers {
 func (c *Config) visit(w http.ResponseWriter, r *http.Request) error {
 	name, now := r.URL.Path[1:], c.Now()
 	if first, _, _ := strings.Cut(name, "/"); route.Reserved(first) {
-		return httpx.ErrNoRoute
+		if !httpx.WantsPage(r) || first == "api" {
+			return httpx.ErrNoRoute
+		}
+		notFound(w, r)
+		return nil
 	}
 	e, err := c.find(r, name, now)
 	preview := false
@@ -44,7 +50,7 @@ func (c *Config) visit(w http.ResponseWriter, r *http.Request) error {
 	}
 	switch {
 	case fault.Is(err, fault.NotFound):
-		httpx.Redirect(w, http.StatusFound, "/-/not-found")
+		notFound(w, r)
 	case err != nil:
 		return err
 	case preview || e.Kind == item.Paste || e.Gated() && !e.Expired(now):
@@ -66,6 +72,15 @@ func (c *Config) visit(w http.ResponseWriter, r *http.Request) error {
 	return nil
 }
 
+// notFound passes a browser the name that it tried, which the redirect takes out of its address bar.
+func notFound(w http.ResponseWriter, r *http.Request) {
+	page := "/-/not-found"
+	if name := r.URL.Path[1:]; httpx.WantsPage(r) && len(name) <= ident.MaxNameBytes {
+		page += "?name=" + url.QueryEscape(name)
+	}
+	httpx.Redirect(w, http.StatusFound, page)
+}
+
 func (c *Config) expand(w http.ResponseWriter, r *http.Request) error {
 	now := c.Now()
 	e, err := c.find(r, r.PathValue("id"), now)
@@ -73,7 +88,7 @@ func (c *Config) expand(w http.ResponseWriter, r *http.Request) error {
 	case err != nil:
 		return err
 	case e.Gated() && !e.Expired(now):
-		return fault.New(fault.Forbidden, "this item is gated; open it with POST %s", e.PagePath())
+		return fault.New(fault.Forbidden, "this item is gated").WithHint("open it with POST %s", e.PagePath())
 	case e.Kind != item.Link:
 		return fault.New(fault.NotFound, "this is a paste, which has no target")
 	}
@@ -87,7 +102,7 @@ func (c *Config) find(r *http.Request, name string, now time.Time) (e catalog.En
 	switch {
 	case err != nil:
 		return e, err
-	case !e.Started(now) || e.Private && e.Expired(now):
+	case !e.Visible(now) || e.Private && e.Expired(now):
 		return e, catalog.ErrNotFound
 	case e.Kind != item.Link:
 		return e, nil

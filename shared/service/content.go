@@ -16,7 +16,7 @@ import (
 	"github.com/minio/minlz"
 
 	"snip/shared/blob"
-	"snip/shared/catalog"
+	"snip/shared/fault"
 	"snip/shared/item"
 )
 
@@ -83,16 +83,31 @@ func (s *Service) load(ctx context.Context, c *item.Content) ([]byte, error) {
 	if c.Blob.Name == "" {
 		return minlz.Decode(nil, c.Packed)
 	}
-	body, err := s.Stream(ctx, c)
-	if err != nil {
-		return nil, err
-	}
-	defer body.Close()
 	data := make([]byte, c.Size)
-	if _, err = io.ReadFull(body, data); errors.Is(err, blob.ErrNotFound) {
-		return nil, catalog.ErrNotFound // erased since the item was read
+	return data, s.readBlob(ctx, c.Blob, 0, data)
+}
+
+// readBlob fails with an internal error if the blob is missing, since the item that names it says that it is not.
+func (s *Service) readBlob(ctx context.Context, ref item.BlobRef, offset int64, into []byte) error {
+	blobs, err := s.blobsOf(ref)
+	if err != nil {
+		return err
 	}
-	return data, err
+	body, err := blobs.Open(ctx, ref.Name, offset)
+	if err == nil {
+		defer body.Close()
+		_, err = io.ReadFull(body, into)
+	}
+	if errors.Is(err, blob.ErrNotFound) {
+		cause := fmt.Errorf("blob %s: %w", ref.Name, err)
+		return &fault.Error{Kind: fault.Internal, Message: "this paste's bytes are missing from the server's storage", Cause: cause}
+	}
+	return err
+}
+
+// checkStored reads a blob's last byte, so that a loss is known before an answer begins.
+func (s *Service) checkStored(ctx context.Context, c *item.Content) error {
+	return s.readBlob(ctx, c.Blob, c.Size-1, make([]byte, 1))
 }
 
 // Stream returns the bytes of content over item.MaxTextBytes, which are always in a blob.

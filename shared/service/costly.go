@@ -7,6 +7,7 @@ import (
 
 	"golang.org/x/sync/semaphore"
 
+	"snip/shared/access"
 	"snip/shared/fault"
 )
 
@@ -18,7 +19,7 @@ func newSlots() *semaphore.Weighted {
 }
 
 // costly runs work that takes tens of megabytes, such as hashing a password or merging, in one of a few slots.
-func (s *Service) costly(ctx context.Context, work func() error) error {
+func (s *Service) costly(ctx context.Context, _ access.Caller, work func() error) error {
 	waiting, cancel := context.WithTimeout(ctx, longestWaitForSlot)
 	defer cancel()
 	if s.slots.Acquire(waiting, 1) != nil {

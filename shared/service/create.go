@@ -11,6 +11,7 @@ import (
 	"snip/shared/fault"
 	"snip/shared/ident"
 	"snip/shared/item"
+	"snip/shared/store"
 )
 
 // Draft is a request to create an item.
@@ -33,11 +34,7 @@ type Created struct {
 
 // CreateLink makes a link.
 func (s *Service) CreateLink(ctx context.Context, caller access.Caller, d Draft) (Created, error) {
-	it, err := s.Compose(ctx, caller, item.NewLink, d.Options, nil)
-	if err != nil {
-		return s.recallOr(ctx, caller, d, nil, err)
-	}
-	return s.insert(ctx, caller, it, d)
+	return s.create(ctx, caller, item.NewLink, d, nil, func(*item.Item) ([]store.Write, error) { return nil, nil })
 }
 
 // CreatePaste makes a paste. Its bytes are durable before the record that names them.
@@ -50,25 +47,47 @@ func (s *Service) CreatePaste(ctx context.Context, caller access.Caller, d Draft
 	if err != nil {
 		return Created{}, err
 	}
-	it, err := s.Compose(ctx, caller, item.NewPaste, d.Options, &in.content)
+	return s.create(ctx, caller, item.NewPaste, d, in, func(it *item.Item) ([]store.Write, error) {
+		if it.Encrypted {
+			it.Content.Type = opaqueType
+		}
+		return s.place(ctx, in, it)
+	})
+}
+
+// create checks, charges and commits a new item. in is nil for a link.
+// prepare readies storage for an item that has been accepted, and returns what its commit must include.
+func (s *Service) create(ctx context.Context, caller access.Caller, use item.Use, d Draft, in *incoming, prepare func(*item.Item) ([]store.Write, error)) (created Created, err error) {
+	var content *item.Content
+	var contentHash []byte
+	if in != nil {
+		content, contentHash = &in.content, in.content.SHA256
+	}
+	it, err := s.Compose(ctx, caller, use, d.Options, content)
+	if err == nil {
+		err = s.chargeBytes(ctx, caller, storedBytes(it))
+	}
 	if err != nil {
-		return s.recallOr(ctx, caller, d, in.content.SHA256, err)
+		return s.recallOr(ctx, caller, d, contentHash, err)
 	}
-	if it.Encrypted {
-		it.Content.Type = opaqueType
+	also, err := prepare(it)
+	if err == nil {
+		created, err = s.insert(ctx, caller, it, d, also...)
 	}
-	keep, err := s.place(ctx, in, it)
-	if err != nil {
-		return Created{}, err
+	if created.Item != it { // refused, or answered with an earlier item
+		s.refundBytes(ctx, caller, storedBytes(it))
+	} else if in != nil {
+		in.kept = true
 	}
-	created, err := s.insert(ctx, caller, it, d, keep...)
-	in.kept = created.Item == it // and not an earlier answer
 	return created, err
 }
 
 // MayCreate refuses a caller who may create nothing, so that a host need not read their body.
 func (s *Service) MayCreate(caller access.Caller) error {
-	if s.Settings.NoAnonymous {
+	switch {
+	case caller.SignedOut: // and would never find, in their list, what they went on to make
+		return fault.New(fault.Unauthenticated, "you have been signed out, because your key is no longer valid; nothing was made")
+	case s.Settings.NoAnonymous:
 		return cmp.Or(caller.NeedKey(), s.checkSpace())
 	}
 	return s.checkSpace()
@@ -104,7 +123,7 @@ func (s *Service) compose(ctx context.Context, caller access.Caller, use item.Us
 		return nil, err
 	}
 	if caller.User == "" && (it.Private || len(it.Editors) > 0) {
-		return nil, caller.Refuse("a key, since a private or shared item belongs to a user")
+		return nil, caller.Refuse("only a signed-in user can make a private or shared item", "a key")
 	}
 	return it, s.settleLife(caller, it, o, now)
 }

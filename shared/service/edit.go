@@ -15,34 +15,31 @@ import (
 // AnyKind stands for a link or a paste.
 const AnyKind item.Kind = ""
 
+const ownersCredential = "the item's token or its owner's key"
+
 // Editable returns the item with just this name, if the caller can edit it.
 func (s *Service) Editable(ctx context.Context, caller access.Caller, kind item.Kind, name string) (catalog.Entry, error) {
+	e, err := s.editableOrHeld(ctx, caller, kind, name)
+	if err == nil && e.Spent() {
+		return catalog.Entry{}, catalog.ErrNotFound
+	}
+	return e, err
+}
+
+func (s *Service) editableOrHeld(ctx context.Context, caller access.Caller, kind item.Kind, name string) (catalog.Entry, error) {
 	now := s.Now()
 	e, err := s.Catalog.Load(ctx, name, now)
 	switch {
 	case err != nil:
 		return catalog.Entry{}, err
-	case kind != AnyKind && e.Kind != kind, !e.Started(now) && !caller.CanEdit(e.Item):
+	case kind != AnyKind && e.Kind != kind, !caller.Means(e.Item):
 		return catalog.Entry{}, catalog.ErrNotFound
-	case !caller.CanEdit(e.Item):
-		return catalog.Entry{}, caller.Refuse("the item's token, or the key of its owner or an editor")
+	case caller.CanEdit(e.Item):
+		return e, nil
+	case !e.Visible(now) || e.Spent():
+		return catalog.Entry{}, catalog.ErrNotFound
 	}
-	return e, nil
-}
-
-// Delete ends an item. Its bytes go at the next sweep.
-func (s *Service) Delete(ctx context.Context, caller access.Caller, kind item.Kind, name string) error {
-	return store.UntilSettled(ctx, func() error {
-		e, err := s.Editable(ctx, caller, kind, name)
-		if err != nil {
-			return err
-		}
-		if !caller.Controls(e.Item) {
-			return caller.Refuse("the item's token or its owner's key")
-		}
-		e.HeldUntil = time.Time{} // a deletion waits for nobody's download
-		return s.Catalog.Apply(ctx, catalog.Change{Old: e}, s.Now())
-	})
+	return catalog.Entry{}, caller.Refuse("only its owner and its editors can manage this item", "the item's token, or the key of its owner or an editor")
 }
 
 // Edit changes the options that are given, and returns the item as it then is.
@@ -64,7 +61,6 @@ type edit struct {
 	caller       access.Caller
 	options      *item.Options
 	passwordHash string
-	admitted     bool
 }
 
 func (ed *edit) try(ctx context.Context, old catalog.Entry) (*item.Item, error) {
@@ -82,19 +78,39 @@ func (ed *edit) try(ctx context.Context, old catalog.Entry) (*item.Item, error) 
 			return nil, err
 		}
 	}
-	change := catalog.Change{Old: old, New: it}
-	if in == nil {
-		return it, ed.Catalog.Apply(ctx, change, now)
+	growth := optionBytes(it) - optionBytes(old.Item)
+	if in != nil {
+		defer ed.release(ctx, in)
+		growth += in.content.Size
 	}
-
-	defer ed.release(ctx, in)
-	keep, err := ed.place(ctx, in, it)
-	if err != nil {
+	if err := ed.chargeBytes(ctx, ed.caller, growth); err != nil {
 		return nil, err
 	}
-	err = ed.Catalog.Apply(ctx, change, now, keep...)
+	if err := ed.save(ctx, old, it, in); err != nil {
+		ed.refundBytes(ctx, ed.caller, growth)
+		return nil, err
+	}
+	return it, nil
+}
+
+// save commits an edit. in is nil unless it brings new bytes.
+func (ed *edit) save(ctx context.Context, old catalog.Entry, it *item.Item, in *incoming) (err error) {
+	if old.Kind == item.Paste && !ed.mayKeepInRecord(it) && (ed.options.MaxViews.Given || old.Content.Packed != nil) {
+		if old, err = ed.moveToBlobs(ctx, old); err != nil {
+			return err
+		}
+	}
+	if in == nil {
+		it.Content = old.Content
+		return ed.Catalog.Apply(ctx, catalog.Change{Old: old, New: it}, ed.Now())
+	}
+	keep, err := ed.place(ctx, in, it)
+	if err != nil {
+		return err
+	}
+	err = ed.Catalog.Apply(ctx, catalog.Change{Old: old, New: it}, ed.Now(), keep...)
 	in.kept = err == nil
-	return it, err
+	return err
 }
 
 func (ed *edit) applyOptions(ctx context.Context, old *item.Item, now time.Time) (*item.Item, error) {
@@ -112,21 +128,28 @@ func (ed *edit) applyOptions(ctx context.Context, old *item.Item, now time.Time)
 	}
 	reshared := it.Private != old.Private || !slices.Equal(it.Readers, old.Readers) || !slices.Equal(it.Editors, old.Editors)
 	switch {
-	case reshared && !ed.caller.Controls(old):
-		return nil, ed.caller.Refuse("the item's token or its owner's key, since it changes who has access")
+	case !ed.caller.Controls(old) && (reshared || changesLifeOrGates(old, &it, o)):
+		return nil, ed.caller.Refuse("only its owner can change how long this item lives, or who has access to it", ownersCredential)
 	case reshared && old.Owner == "":
-		return nil, fault.InField("private", "only an item that was made with a key can be private or shared")
+		return nil, fault.InField("private", "only an item that was made by a signed-in user can be private or shared")
 	case !it.Live(now):
 		return nil, fault.InField("fallback_url", "the link has expired, and would end without it; give a new expiry too, or delete the link")
 	}
 	if o.Password.Given {
 		if ed.passwordHash == "" {
 			var err error
-			if ed.passwordHash, err = ed.hashPassword(ctx, o.Password.Value); err != nil {
+			if ed.passwordHash, err = ed.hashPassword(ctx, ed.caller, o.Password.Value); err != nil {
 				return nil, err
 			}
 		}
 		it.PasswordHash = ed.passwordHash
 	}
 	return &it, nil
+}
+
+// changesLifeOrGates lets an editor send back the values that an item already has.
+func changesLifeOrGates(old, edited *item.Item, o *item.Options) bool {
+	return !edited.Expires.Equal(old.Expires) || !edited.Starts.Equal(old.Starts) || edited.Paused != old.Paused ||
+		edited.MaxViews != old.MaxViews || edited.FallbackURL != old.FallbackURL ||
+		o.Password.Given && (o.Password.Value != "" || old.PasswordHash != "")
 }

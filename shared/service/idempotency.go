@@ -55,14 +55,30 @@ func newMemo(caller access.Caller, d Draft, contentHash []byte) (*memo, error) {
 	if err != nil {
 		return nil, fault.New(fault.Invalid, "an option is not UTF-8 text")
 	}
-	who := cmp.Or(caller.User, " "+caller.Network()) // no user's name has a space
-	secret := sha256.Sum256([]byte(record.Digest(who, d.Idempotency.Key, d.Idempotency.Request, string(encoded), string(contentHash))))
+	secret := sha256.Sum256([]byte(record.Digest(sender(caller), d.Idempotency.Key, d.Idempotency.Request, string(encoded), string(contentHash))))
 	block, err := aes.NewCipher(secret[:])
 	if err != nil {
 		return nil, err
 	}
 	aead, err := cipher.NewGCMWithRandomNonce(block)
-	return &memo{key: store.Key{Partition: "memo#" + record.Digest(who, d.Idempotency.Key)}, cipher: aead}, err
+	return &memo{key: memoKey(caller, d), cipher: aead}, err
+}
+
+func sender(caller access.Caller) string {
+	return cmp.Or(caller.User, " "+caller.Network()) // no user's name has a space
+}
+
+func memoKey(caller access.Caller, d Draft) store.Key {
+	return store.Key{Partition: "memo#" + record.Digest(sender(caller), d.Idempotency.Key)}
+}
+
+// mayBeRepeat reports whether the caller has used the draft's key before.
+func (s *Service) mayBeRepeat(ctx context.Context, caller access.Caller, d Draft) bool {
+	if d.Idempotency.Key == "" {
+		return false
+	}
+	stored, _, err := record.Get[storedMemo](ctx, s.regions.Local.Store, memoKey(caller, d))
+	return err != nil || s.Now().Before(stored.Until)
 }
 
 func (m *memo) write(answer Created, now time.Time) store.Write {
@@ -79,12 +95,13 @@ func (m *memo) recall(ctx context.Context, from store.Store, now time.Time) (ans
 	}
 	opened, err := m.cipher.Open(nil, nil, stored.Sealed, nil)
 	if err != nil {
-		return Created{}, false, fault.New(fault.KeyReused, "this Idempotency-Key was used for a different request in the last 24 hours; use a new key")
+		return Created{}, false, fault.New(fault.KeyReused, "this was already sent, with other content or options").
+			WithHint("its Idempotency-Key was used for a different request in the last 24 hours, so use a new key")
 	}
 	return answer, true, record.Decode(opened, &answer)
 }
 
-// recallOr answers a repeat that has become invalid since it was first sent, as by its expiry passing.
+// recallOr answers a repeat that would now be refused, as when its expiry has passed or the allowance is used up.
 func (s *Service) recallOr(ctx context.Context, caller access.Caller, d Draft, contentHash []byte, refusal error) (Created, error) {
 	if memo, _ := newMemo(caller, d, contentHash); memo != nil {
 		if first, found, err := memo.recall(ctx, s.regions.Local.Store, s.Now()); found && err == nil {

@@ -15,7 +15,7 @@ var errUnknownCredential = fault.New(fault.Unauthenticated, "the key or token is
 // Identify says who is behind a request, and counts the request against their rate.
 // Hosts call it before they read the body.
 func (s *Service) Identify(ctx context.Context, a access.Attempt) (access.Caller, error) {
-	caller := access.Caller{Tier: access.Anonymous, Address: a.Address}
+	caller := access.Caller{Tier: access.Anonymous, Address: a.Address, Ref: a.Ref}
 	if a.Credential != "" {
 		known, err := s.authenticate(ctx, a, &caller)
 		if err != nil {
@@ -26,6 +26,7 @@ func (s *Service) Identify(ctx context.Context, a access.Attempt) (access.Caller
 			if err := s.refuseCredential(ctx, a, caller); !a.Ambient {
 				return access.Caller{}, err
 			}
+			caller.SignedOut = true
 		}
 	}
 	switch {
@@ -47,12 +48,14 @@ func (s *Service) admitWrite(ctx context.Context, caller access.Caller) error {
 }
 
 func (s *Service) authenticate(ctx context.Context, a access.Attempt, caller *access.Caller) (known bool, err error) {
-	if id, isToken := access.TokenItem(a.Credential); isToken {
-		e, err := s.Catalog.Load(ctx, id, s.Now())
+	if token, isToken := access.ParseToken(a.Credential); isToken {
+		e, err := s.Catalog.Load(ctx, token.ItemID, s.Now())
 		if fault.Is(err, fault.NotFound) {
 			return false, nil
+		} else if err != nil {
+			return false, err
 		}
-		if known = err == nil && access.TokenMatches(a.Credential, e.TokenHash); known {
+		if known, err = s.Keys.Honors(ctx, token, e.Item); known {
 			caller.Token = e.Incarnation
 		}
 		return known, err
@@ -67,7 +70,7 @@ func (s *Service) authenticate(ctx context.Context, a access.Attempt, caller *ac
 		_ = s.limiter.Take(ctx, keyGuesses(*caller), 1)
 		return false, nil
 	}
-	caller.User, caller.Tier, caller.KeyID = key.User, key.Tier, key.ID
+	caller.User, caller.Tier, caller.KeyID, caller.KeyHash = key.User, key.Tier, key.ID, key.Hash
 	return true, nil
 }
 
@@ -75,7 +78,7 @@ func (s *Service) authenticate(ctx context.Context, a access.Attempt, caller *ac
 // accepted. From an address that has been guessing it is as unknown as a wrong one, unless it was accepted there before.
 func (s *Service) trustsGuess(ctx context.Context, caller access.Caller) bool {
 	_, trusted := s.trusted.GetIfPresent(caller.Address)
-	if !trusted && s.limiter.Peek(ctx, keyGuesses(caller)) == nil {
+	if !trusted && s.limiter.Peek(ctx, keyGuesses(caller), 1) == nil {
 		s.trusted.Set(caller.Address, true)
 		return true
 	}
@@ -96,6 +99,9 @@ func (s *Service) refuseCredential(ctx context.Context, a access.Attempt, caller
 		if err != nil {
 			return err
 		}
+		if !caller.Means(e.Item) {
+			return catalog.ErrNotFound
+		}
 		attempts.Name += " " + e.ID
 	}
 	return cmp.Or[error](s.limiter.Take(ctx, attempts, 1), errUnknownCredential)
@@ -105,7 +111,7 @@ func (s *Service) refuseCredential(ctx context.Context, a access.Attempt, caller
 func (s *Service) public(ctx context.Context, name string) (catalog.Entry, error) {
 	now := s.Now()
 	e, err := s.Catalog.FindAtHome(ctx, name, now)
-	if err == nil && !e.Started(now) {
+	if err == nil && !e.Visible(now) {
 		err = catalog.ErrNotFound
 	}
 	return e, err

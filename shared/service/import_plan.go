@@ -163,6 +163,6 @@ func (im *Import) pay(ctx context.Context, in *incomingLink) (err error) {
 	}
 	im.paidFor--
 	in.paid = true
-	in.link.PasswordHash, err = im.service.hashPassword(ctx, in.Password.Value)
+	in.link.PasswordHash, err = im.service.hashPassword(ctx, im.caller, in.Password.Value)
 	return err
 }

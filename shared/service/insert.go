@@ -21,7 +21,7 @@ func (s *Service) insert(ctx context.Context, caller access.Caller, it *item.Ite
 	if err != nil {
 		return Created{}, err
 	}
-	if it.PasswordHash, err = s.hashPassword(ctx, d.Options.Password.Value); err != nil {
+	if it.PasswordHash, err = s.hashPassword(ctx, caller, d.Options.Password.Value); err != nil {
 		return Created{}, err
 	}
 	err = store.UntilSettled(ctx, func() error {
@@ -70,7 +70,7 @@ func (s *Service) tryInsert(ctx context.Context, caller access.Caller, it *item.
 
 	created := Created{Item: it}
 	if sharedByAnonymous := it.Reuse && it.Owner == ""; !sharedByAnonymous {
-		created.Token, it.TokenHash = access.NewToken(it.ID)
+		created.Token, it.TokenHash = access.NewToken(it.ID, caller)
 	}
 	if memo != nil {
 		also = append(also, memo.write(created, now))
@@ -99,7 +99,7 @@ func (s *Service) claimAlias(ctx context.Context, caller access.Caller, alias st
 			return catalog.Entry{}, nil, &fault.Error{Kind: fault.Conflict, Field: "alias", Message: "alias: it is taken; choose another"}
 		}
 		if !caller.MayTake(holder.Item) {
-			return catalog.Entry{}, nil, &fault.Error{Kind: fault.Conflict, Field: "alias", Message: "alias: it is taken, by a user who held it before; choose another"}
+			return catalog.Entry{}, nil, &fault.Error{Kind: fault.Conflict, Field: "alias", Message: "alias: it is taken, and stays reserved since it was last used; choose another"}
 		}
 	}
 	return folded, s.Catalog.Vacate(alias, exact, now), nil

@@ -41,30 +41,67 @@ func (s *Service) Charge(ctx context.Context, caller access.Caller, n int64) err
 	}
 	bucket := limit.Bucket{Name: caller.KeyID, PerSecond: tier.Rate, Burst: int64(tier.Burst), Refusal: "this key is sending requests faster than its tier allows; wait and try again"}
 	if caller.Tier == access.Anonymous {
-		bucket.Name, bucket.Refusal = "writes "+caller.Network(), "your address is writing too fast; wait and try again, or use a key"
+		bucket.Name, bucket.Refusal = "writes "+caller.Network(), "your address is writing too fast; wait and try again, or sign in with a key"
 	}
 	return s.limiter.Take(ctx, bucket, n)
 }
 
 func (s *Service) tooLarge(caller access.Caller) error {
-	return fault.New(fault.TooLarge, "the paste is larger than %s, the limit for the %s tier", settings.Size(s.LargestPaste(caller)), caller.Tier)
+	who := "with your key"
+	if caller.Tier == access.Anonymous {
+		who = "without signing in"
+	}
+	return fault.New(fault.TooLarge, "the paste is larger than %s, the most that you can share %s", settings.Size(s.LargestPaste(caller)), who).
+		WithHint("that is the limit for the %s tier", caller.Tier)
 }
 
-// admitBytes refuses a paste that is empty or too large, and counts any other against an anonymous caller's day.
-func (s *Service) admitBytes(ctx context.Context, caller access.Caller, size int64) error {
+// checkSize refuses a paste that is empty or too large.
+func (s *Service) checkSize(caller access.Caller, size int64) error {
 	switch {
 	case size <= 0:
 		return fault.InField("content", "the paste is empty")
 	case size > s.LargestPaste(caller):
 		return s.tooLarge(caller)
-	case caller.Tier != access.Anonymous:
+	}
+	return nil
+}
+
+// storedBytes returns what a new item counts for against an anonymous caller's day.
+func storedBytes(it *item.Item) int64 {
+	if it.Content == nil {
+		return optionBytes(it)
+	}
+	return optionBytes(it) + it.Content.Size
+}
+
+// optionBytes returns the length of the text that a caller chose to store with an item.
+func optionBytes(it *item.Item) int64 {
+	n := len(it.URL) + len(it.FallbackURL) + len(it.Title) + len(it.Name) + len(it.Language)
+	for _, tag := range it.Tags {
+		n += len(tag)
+	}
+	return int64(n)
+}
+
+// chargeBytes counts bytes that are about to be stored against an anonymous caller's day.
+func (s *Service) chargeBytes(ctx context.Context, caller access.Caller, n int64) error {
+	return s.withDailyBytes(ctx, caller, n, s.limiter.Take)
+}
+
+// refundBytes undoes chargeBytes when nothing was stored after all. A failure leaves the charge, which lapses within a day.
+func (s *Service) refundBytes(ctx context.Context, caller access.Caller, n int64) {
+	_ = s.withDailyBytes(context.WithoutCancel(ctx), caller, n, s.limiter.Refund)
+}
+
+func (s *Service) withDailyBytes(ctx context.Context, caller access.Caller, n int64, use func(context.Context, limit.Bucket, int64) error) error {
+	daily := int64(s.Settings.AnonymousDaily)
+	if caller.Tier != access.Anonymous || daily == 0 || n <= 0 {
 		return nil
 	}
-	daily := s.Settings.AnonymousDaily
-	return s.limiter.Take(ctx, limit.Bucket{
-		Name: "bytes " + caller.Network(), PerSecond: float64(daily) / (24 * time.Hour).Seconds(), Burst: int64(daily),
-		Refusal: "your address has stored as much as it may in a day; wait, or use a key",
-	}, size)
+	return use(ctx, limit.Bucket{
+		Name: "bytes " + caller.Network(), PerSecond: float64(daily) / (24 * time.Hour).Seconds(), Burst: daily,
+		Refusal: "your address has stored as much as it may in a day; wait, or sign in with a key",
+	}, min(n, daily)) // so that the largest paste fits with its name
 }
 
 // latestExpiry returns the latest that the caller may have the item expire, or zero if there is no limit.

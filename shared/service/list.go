@@ -70,27 +70,20 @@ func (f Filter) matcher(now time.Time) (func(*item.Item) bool, error) {
 
 // List returns summaries of the caller's items, newest first, and the cursor of the next page.
 func (s *Service) List(ctx context.Context, caller access.Caller, f Filter, p Page) ([]*item.Item, string, error) {
-	limit, badPage := p.check()
-	match, badFilter := f.matcher(s.Now())
-	if p.Cursor != "" && !catalog.IsListCursor(p.Cursor) {
-		badPage = errCursor
-	}
-	if err := cmp.Or(caller.NeedKey(), badPage, badFilter); err != nil {
+	limit, match, err := s.checkListing(caller, f, p)
+	if err != nil {
 		return nil, "", err
 	}
 	return s.Catalog.List(ctx, caller.User, p.Cursor, limit, match)
 }
 
-// MostVisited returns the caller's most visited items, in one page.
-func (s *Service) MostVisited(ctx context.Context, caller access.Caller, f Filter, p Page) ([]visit.Ranked, error) {
+func (s *Service) checkListing(caller access.Caller, f Filter, p Page) (limit int, match func(*item.Item) bool, err error) {
 	limit, badPage := p.check()
 	match, badFilter := f.matcher(s.Now())
-	if err := cmp.Or(caller.NeedKey(), badPage, badFilter); err != nil {
-		return nil, err
+	if p.Cursor != "" && !catalog.IsListCursor(p.Cursor) {
+		badPage = errCursor
 	}
-	ranked, err := s.Tally.MostVisited(ctx, caller.User, s.Now())
-	ranked = slices.DeleteFunc(ranked, func(r visit.Ranked) bool { return !match(r.Item) })
-	return ranked[:min(limit, len(ranked))], err
+	return limit, match, cmp.Or(caller.NeedKey(), badPage, badFilter)
 }
 
 // Visits returns an item's counts.

@@ -29,6 +29,7 @@ const (
 // apply checks the options that a create and an edit share, and sets them on the item.
 // It leaves out the password, which is slow to hash, and the content.
 func (s *Service) apply(ctx context.Context, it *item.Item, o *item.Options, now time.Time) error {
+	set(&it.Paused, o.Paused)
 	set(&it.Permanent, o.Permanent)
 	set(&it.ForwardQuery, o.ForwardQuery)
 	set(&it.Encrypted, o.Encrypted)

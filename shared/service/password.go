@@ -10,11 +10,11 @@ import (
 )
 
 // hashPassword returns the empty string for no password.
-func (s *Service) hashPassword(ctx context.Context, password string) (hash string, err error) {
+func (s *Service) hashPassword(ctx context.Context, caller access.Caller, password string) (hash string, err error) {
 	if password == "" {
 		return "", nil
 	}
-	err = s.costly(ctx, func() error {
+	err = s.costly(ctx, caller, func() error {
 		hash = access.HashPassword(password)
 		return nil
 	})
@@ -23,7 +23,7 @@ func (s *Service) hashPassword(ctx context.Context, password string) (hash strin
 
 func (s *Service) checkPassword(ctx context.Context, caller access.Caller, it *item.Item, password string) error {
 	if password == "" {
-		return &fault.Error{Kind: fault.Forbidden, Field: "password", Message: "this item needs a password; send it as the field password or the header X-Password"}
+		return &fault.Error{Kind: fault.Forbidden, Field: "password", Message: "this item needs a password", Hint: "send it as the field password or the header X-Password"}
 	}
 	guesses := limit.Bucket{
 		Name: "password " + caller.Network() + " " + it.ID, PerSecond: 0.1, Burst: 10,
@@ -31,13 +31,13 @@ func (s *Service) checkPassword(ctx context.Context, caller access.Caller, it *i
 	}
 	// A guess is paid for first, or a crowd of them would all pass the limit before one was counted.
 	// That happens inside the slot, so that people who wait with the right password hold no tokens.
-	return s.costly(ctx, func() error {
+	return s.costly(ctx, caller, func() error {
 		if err := s.limiter.Take(ctx, guesses, 1); err != nil {
 			return err
 		}
 		if !access.PasswordMatches(password, it.PasswordHash) {
 			return &fault.Error{Kind: fault.Forbidden, Field: "password", Message: "the password is wrong"}
 		}
-		return s.limiter.Refund(context.WithoutCancel(ctx), guesses)
+		return s.limiter.Refund(context.WithoutCancel(ctx), guesses, 1)
 	})
 }

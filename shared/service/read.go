@@ -1,6 +1,7 @@
 package service
 
 import (
+	"cmp"
 	"context"
 	"time"
 
@@ -8,13 +9,9 @@ import (
 	"snip/shared/catalog"
 	"snip/shared/fault"
 	"snip/shared/item"
-	"snip/shared/store"
 )
 
-// A download is given time to finish at this many bytes a second.
-const slowDownload = 256 << 10
-
-var errPending = &fault.Error{Kind: fault.Conflict, Message: "the paste is still being uploaded; try again when its state is ready", RetryAfter: 2 * time.Second}
+var errPending = &fault.Error{Kind: fault.Conflict, Message: "the paste is still being uploaded", Hint: "try again when its state is ready", RetryAfter: 2 * time.Second}
 
 // Seen is an item, and how much of it one caller may be shown.
 type Seen struct {
@@ -50,12 +47,14 @@ func (s *Service) see(ctx context.Context, caller access.Caller, name string, fi
 	switch {
 	case err != nil:
 		return Seen{}, err
+	case !caller.Means(e.Item):
+		return Seen{}, catalog.ErrNotFound
 	case caller.CanEdit(e.Item):
 		return Seen{Entry: e, CanEdit: true}, nil
-	case !e.Started(now) || e.Expired(now):
+	case !e.Visible(now) || e.Expired(now) && !e.Spent():
 		return Seen{}, catalog.ErrNotFound
 	case !caller.CanRead(e.Item):
-		return Seen{}, caller.Refuse("the key of a user whom this private item names")
+		return Seen{}, caller.Refuse("this item is private, so only the people whom it names can open it", "the key of one of them")
 	}
 	if e.Kind == item.Link {
 		blocks, err := s.Blocks.Current(ctx, now)
@@ -73,73 +72,17 @@ func (s *Service) see(ctx context.Context, caller access.Caller, name string, fi
 func (s *Service) Content(ctx context.Context, caller access.Caller, seen Seen, revision int) (*item.Content, error) {
 	switch {
 	case seen.Sealed:
-		return nil, fault.New(fault.Forbidden, "this item is gated; open it with POST %s", s.Settings.BaseURL+seen.PagePath())
+		return nil, fault.New(fault.Forbidden, "this item is gated").WithHint("open it with POST %s", s.Settings.BaseURL+seen.PagePath())
 	case seen.Kind != item.Paste:
 		return nil, fault.New(fault.NotFound, "this is a link, which has no bytes")
 	case seen.Upload != nil:
 		return nil, errPending
-	case revision == 0 || revision == seen.Revision:
-		return seen.Content, nil
-	case !seen.CanEdit:
-		return nil, caller.Refuse("the item's token or an editor's key, since earlier revisions are private")
+	case revision != 0 && revision != seen.Revision && !seen.CanEdit:
+		return nil, caller.Refuse("only those who can edit a paste can see its earlier revisions", "the item's token or an editor's key")
 	}
-	return s.Catalog.Revision(ctx, seen.Item, revision)
-}
-
-// Opened is an item whose gates the caller has passed.
-type Opened struct {
-	Seen
-	Bytes []byte // of a paste of at most item.MaxTextBytes; a larger one needs DownloadURL
-}
-
-// Open passes an item's gates and spends one of its views, unless the caller can edit it.
-func (s *Service) Open(ctx context.Context, caller access.Caller, name, password string) (opened Opened, err error) {
-	var passed string // the hash that the password is known to match
-	err = store.UntilSettled(ctx, func() error {
-		seen, err := s.Look(ctx, caller, name)
-		if err != nil {
-			return err
-		}
-		if seen.Sealed && seen.PasswordHash != "" && seen.PasswordHash != passed {
-			if err := s.checkPassword(ctx, caller, seen.Item, password); err != nil {
-				return err
-			}
-			passed = seen.PasswordHash
-		}
-		if seen.Upload != nil {
-			return errPending
-		}
-		opened = Opened{Seen: Seen{Entry: seen.Entry, CanEdit: seen.CanEdit}}
-		// Before the view is spent, so that a failure to read costs nothing.
-		if seen.Kind == item.Paste && seen.Content.Size <= item.MaxTextBytes {
-			if opened.Bytes, err = s.load(ctx, seen.Content); err != nil {
-				return err
-			}
-		}
-		if seen.Sealed && seen.MaxViews > 0 {
-			opened.Item, err = s.spendView(ctx, seen.Entry)
-		}
-		return err
-	})
-	if err != nil {
-		return Opened{}, err
+	content, err := s.Catalog.Revision(ctx, seen.Item, cmp.Or(revision, seen.Revision))
+	if err == nil && content.Size > item.MaxTextBytes { // a smaller one is read before its answer begins
+		err = s.checkStored(ctx, content)
 	}
-	return opened, nil
-}
-
-func (s *Service) spendView(ctx context.Context, e catalog.Entry) (*item.Item, error) {
-	if err := ctx.Err(); err != nil {
-		return nil, err // nobody is left to be served
-	}
-	now := s.Now()
-	spent := *e.Item
-	spent.Views++
-	if spent.Kind == item.Paste && spent.Content.Size > item.MaxTextBytes {
-		spent.HeldUntil = now.Add(SignedURLLife + time.Duration(spent.Content.Size/slowDownload)*time.Second)
-	}
-	change := catalog.Change{Old: e, New: &spent}
-	if spent.Views >= spent.MaxViews {
-		change = catalog.Change{Old: catalog.Entry{Item: &spent, Version: e.Version}}
-	}
-	return &spent, s.Catalog.Apply(ctx, change, now)
+	return content, err
 }

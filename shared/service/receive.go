@@ -41,11 +41,11 @@ func (s *Service) receive(ctx context.Context, caller access.Caller, d Draft) (*
 		return in, err
 	case d.Body == nil:
 		in.hold(data)
-		return in, s.admitBytes(ctx, caller, in.content.Size)
+		return in, s.checkSize(caller, in.content.Size)
 	case given:
 		return in, fault.InField("content", "the request's body is already the paste")
 	case d.Size >= 0:
-		if err := s.admitBytes(ctx, caller, d.Size); err != nil {
+		if err := s.checkSize(caller, d.Size); err != nil {
 			return in, err
 		}
 	}
@@ -60,10 +60,7 @@ func (s *Service) receive(ctx context.Context, caller access.Caller, d Draft) (*
 	} else if err := s.stream(ctx, caller, d, in, body); err != nil {
 		return in, err
 	}
-	if d.Size < 0 {
-		return in, s.admitBytes(ctx, caller, in.content.Size)
-	}
-	return in, nil
+	return in, s.checkSize(caller, in.content.Size)
 }
 
 func contentOption(o *item.Options) (data []byte, given bool, err error) {
@@ -84,14 +81,9 @@ func (in *incoming) hold(data []byte) {
 // stream writes the buffered head and the rest of a body to a local blob. Only the binary
 // takes bodies so large, and it has one region, so that is the item's home.
 func (s *Service) stream(ctx context.Context, caller access.Caller, d Draft, in *incoming, rest io.Reader) error {
-	// Refuse now what would be refused after the last byte.
-	if _, err := s.Compose(ctx, caller, item.NewPaste, d.Options, &item.Content{Size: d.Size}); err != nil {
+	// A repeat is due its first answer, and only its bytes can show that it is one.
+	if err := s.foreseeRefusal(ctx, caller, d); err != nil && !s.mayBeRepeat(ctx, caller, d) {
 		return err
-	}
-	if alias := d.Options.Alias; alias.HasValue() && d.Idempotency.Key == "" {
-		if _, _, err := s.claimAlias(ctx, caller, alias.Value); err != nil {
-			return err
-		}
 	}
 	in.content.Type = detectType(in.buffer.Bytes(), false)
 	hash, size := sha256.New(), new(byteCounter)
@@ -100,11 +92,22 @@ func (s *Service) stream(ctx context.Context, caller access.Caller, d Draft, in 
 	return err
 }
 
+// foreseeRefusal returns now what would refuse a paste after its last byte.
+func (s *Service) foreseeRefusal(ctx context.Context, caller access.Caller, d Draft) error {
+	_, err := s.Compose(ctx, caller, item.NewPaste, d.Options, &item.Content{Size: d.Size})
+	if alias := d.Options.Alias; err == nil && alias.HasValue() {
+		_, _, err = s.claimAlias(ctx, caller, alias.Value)
+	}
+	if err != nil {
+		return err
+	}
+	return s.withDailyBytes(ctx, caller, max(d.Size, int64(s.tuning.BufferBytes)), s.limiter.Peek)
+}
+
 // place packs the bytes into their record or puts them in a blob, and returns what the item's commit must include.
 func (s *Service) place(ctx context.Context, in *incoming, it *item.Item) ([]store.Write, error) {
 	if in.staged == nil {
-		wouldOutliveBurning := it.MaxViews > 0 && s.tuning.RecordsLinger
-		if len(in.bytes) <= item.MaxTextBytes && !wouldOutliveBurning {
+		if len(in.bytes) <= item.MaxTextBytes && s.mayKeepInRecord(it) {
 			var err error
 			if in.content.Packed, err = s.pack(in.bytes); err != nil || in.content.Packed != nil {
 				return nil, err
@@ -157,9 +160,9 @@ func (s *Service) release(ctx context.Context, in *incoming) {
 		return
 	}
 	ctx = context.WithoutCancel(ctx)
-	due, err := s.Catalog.Abandon(ctx, *in.staged, s.Now())
-	if streamed := in.buffer != nil && in.bytes == nil; err == nil && streamed {
-		err = s.erase(ctx, due) // it may be filling the disk
+	due, err := s.Catalog.Abandon(ctx, *in.staged)
+	if err == nil && s.storageFills {
+		err = s.erase(ctx, due) // nobody is charged for it
 	}
 	if _, keptAfterAll := store.Conflict(err); err != nil && !keptAfterAll {
 		slog.WarnContext(ctx, "an unused blob is left for the sweep", "error", err)

@@ -29,7 +29,7 @@ func TestAPasteThatBurnsStaysOutOfTheTablesBackups(t *testing.T) {
 
 	burning := create(item.Options{MaxViews: item.Set(1)})
 	assert.Empty(t, burning.Content.Packed)
-	opened, err := s.Open(t.Context(), anyone, burning.ID, "")
+	opened, err := s.Open(t.Context(), anyone, burning.ID, service.Opening{})
 	require.NoError(t, err)
 	assert.Equal(t, "a secret", string(opened.Bytes))
 }

@@ -2,6 +2,7 @@ package service
 
 import (
 	"bytes"
+	"cmp"
 	"context"
 	"time"
 
@@ -35,19 +36,14 @@ func (ed *edit) revise(ctx context.Context, old, it *item.Item, now time.Time) (
 		return nil, err
 	case old.Upload != nil:
 		return nil, errPending
-	case !ed.admitted:
-		if err := ed.checkSpace(); err != nil {
-			return nil, err
-		}
-		if err := ed.admitBytes(ctx, ed.caller, int64(len(data))); err != nil {
-			return nil, err
-		}
-		ed.admitted = true
+	}
+	if err := cmp.Or(ed.checkSpace(), ed.checkSize(ed.caller, int64(len(data)))); err != nil {
+		return nil, err
 	}
 
 	in := new(incoming)
 	if in.hold(data); base != old.Revision && !bytes.Equal(in.content.SHA256, old.Content.SHA256) {
-		if err := ed.costly(ctx, func() error { return ed.mergeInto(ctx, in, old, base) }); err != nil {
+		if err := ed.costly(ctx, ed.caller, func() error { return ed.mergeInto(ctx, in, old, base) }); err != nil {
 			return nil, err
 		}
 	}

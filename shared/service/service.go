@@ -42,17 +42,18 @@ type Service struct {
 	Tally    *visit.Tally
 	IDs      *idgen.Generator
 
-	regions    *region.Set
-	tuning     catalog.Tuning
-	clock      func() time.Time
-	uploaded   func(blob string)
-	checkSpace func() error
-	reports    abuse.Reports
-	targets    *target.Policy
-	limiter    limit.Limiter
-	unpacked   *otter.Cache[[32]byte, []byte] // pastes' bytes by SHA-256
-	slots      *semaphore.Weighted            // for costly work
-	trusted    *otter.Cache[netip.Addr, bool] // addresses that have shown the operator's chosen key
+	regions      *region.Set
+	tuning       catalog.Tuning
+	clock        func() time.Time
+	uploaded     func(blob string)
+	checkSpace   func() error
+	storageFills bool
+	reports      abuse.Reports
+	targets      *target.Policy
+	limiter      limit.Limiter
+	unpacked     *otter.Cache[[32]byte, []byte] // pastes' bytes by SHA-256
+	slots        *semaphore.Weighted            // for costly work
+	trusted      *otter.Cache[netip.Addr, bool] // addresses that have shown the operator's chosen key
 }
 
 // New returns the service. It reads nothing until it is used.
@@ -60,25 +61,27 @@ func New(cfg Config) *Service {
 	if cfg.Now == nil {
 		cfg.Now = time.Now
 	}
-	if cfg.CheckSpace == nil {
+	storageFills := cfg.CheckSpace != nil
+	if !storageFills {
 		cfg.CheckSpace = func() error { return nil }
 	}
 	items := catalog.New(cfg.Regions, cfg.Tuning)
 	s := &Service{
-		Settings:   cfg.Settings,
-		Catalog:    items,
-		Blocks:     abuse.NewBlocklist(cfg.Regions, cfg.Tuning.Lag),
-		IDs:        idgen.New(cfg.Regions.Local),
-		regions:    cfg.Regions,
-		tuning:     cfg.Tuning,
-		clock:      cfg.Now,
-		uploaded:   cfg.Uploaded,
-		checkSpace: cfg.CheckSpace,
-		reports:    abuse.Reports{Store: cfg.Regions.Primary.Store},
-		targets:    target.NewPolicy(cfg.Settings.BaseURL, cfg.Settings.Schemes),
-		unpacked:   newContentCache(cfg.Tuning.CacheBytes / 2),
-		slots:      newSlots(),
-		trusted:    otter.Must(&otter.Options[netip.Addr, bool]{MaximumSize: 1000}),
+		Settings:     cfg.Settings,
+		Catalog:      items,
+		Blocks:       abuse.NewBlocklist(cfg.Regions, cfg.Tuning.Lag),
+		IDs:          idgen.New(cfg.Regions.Local),
+		regions:      cfg.Regions,
+		tuning:       cfg.Tuning,
+		clock:        cfg.Now,
+		uploaded:     cfg.Uploaded,
+		checkSpace:   cfg.CheckSpace,
+		storageFills: storageFills,
+		reports:      abuse.Reports{Store: cfg.Regions.Primary.Store},
+		targets:      target.NewPolicy(cfg.Settings.BaseURL, cfg.Settings.Schemes),
+		unpacked:     newContentCache(cfg.Tuning.CacheBytes / 2),
+		slots:        newSlots(),
+		trusted:      otter.Must(&otter.Options[netip.Addr, bool]{MaximumSize: 1000}),
 	}
 	if onlyProcess := cfg.Tuning.Lag == 0; onlyProcess {
 		s.Keys, s.limiter = access.NewCachedKeys(cfg.Regions), limit.InMemory(cfg.Now)

@@ -21,7 +21,7 @@ const (
 	sweepPage    = 500
 	sweepWorkers = 32
 	// Records of revisions can be large, and these are read at once.
-	revisionsPerErasure = 25
+	revisionsPerRead = 25
 )
 
 // Swept is what one sweep did.
@@ -81,7 +81,7 @@ func (s *Service) sweepQueue(ctx context.Context, queue string, swept *Swept) er
 
 func (s *Service) settle(ctx context.Context, due catalog.Due) error {
 	if due.Staged {
-		abandoned, err := s.Catalog.Abandon(ctx, due, s.Now())
+		abandoned, err := s.Catalog.Abandon(ctx, due)
 		if _, kept := store.Conflict(err); kept {
 			return nil
 		} else if err != nil {
@@ -138,7 +138,7 @@ func (s *Service) nudge(ctx context.Context, it *item.Item) error {
 // erase deletes bytes before the records that lead to them, so that a failure leaves nothing out of reach.
 func (s *Service) erase(ctx context.Context, due catalog.Due, also ...store.Write) error {
 	for more := due.Revisions; more; {
-		revisions, err := s.Catalog.EarlierRevisions(ctx, due.Ref, math.MaxInt32, revisionsPerErasure)
+		revisions, err := s.Catalog.EarlierRevisions(ctx, due.Ref, math.MaxInt32, revisionsPerRead)
 		if err != nil {
 			return err
 		}

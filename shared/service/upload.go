@@ -34,28 +34,22 @@ func (s *Service) BeginUpload(ctx context.Context, caller access.Caller, d Draft
 
 func (s *Service) beginUpload(ctx context.Context, caller access.Caller, d Draft) (Created, error) {
 	in := &incoming{content: item.Content{Size: d.Options.Size.Value}}
-	defer s.release(ctx, in)
-	it, err := s.Compose(ctx, caller, item.NewUpload, d.Options, &in.content)
-	if err != nil {
-		return s.recallOr(ctx, caller, d, nil, err)
-	}
 	if in.content.Size < 1 {
 		return Created{}, fault.InField("size", "it must be the file's length in bytes, and at least 1")
 	}
-	if err := s.admitBytes(ctx, caller, in.content.Size); err != nil {
+	if err := s.checkSize(caller, in.content.Size); err != nil {
 		return Created{}, err
 	}
-	home := s.Catalog.Home(it)
-	if err := s.stage(ctx, in, home, blob.UploadPrefix); err != nil {
-		return Created{}, err
-	}
-	it.Upload = &item.Upload{PartSize: blob.PartSizeFor(in.content.Size)}
-	if it.Upload.ID, err = home.Blobs.Begin(ctx, in.content.Blob.Name); err != nil {
-		return Created{}, err
-	}
-	created, err := s.insert(ctx, caller, it, d, in.staged.Keep())
-	in.kept = created.Item == it
-	return created, err
+	defer s.release(ctx, in)
+	return s.create(ctx, caller, item.NewUpload, d, in, func(it *item.Item) (keep []store.Write, err error) {
+		home := s.Catalog.Home(it)
+		if err := s.stage(ctx, in, home, blob.UploadPrefix); err != nil {
+			return nil, err
+		}
+		it.Upload = &item.Upload{PartSize: blob.PartSizeFor(in.content.Size)}
+		it.Upload.ID, err = home.Blobs.Begin(ctx, in.content.Blob.Name)
+		return []store.Write{in.staged.Keep()}, err
+	})
 }
 
 // ResumeUpload returns a paste, and fresh requests for the first of the parts that it lacks.
@@ -113,7 +107,8 @@ func (s *Service) joinParts(ctx context.Context, it *item.Item) error {
 	}
 	switch err := blobs.Complete(ctx, upload); {
 	case errors.Is(err, blob.ErrIncomplete):
-		return fault.New(fault.Conflict, "some of the upload's %d parts are missing; GET the upload for their URLs, and send them first", upload.PartCount())
+		return fault.New(fault.Conflict, "some of the upload's %d parts are missing", upload.PartCount()).
+			WithHint("GET the upload for their URLs, and send them first")
 	case errors.Is(err, blob.ErrNotFound):
 		return catalog.ErrNotFound
 	default:

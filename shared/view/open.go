@@ -2,8 +2,10 @@ package view
 
 import (
 	"bytes"
+	"cmp"
 	"io"
 	"net/http"
+	"strings"
 
 	"github.com/go-json-experiment/json"
 
@@ -11,28 +13,30 @@ import (
 	"snip/shared/fault"
 	"snip/shared/httpx"
 	"snip/shared/item"
+	"snip/shared/service"
 	"snip/shared/wire"
 )
 
 // open answers with the whole item whatever the request's Range, since the view is spent either way.
 func (v *view) open(w http.ResponseWriter, r *http.Request, caller access.Caller) error {
-	password, err := passwordOf(r)
+	opening, err := openingOf(r)
 	if err != nil {
 		return err
 	}
-	opened, err := v.Service.Open(r.Context(), caller, r.PathValue("id"), password)
+	opened, err := v.Service.Open(r.Context(), caller, r.PathValue("id"), opening)
 	if err != nil {
 		return v.refuseOpening(w, r, caller, err)
 	}
-	if v.Visited != nil {
+	if v.Visited != nil && !opened.Repeated {
 		v.Visited(opened.Entry, r)
 	}
 
 	download := r.URL.Query().Has("download")
 	switch {
-	case opened.Kind == item.Link:
+	// A browser that has no program for another scheme shows nothing, and the view would be lost.
+	case opened.Kind == item.Link && (isWebAddress(opened.URL) || !httpx.WantsPage(r)):
 		httpx.Redirect(w, http.StatusSeeOther, opened.Destination(v.Service.Now(), r.URL.RawQuery))
-	case v.wantsPage(r):
+	case httpx.WantsPage(r):
 		return v.Pages.Item(w, r, opened.Seen, &opened)
 	case opened.Content.Size > item.MaxTextBytes:
 		return v.sendSignedURL(w, r, http.StatusSeeOther, opened.Item, opened.Content, download)
@@ -45,7 +49,7 @@ func (v *view) open(w http.ResponseWriter, r *http.Request, caller access.Caller
 
 // refuseOpening shows a browser the gate again, so that the password can be retyped.
 func (v *view) refuseOpening(w http.ResponseWriter, r *http.Request, caller access.Caller, refusal error) error {
-	if v.wantsPage(r) {
+	if httpx.WantsPage(r) {
 		if seen, err := v.Service.Look(r.Context(), caller, r.PathValue("id")); err == nil && seen.Sealed {
 			return v.Pages.Gate(w, r, seen, refusal)
 		}
@@ -53,30 +57,41 @@ func (v *view) refuseOpening(w http.ResponseWriter, r *http.Request, caller acce
 	return refusal
 }
 
-func passwordOf(r *http.Request) (string, error) {
+func isWebAddress(target string) bool {
+	return strings.HasPrefix(target, "https:") || strings.HasPrefix(target, "http:")
+}
+
+func openingOf(r *http.Request) (service.Opening, error) {
 	// The rest of the query may be a visitor's, on its way to a link's target.
 	if r.URL.Query().Has("password") {
-		return "", httpx.ErrPasswordInQuery
+		return service.Opening{}, httpx.ErrPasswordInQuery
 	}
-	if password := r.Header.Get(wire.HeaderPassword); password != "" {
-		return password, nil
-	}
+	fields, err := readOpenFields(r)
+	return service.Opening{
+		Password: cmp.Or(r.Header.Get(wire.HeaderPassword), fields.Password),
+		Nonce:    cmp.Or(r.Header.Get(wire.HeaderIdempotency), fields.Nonce),
+	}, err
+}
+
+type openFields struct {
+	Password string `json:"password"`
+	Nonce    string `json:"nonce"`
+}
+
+func readOpenFields(r *http.Request) (fields openFields, err error) {
 	body, err := httpx.ReadBody(r)
 	if err != nil {
-		return "", err
+		return fields, err
 	}
 	if bytes.HasPrefix(bytes.TrimSpace(body), []byte("{")) { // curl calls JSON a form too
-		var in struct {
-			Password string `json:"password"`
-		}
-		err := httpx.ParseJSON(body, &in, json.RejectUnknownMembers(true))
-		return in.Password, err
+		err := httpx.ParseJSON(body, &fields, json.RejectUnknownMembers(true))
+		return fields, err
 	}
 	r.Body = io.NopCloser(bytes.NewReader(body))
-	password := r.PostFormValue("password")
+	fields = openFields{Password: r.PostFormValue("password"), Nonce: r.PostFormValue("nonce")}
 	// 0x0.st deletes and expires by this request, whose sender must not take the paste for a success.
 	if r.PostForm.Has("delete") || r.PostForm.Has("expires") {
-		return "", fault.New(fault.Invalid, "this request only opens an item; to delete or change it, send DELETE or PATCH to /api/v1/paste/{id} with its token")
+		err = fault.New(fault.Invalid, "this request only opens an item").WithHint("to delete or change it, send DELETE or PATCH to /api/v1/paste/{id} with its token")
 	}
-	return password, nil
+	return fields, err
 }

@@ -5,7 +5,6 @@ package view
 import (
 	"net/http"
 	"strconv"
-	"strings"
 
 	"snip/shared/access"
 	"snip/shared/catalog"
@@ -44,27 +43,23 @@ type view struct {
 // Handlers returns the handlers of the routes under /p/.
 func Handlers(c Config) httpx.Handlers {
 	v := &view{Config: c, sharing: httpx.NewSharing(httpx.PasteCacheLife, c.Service.Lag())}
-	return httpx.Handlers{
-		"show":  v.forBrowsersToo(httpx.Identified(c.Service, v.show)),
-		"open":  v.forBrowsersToo(httpx.Identified(c.Service, v.open)),
-		"raw":   httpx.Identified(c.Service, v.raw),
-		"qrSVG": httpx.Identified(c.Service, v.qr("image/svg+xml", qrSVG)),
-		"qrPNG": httpx.Identified(c.Service, v.qr("image/png", qrPNG)),
+	handlers := httpx.Handlers{}
+	for name, h := range map[string]httpx.CallerHandler{
+		"show":  v.show,
+		"open":  v.open,
+		"raw":   v.raw,
+		"qrSVG": v.qr("image/svg+xml", qrSVG),
+		"qrPNG": v.qr("image/png", qrPNG),
+	} {
+		handlers[name] = v.withErrorPage(httpx.Identified(c.Service, h))
 	}
+	return handlers
 }
 
-var varyAccept = []string{"Accept"}
-
-func (v *view) wantsPage(r *http.Request) bool {
-	accept := r.Header["Accept"]
-	return accept != nil && strings.Contains(accept[0], "text/html")
-}
-
-func (v *view) forBrowsersToo(h httpx.Handler) httpx.Handler {
+func (v *view) withErrorPage(h httpx.Handler) httpx.Handler {
 	return func(w http.ResponseWriter, r *http.Request) error {
-		w.Header()["Vary"] = varyAccept
 		err := h(w, r)
-		if err != nil && v.wantsPage(r) {
+		if err != nil && httpx.WantsPage(r) {
 			v.Pages.Error(w, r, err)
 			return nil
 		}
@@ -72,9 +67,12 @@ func (v *view) forBrowsersToo(h httpx.Handler) httpx.Handler {
 	}
 }
 
+var varyAccept = []string{"Accept"}
+
 func (v *view) show(w http.ResponseWriter, r *http.Request, caller access.Caller) error {
+	w.Header()["Vary"] = varyAccept
 	seen, err := v.Service.Glance(r.Context(), caller, r.PathValue("id"))
-	page := v.wantsPage(r)
+	page := httpx.WantsPage(r)
 	switch {
 	case err != nil:
 		return err

@@ -13,6 +13,7 @@ const (
 	HeaderPassword    = "X-Password"
 	HeaderToken       = "X-Token"
 	HeaderIdempotency = "Idempotency-Key"
+	HeaderRef         = "X-Ref"
 )
 
 // States of a paste.
@@ -41,11 +42,13 @@ type Item struct {
 
 	Alias     string    `json:"alias,omitzero"`
 	Starts    time.Time `json:"starts,omitzero"`
+	Paused    bool      `json:"paused,omitzero"`
 	MaxViews  int       `json:"max_views,omitzero"`
 	ViewsLeft int       `json:"views_left,omitzero"`
 	Private   bool      `json:"private,omitzero"`
 
 	// Only for those who can edit the item.
+	Ref     string   `json:"ref,omitzero"` // tells the item from later holders of its name
 	Owner   string   `json:"owner,omitzero"`
 	Readers []string `json:"readers,omitempty"`
 	Editors []string `json:"editors,omitempty"`
@@ -125,6 +128,8 @@ type Problem struct {
 	Status int    `json:"status"`
 	Detail string `json:"detail"`
 	Field  string `json:"field,omitzero"`
+	// Message is Detail for people, without what only a program can act on.
+	Message string `json:"message,omitzero"`
 
 	// What an edit collided with.
 	Revision int    `json:"revision,omitzero"`

@@ -1,0 +1,30 @@
+package service
+
+import (
+	"context"
+
+	"snip/shared/access"
+	"snip/shared/catalog"
+	"snip/shared/item"
+	"snip/shared/store"
+)
+
+// Delete ends an item, and with it any view that could still be had again. Its bytes go at the next sweep.
+// An admin who deletes another's item takes it down: only an admin can use its name again.
+func (s *Service) Delete(ctx context.Context, caller access.Caller, kind item.Kind, name string) error {
+	return store.UntilSettled(ctx, func() error {
+		e, err := s.editableOrHeld(ctx, caller, kind, name)
+		if err != nil {
+			return err
+		}
+		if !caller.Controls(e.Item) {
+			return caller.Refuse("only its owner can delete this item", ownersCredential)
+		}
+		change := catalog.Change{Old: e, EraseNow: true}
+		if caller.Tier == access.Admin && caller.User != e.Owner {
+			change.New = e.Claim()
+			change.New.Owner = item.TakenDown
+		}
+		return s.Catalog.Apply(ctx, change, s.Now())
+	})
+}
