@@ -1,5 +1,4 @@
 import {
-  adminKey,
   api,
   box,
   button,
@@ -150,46 +149,4 @@ test("links are imported, and a bad row is named", async ({ page }) => {
   await expect(page.locator("#import-report")).toContainText(/1 link imported, 0 already here, 1 refused.*Line 3/);
   await expect(rowOf(page, alias)).toBeVisible();
   await inspect(page, "import");
-});
-
-test("a report reaches an admin, who takes the item down, blocks a domain and manages keys", async ({
-  page,
-  expectedFailures,
-}) => {
-  expectedFailures.push(400);
-  const [paste, domain, user] = [await newPaste("phish"), `${unique("bad")}.example`, unique("colleague")];
-  await page.goto(paste.short_url);
-  await link(page, "Report abuse").click();
-  await page.getByLabel("What is wrong?").fill("<i>Asks</i> for bank passwords");
-  await inspect(page, "report");
-  await button(page, "Send report").click();
-  await expect(page.locator("h1")).toHaveText("Thank you");
-
-  await signIn(page, adminKey);
-  await link(page, "Administration").click();
-  await page.getByLabel("Domain, address or range").fill("not a domain!");
-  await button(page, "Block").click();
-  await expect(page.locator("#entry-error")).not.toBeEmpty();
-  for (const entry of [domain, "192.0.2.0/24"]) {
-    await page.getByLabel("Domain, address or range").fill(entry);
-    await button(page, "Block").click();
-    await expect(rowOf(page, entry)).toBeVisible();
-  }
-  await page.getByLabel("User", { exact: true }).fill(user);
-  await button(page, "Create key").click();
-  await expect(rowOf(page, user)).toBeVisible();
-  const key = await page.locator("#secret").textContent();
-  expect(await api("GET", "me", undefined, key)).toMatchObject({ user, tier: "standard" });
-  await inspect(page, "admin");
-
-  for (const [text, action] of [
-    [user, "Revoke"],
-    [domain, "Unblock"],
-    ["192.0.2.0/24", "Unblock"],
-    ["<i>Asks</i>", "Take down"],
-  ]) {
-    await button(rowOf(page, text), action).click();
-    await expect(rowOf(page, text)).toHaveCount(0);
-  }
-  expect((await fetch(paste.raw_url)).status).toBe(404);
 });

@@ -156,6 +156,19 @@ export async function retry(operation, { tries = 4, signal, onRetry } = {}) {
  */
 export const api = async (method, path, call) => (await request(method, `/api/v1/${path}`, call)).json();
 
+/**
+ * Deletes something, and is content if it has already gone.
+ * @param {string} path under /api/v1/
+ * @param {Call} [call]
+ */
+export async function apiDelete(path, call) {
+  try {
+    await api("DELETE", path, call);
+  } catch (error) {
+    if (!hasStatus(error, 404)) throw error;
+  }
+}
+
 export const newIdempotencyKey = () => toBase64(crypto.getRandomValues(new Uint8Array(18)));
 
 /** The last create that was not seen to succeed, and so may have. */

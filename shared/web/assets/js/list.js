@@ -5,7 +5,14 @@ import { api } from "./api.js";
 import { h } from "./dom.js";
 import { describeError } from "./errors.js";
 
-/** @typedef {{path: string, field: string, query?: URLSearchParams, token?: string, ref?: string}} ListSource */
+/**
+ * @typedef {object} ListSource
+ * @property {string} path
+ * @property {string | ((page: any) => any[])} field where a page has its entries
+ * @property {URLSearchParams} [query]
+ * @property {string} [token]
+ * @property {string} [ref]
+ */
 
 /** For how long rows that have just moved take no click, since it was aimed at what was there before. */
 const settleMs = 500;
@@ -111,7 +118,9 @@ export class List {
     /** @type {Record<string, T[]> & {next?: string | null}} */
     const page = await api("GET", `${source.path}?${query}`, { token: source.token, ref: source.ref });
     if (this.#source !== source) return undefined;
-    const entries = (page[source.field] ?? []).filter((entry) => !this.#removed.has(this.view.key(entry)));
+    /** @type {T[]} */
+    const listed = typeof source.field === "string" ? (page[source.field] ?? []) : source.field(page);
+    const entries = listed.filter((entry) => !this.#removed.has(this.view.key(entry)));
     // A search can pass a whole page without a match.
     if (page.next && entries.length === 0) return this.#fetch(source, page.next);
     this.#cursor = page.next ?? null;

@@ -1,4 +1,4 @@
-import { api, hasStatus, itemPath } from "./api.js";
+import { apiDelete, itemPath } from "./api.js";
 import { forget } from "./memory.js";
 
 /**
@@ -9,9 +9,7 @@ import { forget } from "./memory.js";
  */
 export async function removeItem(id, token, ref) {
   if (!confirm(`Delete ${id}? Its link will stop working, and this cannot be undone.`)) return false;
-  await api("DELETE", itemPath(id), { token, ref }).catch((error) => {
-    if (!hasStatus(error, 404)) throw error;
-  });
+  await apiDelete(itemPath(id), { token, ref });
   forget(id, token);
   return true;
 }
