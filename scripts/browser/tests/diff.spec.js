@@ -1,10 +1,11 @@
 import { expect, test } from "@playwright/test";
 import fc from "fast-check";
 import { diff, merge, patch, toLines } from "../../../shared/web/assets/js/diff.js";
+import { editsBetween, moveSelection, rebase } from "../../../shared/web/assets/js/edits.js";
 
 const lines = fc.array(fc.constantFrom("a\n", "b\n", "c\r\n", "\n"), { maxLength: 12 });
 const holds = (...property) => fc.assert(fc.property(...property), { seed: 1, numRuns: 1000 });
-const refuse = () => "CONFLICT";
+const refuse = () => "CONFLICT\n";
 
 test("a diff turns one text into the other", () => {
   holds(lines, lines, (a, b) => patch(a, diff(a, b)) === b.join(""));
@@ -29,12 +30,68 @@ test("keeping both loses no new line of either side", () => {
   const edited = (marker) => fc.tuple(lines, lines).map(([before, after]) => [...before, marker, ...after].join(""));
   holds(lines, edited("mine\n"), edited("theirs\n"), (base, mine, theirs) => {
     const merged = merge(base.join(""), mine, theirs, (my, their) => my + their);
-    return merged.includes("mine\n") && merged.includes("theirs\n");
+    return ["mine", "theirs"].every((line) => merged.split("\n").includes(line));
   });
 });
 
 test("neighbouring lines merge, and insertions at one place do not", () => {
   expect(merge("a\nb\n", "A\nb\n", "a\nB\n", refuse)).toBe("A\nB\n");
-  expect(merge("a\n", "a\nx\n", "a\ny\n", refuse)).toBe("a\nCONFLICT");
-  expect(merge("a", "a\nx", "a\ny", refuse)).toBe("CONFLICT");
+  expect(merge("a\n", "A\n", "a\nx", refuse)).toBe("A\nx");
+  expect(merge("a", "A", "a\nx", refuse)).toBe("A\nx");
+  expect(merge("a\n", "a\nx\n", "a\ny\n", refuse)).toBe("a\nCONFLICT\n");
+  expect(merge("a", "a\nx", "a\ny", refuse)).toBe("a\nCONFLICT");
+});
+
+test("changes to different lines land in place, however the lines repeat", () => {
+  const line = fc.record({ text: fc.constantFrom("free", "free", "", "}"), side: fc.constantFrom("", "", "Ann", "Carl") });
+  holds(fc.array(line, { maxLength: 30, size: "max" }), (model) => {
+    const as = (...sides) => model.map(({ text, side }, i) => (sides.includes(side) ? `${side} ${i}\n` : `${text}\n`)).join("");
+    return merge(as(), as("Ann"), as("Carl"), refuse) === as("Ann", "Carl");
+  });
+});
+
+const words = fc.string({ unit: fc.constantFrom("a", "b", " ", "\n", "😀", "😁"), maxLength: 20, size: "max" });
+const apply = (text, { start, end, text: added }) => text.slice(0, start) + added + text.slice(end);
+
+test("small edits turn one text into the other, and split no character", () => {
+  holds(words, words, (before, after) => {
+    const edits = editsBetween(before, after);
+    return edits.reduce(apply, before) === after && edits.every(({ text }) => text.isWellFormed());
+  });
+});
+
+test("a selection never comes to hold what someone else wrote", () => {
+  holds(fc.nat(9), fc.nat(9), fc.nat(9), fc.nat(3), fc.constantFrom("", "X", "X\n"), (start, length, at, removed, added) => {
+    const edit = { start: at, end: at + removed, text: added };
+    const moved = moveSelection({ start, end: start + length }, edit);
+    const before = "abcdefghijklmnopqrs";
+    return ["", before.slice(start, start + length)].includes(apply(before, edit).slice(moved.start, moved.end));
+  });
+});
+
+test("undoing everything leaves what others wrote, and brings back nothing that they removed", () => {
+  const action = fc.record({ mine: fc.boolean(), at: fc.nat(20), removes: fc.nat(2), adds: fc.nat(2) });
+  holds(fc.array(action, { maxLength: 12 }), (actions) => {
+    let [text, steps, next] = ["0123456789", [], 0x4e00]; // every character is unlike all others
+    const [theirs, removedByThem] = [[], []];
+    for (const { mine, at, removes, adds } of actions) {
+      const start = at % (text.length + 1);
+      const added = Array.from({ length: adds }, () => String.fromCharCode(next++)).join("");
+      const edit = { start, end: Math.min(start + removes, text.length), text: added };
+      const removed = text.slice(start, edit.end);
+      if (mine) steps.push({ start, end: start + adds, text: removed });
+      else {
+        steps = rebase(steps, edit);
+        theirs.push(...added);
+        removedByThem.push(...removed);
+      }
+      text = apply(text, edit);
+    }
+    const undone = steps.reduceRight(apply, text);
+    return (
+      theirs.every((character) => undone.includes(character) || !text.includes(character)) &&
+      removedByThem.every((character) => !undone.includes(character)) &&
+      new Set(undone).size === undone.length
+    );
+  });
 });

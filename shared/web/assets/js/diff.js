@@ -1,15 +1,20 @@
 // Comparing and merging texts by line. The server cannot do this for
 // ciphertext, nor for what is typed while a save is on its way.
 
-import { h } from "./dom.js";
-
 /**
  * Lines start to end (exclusive) of the old text become these lines.
  * @typedef {{start: number, end: number, lines: string[]}} Hunk
  */
 
-// Past this many changed lines the texts count as wholly different, which bounds time and memory.
-const maxEdits = 2000;
+// Replacing a line costs less than removing one and adding another, so a change among identical lines stays where it was made.
+const moves = [
+  { removed: 1, added: 1, cost: 3 },
+  { removed: 1, added: 0, cost: 2 },
+  { removed: 0, added: 1, cost: 2 },
+];
+
+// Past this cost the texts count as wholly different, which bounds time and memory.
+const maxCost = 4000;
 
 /**
  * Splits text into lines that keep their endings.
@@ -19,36 +24,56 @@ const maxEdits = 2000;
 export const toLines = (text) => text.match(/[^\r\n]*(?:\r\n|\r|\n)|[^\r\n]+/g) ?? [];
 
 /**
- * Returns the fewest changes that turn a into b, by Myers' algorithm.
+ * Returns the cheapest changes that turn a into b, by the wavefront algorithm: Myers' with weighted moves.
+ * A position is x lines into a and x - k into b, where k is its diagonal.
  * @param {string[]} a
  * @param {string[]} b
  * @returns {Hunk[]}
  */
 export function diff(a, b) {
-  /** @typedef {{x: number, y: number, edit?: {x: number, y: number, from: Path}}} Path */
-  /** @type {Map<number, Path>} the furthest path on each diagonal */
-  const furthest = new Map();
-  for (let edits = 0; edits <= maxEdits; edits++) {
-    for (let k = -edits; k <= edits; k += 2) {
-      const [left, above] = [furthest.get(k - 1), furthest.get(k + 1)];
-      const from = !left || (above && left.x < above.x) ? above : left;
-      let x = from ? from.x + Number(from === left) : 0;
-      const edit = from && { x, y: x - k, from };
-      while (x < a.length && a[x] === b[x - k]) x++;
-      /** @type {Path} */
-      const path = { x, y: x - k, edit };
-      furthest.set(k, path);
-      if (x !== a.length || path.y !== b.length) continue;
+  /** @type {Int32Array[]} for each cost, the furthest x on each diagonal, or -1 */
+  const fronts = [];
+  /** @type {(cost: number, k: number) => number} */
+  const furthest = (cost, k) => {
+    const index = k + (cost >> 1);
+    return cost < 0 || index < 0 ? -1 : (fronts[cost]?.[index] ?? -1);
+  };
 
-      /** @type {Hunk[]} */
-      const hunks = [];
-      for (let step = path.edit; step; step = step.from.edit) {
-        const lines = b.slice(step.from.y, step.y);
-        const next = hunks[0];
-        if (next?.start === step.x) Object.assign(next, { start: step.from.x, lines: [...lines, ...next.lines] });
-        else hunks.unshift({ start: step.from.x, end: step.x, lines });
-      }
-      return hunks;
+  /** @type {(cost: number, k: number, move: typeof moves[number]) => number} the x that a move arrives at, or -1 */
+  const arrival = (cost, k, move) => {
+    const from = furthest(cost - move.cost, k - move.removed + move.added);
+    const x = from + move.removed;
+    return from < 0 || x > a.length || x - k > b.length ? -1 : x;
+  };
+
+  /** @type {(cost: number, k: number) => Hunk[]} */
+  const traceBack = (cost, k) => {
+    /** @type {Hunk[]} */
+    const hunks = [];
+    while (cost > 0) {
+      const move = moves.reduce((best, other) => (arrival(cost, k, other) > arrival(cost, k, best) ? other : best));
+      const end = arrival(cost, k, move);
+      const hunk = { start: end - move.removed, end, lines: b.slice(end - k - move.added, end - k) };
+      const next = hunks[0];
+      if (next?.start === end) Object.assign(next, { start: hunk.start, lines: [...hunk.lines, ...next.lines] });
+      else hunks.unshift(hunk);
+      cost -= move.cost;
+      k += move.added - move.removed;
+    }
+    return hunks;
+  };
+
+  for (let cost = 0; cost <= maxCost; cost++) {
+    const reach = cost >> 1;
+    const front = new Int32Array(2 * reach + 1).fill(-1);
+    fronts.push(front);
+    for (let k = Math.max(-reach, -b.length); k <= Math.min(reach, a.length); k++) {
+      let x = cost === 0 ? 0 : -1;
+      for (const move of moves) x = Math.max(x, arrival(cost, k, move));
+      if (x < 0) continue;
+      while (x < a.length && a[x] === b[x - k]) x++;
+      front[k + reach] = x;
+      if (x === a.length && x - k === b.length) return traceBack(cost, k);
     }
   }
   return [{ start: 0, end: a.length, lines: b }];
@@ -77,15 +102,15 @@ export function patch(lines, hunks, start = 0, end = lines.length) {
  * @param {(mine: string, theirs: string) => string} resolve decides wherever both changed the same lines
  */
 export function merge(base, mine, theirs, resolve) {
-  const lines = toLines(base);
-  const [ours, others] = [diff(lines, toLines(mine)), diff(lines, toLines(theirs))];
+  // An added line feed makes the last line like any other, even when it is empty.
+  const lines = toLines(`${base}\n`);
+  const [ours, others] = [diff(lines, toLines(`${mine}\n`)), diff(lines, toLines(`${theirs}\n`))];
   /** @type {{start: number, end: number, hunks: Hunk[]}[]} */
   const regions = [];
-  for (const hunk of [...ours, ...others].sort((p, q) => p.start - q.start)) {
+  for (const hunk of [...ours, ...others].sort((p, q) => p.start - q.start || p.end - q.end)) {
     const last = regions.at(-1);
-    // An insertion that touches another change has no certain place.
-    const inserts = hunk.start === hunk.end || last?.hunks.some(({ start, end }) => start === end && end === hunk.start);
-    if (last && (hunk.start < last.end || (hunk.start === last.end && inserts))) {
+    // Two insertions at one place have no certain order.
+    if (last && (hunk.start < last.end || hunk.end === last.start)) {
       last.end = Math.max(last.end, hunk.end);
       last.hunks.push(hunk);
     } else {
@@ -104,31 +129,5 @@ export function merge(base, mine, theirs, resolve) {
     const [my, their] = [version(ours), version(others)];
     return { start, end, lines: [my === their ? my : resolve(my, their)] };
   });
-  return patch(lines, merged);
-}
-
-/**
- * Shows the changes between two texts, with three lines around each.
- * @param {string} before
- * @param {string} after
- */
-export function showDiff(before, after) {
-  const lines = toLines(before);
-  const view = h("pre", { className: "diff", tabIndex: 0 });
-  /** @type {(className: string, sign: string, lines: string[]) => void} */
-  const show = (className, sign, lines) => {
-    if (lines.length > 0) view.append(h("span", { className }, lines.map((line) => sign + line).join("")));
-  };
-  const hunks = diff(lines, toLines(after));
-  let shown = 0;
-  for (const [i, { start, end, lines: added }] of hunks.entries()) {
-    if (start - 3 > shown) show("c", "", [`⋯ line ${start - 2}`]);
-    show("", "  ", lines.slice(Math.max(shown, start - 3), start));
-    show("del", "- ", lines.slice(start, end));
-    show("add", "+ ", added);
-    shown = Math.min(end + 3, hunks[i + 1]?.start ?? Infinity);
-    show("", "  ", lines.slice(end, shown));
-  }
-  if (hunks.length === 0) show("c", "", ["No change."]);
-  return view;
+  return patch(lines, merged).replace(/\n$/, "");
 }

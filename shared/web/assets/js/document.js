@@ -2,14 +2,19 @@
 
 import { api, itemPath, kindPath, maxTextBytes, Problem, pagePath, request, textOf } from "./api.js";
 import { base64Of, seal, unseal } from "./e2e.js";
+import { size } from "./format.js";
 
 /** @import {Item} from "./api.js" */
 /** @import {Secrets} from "./ticket.js" */
 /** @typedef {{revision: number, text: string}} Version */
 
+/** More is read than is saved, so that a text which a merge or another program has grown can be shortened or restored. */
+export const maxReadBytes = 4 * maxTextBytes;
+
 export class PasteDocument {
   /** The file name inside the ciphertext, which each save carries on. */
   #name = "";
+  #key;
 
   /**
    * @param {Item} item
@@ -17,13 +22,13 @@ export class PasteDocument {
    */
   constructor(item, { token, key }) {
     this.item = item;
-    this.token = token;
-    this.key = item.encrypted ? key : undefined;
+    this.call = { token, ref: item.ref };
+    this.#key = item.encrypted ? key : undefined;
   }
 
   async latestRevision() {
     /** @type {Item} */
-    const { revision } = await api("GET", itemPath(this.item.id), { token: this.token });
+    const { revision } = await api("GET", itemPath(this.item.id), this.call);
     return revision;
   }
 
@@ -33,13 +38,13 @@ export class PasteDocument {
    */
   async read(revision) {
     // The range stops one byte past what can be edited, and keeps the read from counting as a visit.
-    const headers = { Range: `bytes=0-${maxTextBytes}` };
-    const response = await request("GET", `${pagePath(this.item.id)}/raw?revision=${revision}`, { token: this.token, headers });
+    const headers = { Range: `bytes=0-${maxReadBytes}` };
+    const response = await request("GET", `${pagePath(this.item.id)}/raw?revision=${revision}`, { ...this.call, headers });
     let content = await response.blob();
-    if (this.key) ({ name: this.#name, content } = await unseal(content, this.key));
-    const text = await textOf(content);
-    if (text === undefined) throw new Problem("Only UTF-8 text of up to 1 MiB can be edited here.", { status: 415 });
-    return { revision, text };
+    if (this.#key && content.size <= maxReadBytes) ({ name: this.#name, content } = await unseal(content, this.#key));
+    const text = await textOf(content, maxReadBytes);
+    if (text !== undefined) return { revision, text };
+    throw new Problem(`Revision ${revision} is too large to open here, or is not UTF-8 text.`, { status: 415 });
   }
 
   /**
@@ -50,9 +55,19 @@ export class PasteDocument {
    */
   async write(text, base_revision) {
     const blob = new Blob([text]);
-    const content_base64 = await base64Of(this.key ? await seal(blob, this.#name, this.key) : blob);
+    if (blob.size > maxTextBytes) {
+      const excess = size(blob.size - maxTextBytes);
+      throw new Problem(`The editor saves up to ${size(maxTextBytes)}. Shorten the text by ${excess}.`, { status: 413 });
+    }
+    if (text.includes("\0")) throw new Problem("The text holds a NUL character, which only files may.", { status: 400 });
+    const content_base64 = await base64Of(this.#key ? await seal(blob, this.#name, this.#key) : blob);
     /** @type {Item} */
-    const { revision } = await api("PATCH", kindPath(this.item), { token: this.token, body: { content_base64, base_revision } });
-    return this.read(revision); // it may have been merged with another edit
+    const { revision, content } = await api("PATCH", kindPath(this.item), {
+      ...this.call,
+      body: { content_base64, base_revision },
+    });
+    // Only the server knows what the text was merged with, and it never merges ciphertext.
+    if (this.#key) return { revision, text };
+    return content === undefined ? this.read(revision) : { revision, text: content };
   }
 }

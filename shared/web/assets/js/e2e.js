@@ -22,6 +22,16 @@ export const newSalt = () => random(saltSize);
 const needsHTTPS = "Browsers allow encryption only on pages served over HTTPS.";
 
 /**
+ * Returns the key in a link or a fragment, without the punctuation that a sentence around the link may have added.
+ * @param {string} text
+ */
+export const keyIn = (text) =>
+  text
+    .slice(text.lastIndexOf("#") + 1)
+    .trim()
+    .replace(/(?:%[\da-f]{2}|[^\w-])+$/i, "");
+
+/**
  * Says why nothing can be decrypted here with this key, or returns "".
  * @param {string} key
  */
@@ -134,7 +144,7 @@ export async function unseal(ciphertext, key) {
     try {
       pieces.push(new Blob([await subtle().decrypt(parameters, cipher, chunk.subarray(nonceSize))]));
     } catch {
-      throw new Problem("The key in this link does not fit, or the paste has been damaged.");
+      throw new Problem(i === 0 ? "The key in this link does not fit." : "This paste has been damaged.");
     }
   }
   const plaintext = new Blob(pieces);

@@ -1,8 +1,12 @@
 // The editor: saves as you type, takes in others' edits, and stops at a conflict.
 
+import { onClick } from "./action.js";
 import { hasStatus, isPassing } from "./api.js";
-import { diff, merge, patch, showDiff, toLines } from "./diff.js";
-import { byId, find, messageOf } from "./dom.js";
+import { diff, merge, patch, toLines } from "./diff.js";
+import { showDiff } from "./diff-view.js";
+import { byId, find } from "./dom.js";
+import { messageOf } from "./errors.js";
+import { SharedTextarea } from "./textarea.js";
 
 /** @import {PasteDocument, Version} from "./document.js" */
 
@@ -10,6 +14,8 @@ import { byId, find, messageOf } from "./dom.js";
 const pauseMs = 1200;
 const longestUnsavedMs = 10000;
 const pollMs = 10000;
+// A save lands soon after the revision that it began as, or never.
+const revisionsToSearch = 20;
 
 /** A textarea holds every line ending as LF. */
 const asTyped = (/** @type {string} */ text) => text.replace(/\r\n?/g, "\n");
@@ -36,17 +42,42 @@ function withEndings(typed, original) {
 const resolutions = {
   mine: (mine) => mine,
   theirs: (_, theirs) => theirs,
-  both: (mine, theirs) => (mine === "" || mine.endsWith("\n") ? mine + theirs : `${mine}\n${theirs}`),
+  both: (mine, theirs) => mine + theirs,
 };
 
+/**
+ * Returns the merge of two texts, or undefined if they changed the same lines.
+ * @param {string} ancestor
+ * @param {string} mine
+ * @param {string} theirs
+ */
+function mergeCleanly(ancestor, mine, theirs) {
+  let collided = false;
+  const merged = merge(ancestor, mine, theirs, () => {
+    collided = true;
+    return "";
+  });
+  return collided ? undefined : merged;
+}
+
+/** @param {unknown} error */
+function reasonFor(error) {
+  if (hasStatus(error, 404)) return "This paste has expired or been deleted. Copy the text to keep it.";
+  if (hasStatus(error, 401, 403))
+    return "You can no longer edit this paste. Sign in from another tab, or copy the text to keep it.";
+  return messageOf(error);
+}
+
 export class Editor {
-  #area = find("#text", HTMLTextAreaElement);
+  #text;
   #paste;
   #onRevision;
   /** The newest version that the textarea includes. */
   #base;
   /** @type {{ancestor: string, theirs: Version} | undefined} */
   #conflict;
+  /** @type {Set<string>} texts that were sent on top of the base and got no answer, so may have been saved */
+  #unanswered = new Set();
   #syncing = false;
   #timer = 0;
   #saveBy = Infinity;
@@ -60,35 +91,44 @@ export class Editor {
     this.#paste = paste;
     this.#base = version;
     this.#onRevision = onRevision;
-    this.#area.value = version.text;
-    this.#area.oninput = () => this.#changed();
-    this.#area.onkeydown = (event) => {
+    const area = find("#text", HTMLTextAreaElement);
+    this.#text = new SharedTextarea(area, version.text, () => this.#changed());
+    area.onkeydown = (event) => {
       if (event.key !== "s" || !(event.ctrlKey || event.metaKey)) return;
       event.preventDefault();
       this.#sync();
     };
-    for (const [choice, resolution] of Object.entries(resolutions))
-      byId(`keep-${choice}`).onclick = () => this.#resolve(resolution);
+    for (const [choice, resolution] of Object.entries(resolutions)) {
+      onClick(byId(`keep-${choice}`), () => this.#resolve(resolution));
+    }
     document.addEventListener("visibilitychange", () => this.#sync());
+    addEventListener("online", () => this.#sync());
     window.onbeforeunload = (event) => {
       if (this.#unsaved()) event.preventDefault();
     };
     this.#syncIn(pollMs);
   }
 
-  /** @param {string} text */
-  replace(text) {
-    this.#area.value = text;
-    this.#area.focus();
-    this.#changed();
+  /**
+   * Makes an earlier text the current one, asking first if that would replace what no revision holds.
+   * @param {string} text
+   */
+  restore(text) {
+    if (this.#unsaved() && !confirm("Your latest changes are not saved. Replace them with this revision?")) return;
+    this.#resolve(resolutions.mine);
+    this.#text.replace(asTyped(text));
   }
 
   #unsaved() {
-    return this.#area.value !== asTyped(this.#base.text);
+    return this.#unanswered.size > 0 || this.#edited();
+  }
+
+  #edited() {
+    return this.#text.value !== asTyped(this.#base.text);
   }
 
   #changed() {
-    if (this.#conflict) return;
+    if (this.#conflict) return this.#showConflict();
     byId("saving").textContent = "Not saved yet";
     this.#saveBy = Math.min(this.#saveBy, Date.now() + longestUnsavedMs);
     this.#syncIn(Math.min(pauseMs, this.#saveBy - Date.now()));
@@ -105,7 +145,8 @@ export class Editor {
     this.#syncing = true;
     this.#saveBy = Infinity;
     try {
-      await (this.#unsaved() ? this.#save() : this.#pull());
+      await this.#findUnanswered();
+      if (!this.#conflict) await (this.#edited() ? this.#save() : this.#pull());
       if (this.#conflict) byId("saving").textContent = "Not saved: conflict";
       else if (this.#unsaved()) this.#changed();
       else {
@@ -113,7 +154,9 @@ export class Editor {
         this.#syncIn(pollMs);
       }
     } catch (error) {
-      byId("saving").textContent = `${this.#unsaved() ? "Not saved: " : ""}${messageOf(error)}`;
+      // A save may well have become part of a text that cannot be read here.
+      const notSaved = this.#unsaved() && !hasStatus(error, 415);
+      byId("saving").textContent = `${notSaved ? "Not saved: " : ""}${reasonFor(error)}`;
       if (isPassing(error)) this.#syncIn(pollMs / 2);
     } finally {
       this.#syncing = false;
@@ -121,65 +164,85 @@ export class Editor {
   }
 
   async #save() {
-    const sent = this.#area.value;
+    const sent = this.#text.value;
+    const earlier = new Set(this.#unanswered);
     byId("saving").textContent = "Saving…";
+    this.#unanswered.add(sent);
     try {
       this.#adopt(sent, await this.#paste.write(withEndings(sent, this.#base.text), this.#base.revision));
     } catch (error) {
+      if (isPassing(error) || hasStatus(error, 415)) throw error;
+      // A browser may send a request twice by itself, so even this text may be what the save collided with.
+      if (hasStatus(error, 409) && (await this.#findUnanswered())) return;
+      this.#unanswered = earlier;
       if (!hasStatus(error, 409) || !(await this.#pull())) throw error;
     }
+  }
+
+  /** Looks for a revision that an unanswered save made, lest it be taken for someone else's. Reports whether there is one. */
+  async #findUnanswered() {
+    if (this.#unanswered.size === 0) return false;
+    const last = Math.min(await this.#paste.latestRevision(), this.#base.revision + revisionsToSearch);
+    const base = asTyped(this.#base.text);
+    for (let before = this.#base; before.revision < last; ) {
+      const after = await this.#paste.read(before.revision + 1);
+      const sent = [...this.#unanswered].find((text) => mergeCleanly(base, text, asTyped(before.text)) === asTyped(after.text));
+      if (sent !== undefined) {
+        this.#adopt(sent, after);
+        return true;
+      }
+      before = after;
+    }
+    return false;
   }
 
   /** Reports whether the server had a newer revision. */
   async #pull() {
     const revision = await this.#paste.latestRevision();
-    if (revision <= this.#base.revision) return false;
-    this.#adopt(asTyped(this.#base.text), await this.#paste.read(revision));
-    return true;
+    const isNewer = revision > this.#base.revision;
+    if (isNewer) this.#adopt(asTyped(this.#base.text), await this.#paste.read(revision));
+    else this.#unanswered.clear();
+    return isNewer;
   }
 
   /**
    * Takes in a version from the server, keeping whatever was typed since the ancestor.
    * @param {string} ancestor
    * @param {Version} theirs
-   * @param {Resolution} [resolution]
    */
-  #adopt(ancestor, theirs, resolution) {
-    let collided = false;
-    const flag = () => {
-      collided = true;
-      return "";
-    };
-    const mergeBy = (/** @type {Resolution} */ rule) => merge(ancestor, this.#area.value, asTyped(theirs.text), rule);
-    const merged = mergeBy(resolution ?? flag);
-    this.#conflict = collided ? { ancestor, theirs } : undefined;
-    byId("conflict").hidden = !collided;
-    if (collided) {
-      byId("theirs").replaceChildren(showDiff(mergeBy(resolutions.mine), mergeBy(resolutions.theirs)));
+  #adopt(ancestor, theirs) {
+    this.#unanswered.clear();
+    const merged = mergeCleanly(ancestor, this.#text.value, asTyped(theirs.text));
+    if (merged === undefined) {
+      this.#conflict = { ancestor, theirs };
+      this.#showConflict();
     } else {
-      this.#show(merged);
+      this.#text.receive(merged);
       this.#base = theirs;
     }
     this.#onRevision();
   }
 
   /** @param {Resolution} resolution */
-  #resolve(resolution) {
-    if (!this.#conflict) return;
-    this.#adopt(this.#conflict.ancestor, this.#conflict.theirs, resolution);
-    this.#area.focus();
-    this.#changed();
+  #resolved(resolution) {
+    if (!this.#conflict) return this.#text.value;
+    return merge(this.#conflict.ancestor, this.#text.value, asTyped(this.#conflict.theirs.text), resolution);
   }
 
-  /**
-   * Changes only the lines that differ, so that the caret stays where it is.
-   * @param {string} text
-   */
-  #show(text) {
-    const lines = toLines(this.#area.value);
-    const offset = (/** @type {number} */ line) => lines.slice(0, line).join("").length;
-    for (const hunk of diff(lines, toLines(text)).reverse()) {
-      this.#area.setRangeText(hunk.lines.join(""), offset(hunk.start), offset(hunk.end), "preserve");
-    }
+  #showConflict() {
+    byId("conflict").hidden = false;
+    byId("theirs").replaceChildren(showDiff(this.#resolved(resolutions.mine), this.#resolved(resolutions.theirs)));
+  }
+
+  /** @param {Resolution} resolution */
+  #resolve(resolution) {
+    if (!this.#conflict) return;
+    const [mine, chosen] = [this.#resolved(resolutions.mine), this.#resolved(resolution)];
+    this.#base = this.#conflict.theirs;
+    this.#conflict = undefined;
+    byId("conflict").hidden = true;
+    // In two steps, so that the choice can be undone and their other changes cannot.
+    this.#text.receive(mine);
+    this.#text.replace(chosen);
   }
 }

@@ -1,105 +1,125 @@
 // The page that edits, measures and deletes one item.
 
 import "./page.js";
-import { api, hasStatus, itemPath, kindPath, maxTextBytes } from "./api.js";
-import { PasteDocument } from "./document.js";
-import { attempt, byId, copy, find, messageOf, toast } from "./dom.js";
+import { onClick } from "./action.js";
+import { api, hasStatus, isPassing, itemPath, retry } from "./api.js";
+import { maxReadBytes, PasteDocument } from "./document.js";
+import { byId, copy } from "./dom.js";
+import { keyIn, whyUnreadable } from "./e2e.js";
 import { Editor } from "./editor.js";
-import { fillOptions, offerExpiryDate, onSubmit, readOptions, showOptionsFor } from "./form.js";
-import { remember, remembered } from "./memory.js";
+import { messageOf } from "./errors.js";
+import { markEnded, remember, remembered } from "./memory.js";
+import { OptionsForm } from "./options.js";
 import { removeItem } from "./remove.js";
-import { showRevisions } from "./revisions.js";
+import { revisionList } from "./revisions.js";
 import { labelOf, manageURL, showTicket } from "./ticket.js";
 import { showVisits } from "./visits.js";
 
-/** @import {Item, Options} from "./api.js" */
+/** @import {Item} from "./api.js" */
+/** @import {Secrets} from "./ticket.js" */
 
 const id = byId("manage").dataset.id ?? "";
-const fragment = new URLSearchParams(location.hash.slice(1));
-const token = fragment.get("token") ?? remembered.get(id)?.token;
-const secrets = { token, key: fragment.get("key") ?? undefined };
-const form = find("#options", HTMLFormElement);
 
-/** @type {Options} the form as it was filled, to tell what has been changed */
-let filled = {};
-
-/** @param {Item} item */
-function show(item) {
-  remember(item, token);
-  byId("heading").textContent = item.title || item.name || (item.kind === "link" ? "Short link" : labelOf(item));
-  byId("manage").hidden = false;
-  showTicket(item, secrets);
-  showOptionsFor(form, item.kind, item.encrypted);
-  fillOptions(form, item);
-  filled = readOptions(form);
-  const locked = Boolean(item.gates?.includes("password"));
-  find("#password", HTMLInputElement).placeholder = locked ? "Unchanged" : "None";
-  byId("remove-password").hidden = !locked;
+/** @returns {Secrets} */
+function secretsInAddress() {
+  const fragment = new URLSearchParams(location.hash.slice(1));
+  return { token: fragment.get("token") || undefined, key: keyIn(fragment.get("key") ?? "") || undefined };
 }
+
+const linked = secretsInAddress();
+
+// A browser does not load a page again for a link that differs only in its fragment.
+addEventListener("hashchange", () => {
+  const { token, key } = secretsInAddress();
+  if (token || key) location.reload();
+});
 
 /**
  * @param {Item} item
- * @param {Options} body
+ * @param {Secrets} secrets
  */
-async function change(item, body) {
-  if (Object.keys(body).length > 0) show(await api("PATCH", kindPath(item), { token, body }));
-  toast("Options saved");
-}
-
-function changedOptions() {
-  const differs = (/** @type {[string, unknown]} */ [name, value]) => JSON.stringify(value) !== JSON.stringify(filled[name]);
-  return Object.fromEntries(Object.entries(readOptions(form)).filter(differs));
-}
-
-/** @param {Item} item */
-async function startEditor(item) {
-  if (item.encrypted && !secrets.key) {
-    throw new Error("This paste is encrypted. To change its text, open its whole link and choose Edit.");
+async function startEditor(item, secrets) {
+  if (item.encrypted) {
+    if (!secrets.key) throw new Error("This paste is encrypted. To change its text, open its whole link and choose Edit.");
+    if (whyUnreadable(secrets.key)) throw new Error(whyUnreadable(secrets.key));
   }
   const paste = new PasteDocument(item, secrets);
-  const listRevisions = () => showRevisions(paste, (text) => editor.replace(text));
-  const editor = new Editor(paste, await paste.read(item.revision), listRevisions);
+  const showRevisions = revisionList(paste, (text) => editor.restore(text));
+  const editor = new Editor(paste, await retry(() => paste.read(item.revision)), showRevisions);
   byId("editor").hidden = byId("history").hidden = false;
-  await listRevisions();
+  await showRevisions();
 }
 
-async function start() {
+/** @param {string | undefined} token without one, the signed-in user manages the item */
+async function start(token) {
+  const secrets = { ...linked, token };
   /** @type {Item} */
-  const item = await api("GET", itemPath(id), { token });
-  await showVisits(id, token); // only for those who can edit, so it also proves that right
-  offerExpiryDate(form);
-  show(item);
-  onSubmit(form, () => change(item, changedOptions()));
-  byId("remove-password").onclick = () => attempt(() => change(item, { ...changedOptions(), password: null }));
+  const item = await retry(() => api("GET", itemPath(id), { token }));
+  const { ref } = item;
+  await retry(() => showVisits(id, { token, ref })); // only for those who can edit, so it also proves that right
+  /** @type {{user?: string, tier: string} | undefined} */
+  const me = token ? undefined : await retry(() => api("GET", "me"));
+  const isOwner = !me || me.tier === "admin" || me.user === item.owner;
+
+  byId("manage").hidden = false;
+  new OptionsForm(item, {
+    token,
+    isOwner,
+    onItem(item) {
+      remember(item, token);
+      byId("heading").textContent = item.title || item.name || (item.kind === "link" ? "Short link" : labelOf(item));
+      showTicket(item, secrets);
+    },
+  });
   byId("ticket-manage").hidden = true;
-  Object.assign(byId("copy-manage"), { hidden: !token, onclick: () => attempt(() => copy(manageURL(id, secrets))) });
-  byId("delete").onclick = () =>
-    attempt(async () => {
-      if (!(await removeItem(id, token))) return;
-      window.onbeforeunload = null;
-      location.assign("/-/items");
-    });
+  onClick(byId("copy-manage"), () => copy(manageURL(id, secrets))).hidden = !token;
+  onClick(byId("delete"), async () => {
+    if (!(await removeItem(id, token, ref))) return;
+    window.onbeforeunload = null;
+    location.assign("/-/items");
+  }).hidden = !isOwner;
 
   const mayBeText = item.encrypted || item.content_type?.endsWith("charset=utf-8");
-  if (item.state === "ready" && mayBeText && Number(item.size) <= maxTextBytes) {
-    await startEditor(item).catch((error) => Object.assign(byId("uneditable"), { hidden: false, textContent: messageOf(error) }));
+  if (item.state === "ready" && mayBeText && Number(item.size) <= maxReadBytes) {
+    await startEditor(item, secrets).catch((error) =>
+      Object.assign(byId("uneditable"), { hidden: false, textContent: messageOf(error) }),
+    );
   }
 }
 
-await start().catch((error) => {
-  const gone = hasStatus(error, 404);
-  if (gone) remembered.remove(id);
-  if (hasStatus(error, 401) && token && token === remembered.get(id)?.token) {
-    // The name has passed to another item, which may be the signed-in user's.
-    remembered.remove(id);
-    return location.reload();
-  }
+/** @param {unknown} error */
+async function showRefusal(error) {
   byId("refused").hidden = false;
-  byId("refusal").textContent = hasStatus(error, 401, 403)
-    ? "Open the manage link that you got when you made it, or sign in with its owner's key."
-    : gone
-      ? "It has expired or been deleted."
-      : messageOf(error);
-  const href = `/-/sign-in?${new URLSearchParams({ next: location.pathname })}${location.hash}`;
-  Object.assign(byId("sign-in"), { href, hidden: gone });
-});
+  if (!hasStatus(error, 401, 403, 404)) {
+    byId("refused-heading").textContent = "That did not work";
+    byId("refusal").textContent = messageOf(error);
+    byId("sign-in").hidden = true;
+    onClick(byId("reload"), () => location.reload()).hidden = !isPassing(error);
+    return;
+  }
+  // Signing in must come back without the token, which would count instead of the key.
+  const { pathname, hash } = new URL(manageURL(id, { key: linked.key }));
+  byId("sign-in").setAttribute("href", `/-/sign-in?${new URLSearchParams({ next: pathname })}${hash}`);
+  byId("sign-in").hidden = hasStatus(error, 404) && Boolean(linked.token);
+  byId("refusal").textContent = hasStatus(error, 404)
+    ? `It has expired or been deleted${linked.token ? "" : ", or is hidden from all but those who can edit it"}.`
+    : linked.token
+      ? "This manage link no longer works. If the item was made with a key, sign in as its owner."
+      : "Open the manage link that you got when you made it, or sign in with its owner's key.";
+
+  /** @type {{user?: string} | undefined} */
+  const me = await api("GET", "me").catch(() => undefined);
+  if (!me?.user) return;
+  byId("refusal").append(` You are signed in as ${me.user}.`);
+  byId("sign-in").textContent = "Sign in with another key";
+}
+
+const token = linked.token ?? remembered.get(id)?.token;
+await start(token)
+  .catch((error) => {
+    if (!token || !hasStatus(error, 401, 404)) throw error;
+    markEnded(id, token);
+    if (linked.token) throw error;
+    return start(undefined); // the name may have passed to an item of the signed-in user's
+  })
+  .catch(showRefusal);

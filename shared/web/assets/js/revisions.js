@@ -1,34 +1,29 @@
 // A paste's history, with what each revision changed.
 
-import { kindPath } from "./api.js";
-import { showDiff } from "./diff.js";
-import { button, byId, h, messageOf } from "./dom.js";
+import { button } from "./action.js";
+import { hasStatus, kindPath } from "./api.js";
+import { showDiff } from "./diff-view.js";
+import { byId, h } from "./dom.js";
+import { messageOf } from "./errors.js";
 import { size, time } from "./format.js";
-import { showList } from "./list.js";
+import { List } from "./list.js";
 
 /** @import {PasteDocument} from "./document.js" */
 /** @typedef {{revision: number, created_at: string, size: number}} Revision */
 
-/** @type {Map<number, Node>} rows are kept, so that a save does not close an open diff */
-const rows = new Map();
-
 /**
+ * Returns a function that shows the latest revisions.
  * @param {PasteDocument} paste
  * @param {(text: string) => void} restore
  */
-export function showRevisions(paste, restore) {
-  return showList(byId("revisions"), {
-    path: `${kindPath(paste.item)}/revisions`,
-    query: new URLSearchParams({ limit: "10" }),
-    token: paste.token,
-    field: "revisions",
+export function revisionList(paste, restore) {
+  const list = new List(byId("revisions"), {
+    key: (/** @type {Revision} */ entry) => entry.revision,
+    show: (entry) => revisionRow(paste, entry, restore),
     empty: "No revisions yet.",
-    show(/** @type {Revision} */ entry) {
-      const row = rows.get(entry.revision) ?? revisionRow(paste, entry, restore);
-      rows.set(entry.revision, row);
-      return row;
-    },
   });
+  const query = new URLSearchParams({ limit: "10" });
+  return () => list.load({ ...paste.call, path: `${kindPath(paste.item)}/revisions`, query, field: "revisions" });
 }
 
 /**
@@ -45,17 +40,22 @@ function revisionRow(paste, { revision, created_at, size: bytes }, restore) {
     h("span", { className: "hint" }, time(created_at), ` · ${size(bytes)}`),
   );
   const details = h("details", {}, summary, changes);
-  details.ontoggle = async () => {
-    if (!details.open) return;
+
+  // A text can be restored even if what came before it was not one.
+  const readPrevious = () =>
+    paste.read(revision - 1).catch((error) => (hasStatus(error, 415) ? undefined : Promise.reject(error)));
+
+  async function load() {
     try {
-      const [{ text }, before] = await Promise.all([paste.read(revision), revision > 1 ? paste.read(revision - 1) : undefined]);
+      const [{ text }, before] = await Promise.all([paste.read(revision), revision > 1 ? readPrevious() : undefined]);
       changes.replaceChildren(
         showDiff(before?.text ?? "", text),
         button("Restore this revision", () => restore(text)),
       );
     } catch (error) {
-      changes.replaceChildren(h("p", { className: "error" }, messageOf(error)));
+      changes.replaceChildren(h("p", { className: "error" }, messageOf(error)), button("Try again", load));
     }
-  };
+  }
+  details.ontoggle = () => details.open && load();
   return h("li", {}, details);
 }

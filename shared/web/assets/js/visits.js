@@ -13,11 +13,11 @@ const regions = new Intl.DisplayNames("en", { type: "region" });
 
 /**
  * @param {string} id
- * @param {string | undefined} token
+ * @param {import("./api.js").Call} call
  */
-export async function showVisits(id, token) {
+export async function showVisits(id, call) {
   /** @type {Visits} */
-  const { total, bots, days, referrers, countries } = await api("GET", `${itemPath(id)}/visits`, { token });
+  const { total, bots, days, referrers, countries } = await api("GET", `${itemPath(id)}/visits`, call);
   const period = find("#period", HTMLSelectElement);
   const draw = () =>
     byId("visits").replaceChildren(
