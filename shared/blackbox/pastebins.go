@@ -48,6 +48,13 @@ func hastebin(s *session) {
 		s.get("/documents/"+key).refused(400, "/raw")
 	})
 
+	s.test("hastebin: a protection that it lacks is refused", func(s *session) {
+		s.post("/documents?expires=1h").body("text").refused(400, "expires")
+		s.post("/documents?password=sesame").body("text").refused(400, "password")
+		s.post("/documents").header("Max-Downloads", "1").body("text").refused(400, "Max-Downloads")
+		s.post("/documents").multipart(field("data", "text"), field("burn", "1")).refused(400, "burn")
+	})
+
 	s.test("hastebin: errors are a message", func(s *session) {
 		for c, status := range map[*call]int{s.post("/documents"): 400, s.get("/documents/" + fresh("none")): 404, s.get("/raw/" + fresh("none")): 404} {
 			assert.NotEmpty(s, decode[document](c.want(status)).Message)
@@ -110,6 +117,7 @@ func pastebinCom(s *session) {
 		for c, status := range map[*call]int{
 			paste(fields{"api_paste_expire_date": "B"}): 400, paste(fields{"api_paste_private": 3}): 400, paste(fields{"api_paste_code": ""}): 400,
 			paste(fields{"api_paste_private": 2, "api_dev_key": ""}): 401, paste(fields{"api_dev_key": fresh("key")}): 401,
+			paste(fields{"api_paste_password": "sesame"}): 400, paste(fields{"api_paste_expire": "1H"}): 400,
 			twice.body(twice.content + "&api_paste_private=0"): 400, s.pastebin("trends", nil): 400, s.pastebin("delete", nil): 404, s.pastebin("show_paste", nil): 404,
 		} {
 			assert.Regexp(s, "^Bad API request, ", c.want(status).text)

@@ -15,6 +15,25 @@ func shorteners(s *session) {
 	shlink(s)
 	kutt(s)
 	bitly(s)
+
+	s.test("a protection that a protocol lacks is refused", func(s *session) {
+		s.owner = s.newUser()
+		link := s.link(nil)
+		for _, c := range []struct{ method, path, target string }{
+			{"POST", "/rest/v3/short-urls", "longUrl"}, {"PATCH", "/rest/v3/short-urls/" + link.ID, "longUrl"},
+			{"POST", "/api/v2/links", "target"}, {"PATCH", "/api/v2/links/" + link.ID, "target"}, {"POST", "/v4/shorten", "long_url"},
+		} {
+			send := func(query string, body fields) *call {
+				return s.call(c.method, c.path+query).as(s.owner.Key).json(with(fields{c.target: freshURL()}, body))
+			}
+			for name, value := range (fields{"private": true, "max_views": 1, "expires": "1h", "Password": "sesame", "readers": []string{"ann"}}) {
+				send("", fields{name: value}).refused(400, name)
+			}
+			send("?expires=1h", nil).refused(400, "expires")
+			send("", nil).header("X-Password", "sesame").refused(400, "X-Password")
+			send("?v=2", fields{"private": false, "expires": nil, "validateUrl": true, "meta": fields{}}).want(200, 201)
+		}
+	})
 }
 
 func (s *session) withAPIKey(method, path string) *call {
@@ -57,6 +76,7 @@ func shlink(s *session) {
 
 		s.withAPIKey("DELETE", path+"/"+slug+"/visits").want(404)
 		s.withAPIKey("DELETE", path+"/"+slug+"?domain=other.example").want(400)
+		s.withAPIKey("DELETE", path+"/"+slug+"?domain=other.example;").want(400)
 		s.withAPIKey("DELETE", path+"/"+slug).want(204)
 		s.withAPIKey("GET", path+"/"+slug).want(404)
 	})
@@ -82,12 +102,17 @@ func shlink(s *session) {
 		for query, want := range map[string][]any{
 			"": {c, b, a}, "itemsPerPage=-1&orderBy=dateCreated-DESC": {c, b, a}, "itemsPerPage=2&page=2": {a}, "page=9": nil, "searchTerm=needle": {b},
 			"tags[]=x&tags[]=y": {b, a}, "tags[]=x&tags[]=y&tagsMode=all": {b}, "excludeTags[]=y": {c, a},
+			"tags[0]=y": {b}, "tags%5B0%5D=x&tags%5B1%5D=y&tagsMode=all": {b}, "tags=y": {b}, "excludeTags[0]=x": {c}, "tags[]=": nil,
+			"searchTerm=needle+x": nil, "searchTerm=+": nil, "excludeMaxVisitsReached=true&excludePastValidUntil=true&domain=DEFAULT": {c, b, a},
 			"endDate=2001-01-01T00:00:00Z": nil, "startDate=2130-01-01T00:00:00Z": nil,
 		} {
 			assert.Equal(s, want, column(list(query)["data"], "shortCode"), query)
 		}
 		assert.Equal(s, fields{"currentPage": 2.0, "pagesCount": 2.0, "itemsPerPage": 2.0, "itemsInCurrentPage": 1.0, "totalItems": 3.0}, list("itemsPerPage=2&page=2")["pagination"])
-		for _, query := range []string{"orderBy=visits-DESC", "page=0", "endDate=yesterday", "apiKeyName=ci"} {
+		for _, query := range []string{
+			"orderBy=visits-DESC", "page=0", "endDate=yesterday", "apiKeyName=ci", "tag=x", "tags[a]=x", "orderBy[visits]=ASC",
+			"tags[]=x&tagsMode=ALL", "searchTerm=&searchTerm=needle", "searchTerm[]=needle",
+		} {
 			s.withAPIKey("GET", path+"?"+query).want(400)
 		}
 	})
@@ -115,8 +140,8 @@ func kutt(s *session) {
 		s.owner = s.newUser()
 		older, address, target := s.link(nil), fresh("café"), freshURL()
 		link := decode[fields](create(s, fields{"customurl": address, "password": "sesame", "description": "D", "domain": "", "other": 1}).want(201))
-		id := url.PathEscape(address)
-		assert.Subset(s, link, fields{"id": id, "address": address, "link": s.BaseURL + "/" + id, "password": true, "description": "D", "visit_count": 0.0})
+		id, _ := link["id"].(string)
+		assert.Subset(s, link, fields{"address": address, "link": s.BaseURL + "/" + url.PathEscape(address), "password": true, "description": "D", "visit_count": 0.0})
 
 		page := decode[fields](s.withAPIKey("GET", path+"?skip=1&limit=1&all=false").want(200))
 		assert.Subset(s, page, fields{"total": 2.0, "skip": 1.0, "limit": 1.0})
@@ -131,6 +156,22 @@ func kutt(s *session) {
 		gone := s.withAPIKey("DELETE", path+"/"+id).want(404)
 		assert.Equal(s, "application/json", gone.Header.Get("Content-Type"))
 		assert.NotEmpty(s, decode[fields](gone)["error"])
+	})
+
+	s.test("Kutt: a filter that is not understood is refused", func(s *session) {
+		for _, query := range []string{"q=temp", "search[]=temp", "search=&search=temp", "banned=true"} {
+			s.withAPIKey("GET", path+"?"+query).want(400)
+		}
+	})
+
+	s.test("Kutt: an id never names a later link at the same address", func(s *session) {
+		address, target := fresh("menu"), freshURL()
+		old, _ := decode[fields](create(s, fields{"customurl": address}).want(201))["id"].(string)
+		s.withAPIKey("DELETE", path+"/"+old).want(200)
+		create(s, fields{"customurl": address, "target": target}).want(201)
+		s.withAPIKey("PATCH", path+"/"+old).json(fields{"target": freshURL()}).want(404)
+		s.withAPIKey("DELETE", path+"/"+old).want(404)
+		assert.Equal(s, target, decode[fields](s.withAPIKey("GET", path+"/"+address+"/stats").want(200))["target"])
 	})
 
 	s.test("Kutt: expire_in is honoured or refused, also with reuse", func(s *session) {

@@ -36,7 +36,7 @@ func describeForBitly(link counted, shortURL string) bitlink {
 
 func (b bitly) handlers() httpx.Handlers {
 	return httpx.Handlers{
-		"bitlyShorten": httpx.Identified(b.service, needingKey(b.shorten)),
+		"bitlyShorten": onlyFromBody(httpx.Identified(b.service, needingKey(b.shorten))),
 		"bitlyExpand":  b.expand,
 	}
 }

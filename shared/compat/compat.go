@@ -1,7 +1,7 @@
 // Package compat speaks other services' protocols, so that their clients work against snip.
 //
 // Each is a translation onto the service's rules. It ignores unknown fields and keeps its own error shape,
-// but an option that limits who sees something, or for how long, is honoured or refused.
+// but a filter, or an option that limits who sees something or for how long, is honoured or refused.
 package compat
 
 import (

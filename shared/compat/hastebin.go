@@ -6,6 +6,7 @@ import (
 
 	"snip/shared/access"
 	"snip/shared/api"
+	"snip/shared/budget"
 	"snip/shared/fault"
 	"snip/shared/httpx"
 	"snip/shared/item"
@@ -25,7 +26,7 @@ type hastebinDocument struct {
 
 func (h hastebin) handlers() httpx.Handlers {
 	return httpx.Handlers{
-		"hastebinCreate": httpx.Identified(h.service, h.create),
+		"hastebinCreate": onlyFromBody(httpx.Identified(h.service, h.create)),
 		"hastebinGet":    httpx.Identified(h.service, h.get),
 		"hastebinRaw":    h.raw,
 	}
@@ -63,6 +64,9 @@ func (h hastebin) get(w http.ResponseWriter, r *http.Request, caller access.Call
 		return err
 	}
 	if content.Size <= item.MaxTextBytes {
+		if err := budget.Reserve(r.Context(), budget.Parsed(content.Size)); err != nil {
+			return err
+		}
 		data, err := h.service.Bytes(r.Context(), content)
 		if err != nil {
 			return err

@@ -11,6 +11,7 @@ import (
 	"snip/shared/access"
 	"snip/shared/fault"
 	"snip/shared/httpx"
+	"snip/shared/ident"
 	"snip/shared/item"
 	"snip/shared/service"
 	"snip/shared/wire"
@@ -76,10 +77,32 @@ type kuttLink struct {
 	UpdatedAt   time.Time  `json:"updated_at"`
 }
 
+// kuttID names one link for good, as Kutt's UUID does. A name that was chosen can be
+// chosen again, so it is not enough. Clients put the id in a path as it is.
+func kuttID(link *item.Item) string {
+	if ident.Generated(link.ID) {
+		return link.ID
+	}
+	return url.PathEscape(link.ID) + ":" + link.Ref()
+}
+
+// byID runs h for the very link that the id names. A bare code names whichever link has it.
+func (k kutt) byID(h httpx.CallerHandler) httpx.Handler {
+	identified := byAPIKey(k.service, h)
+	return func(w http.ResponseWriter, r *http.Request) error {
+		id := r.PathValue("id")
+		if colon := strings.LastIndex(id, ":"); colon >= 0 { // an imported code may have one of its own
+			r = r.Clone(r.Context())
+			r.SetPathValue("id", id[:colon])
+			r.Header.Set(wire.HeaderRef, id[colon+1:])
+		}
+		return identified(w, r)
+	}
+}
+
 func describeForKutt(link counted, shortURL string) kuttLink {
 	return kuttLink{
-		ID:      url.PathEscape(link.ID), // clients put it in a path as it is
-		Address: link.ID, Link: shortURL, Target: link.URL, Description: orNull(link.Title), ExpireIn: timeOrNull(link.Expires),
+		ID: kuttID(link.Item), Address: link.ID, Link: shortURL, Target: link.URL, Description: orNull(link.Title), ExpireIn: timeOrNull(link.Expires),
 		Password: link.PasswordHash != "", VisitCount: link.visits.Total, CreatedAt: link.Created, UpdatedAt: link.Created,
 	}
 }
@@ -87,12 +110,12 @@ func describeForKutt(link counted, shortURL string) kuttLink {
 func (k kutt) handlers() httpx.Handlers {
 	return httpx.Handlers{
 		"kuttHealth":        k.health,
-		"kuttCreate":        byAPIKey(k.service, needingKey(k.createLink)),
+		"kuttCreate":        onlyFromBody(byAPIKey(k.service, needingKey(k.createLink))),
 		"kuttList":          byAPIKey(k.service, k.listLinks),
-		"kuttEdit":          byAPIKey(k.service, k.editLink),
-		"kuttDelete":        byAPIKey(k.service, k.deleteLink),
-		"kuttStats":         byAPIKey(k.service, k.get),
-		"kuttStatsByDelete": byAPIKey(k.service, k.get),
+		"kuttEdit":          onlyFromBody(k.byID(k.editLink)),
+		"kuttDelete":        k.byID(k.deleteLink),
+		"kuttStats":         k.byID(k.get),
+		"kuttStatsByDelete": k.byID(k.get),
 	}
 }
 
@@ -120,14 +143,14 @@ func (k kutt) createLink(w http.ResponseWriter, r *http.Request, caller access.C
 }
 
 func (k kutt) listLinks(w http.ResponseWriter, r *http.Request, caller access.Caller) error {
-	query, badQuery := httpx.Query(r)
+	query, badQuery := readFilters(r, "skip", "limit", "search", "all") // all widens an admin's list there, and nobody's here
 	skip, badSkip := number(query, "skip", 0, 0)
 	limit, badLimit := number(query, "limit", kuttPageSize, 1)
 	if err := cmp.Or(badQuery, badSkip, badLimit); err != nil {
 		return err
 	}
 	limit = min(limit, kuttLongestPage)
-	links, total, err := k.list(r, caller, window{filter: service.Filter{Words: query.Get("search")}, skip: skip, limit: limit})
+	links, total, err := k.list(r, caller, window{phrase: query.Get("search"), skip: skip, limit: limit})
 	if err != nil {
 		return err
 	}

@@ -2,8 +2,11 @@ package compat
 
 import (
 	"context"
+	"slices"
+	"strings"
 
 	"snip/shared/access"
+	"snip/shared/ident"
 	"snip/shared/item"
 	"snip/shared/service"
 	"snip/shared/visit"
@@ -21,9 +24,16 @@ type counted struct {
 
 // window is a page of a list, by position.
 type window struct {
-	filter      service.Filter
-	keep        func(*item.Item) bool // narrows the filter, unless it is nil
+	kind        item.Kind
+	phrase      string                // must be whole in one field, which is how the peers search
+	keep        func(*item.Item) bool // narrows the list, unless it is nil
 	skip, limit int
+}
+
+func (w window) shows(it *item.Item) bool {
+	holdsPhrase := func(field string) bool { return strings.Contains(ident.Fold(field), ident.Fold(w.phrase)) }
+	return (w.keep == nil || w.keep(it)) &&
+		(w.phrase == "" || slices.ContainsFunc(append([]string{it.ID, it.Title, it.URL}, it.Tags...), holdsPhrase))
 }
 
 // list returns a window on the caller's items, newest first, and their
@@ -31,12 +41,12 @@ type window struct {
 func list(ctx context.Context, s *service.Service, caller access.Caller, w window) (_ []counted, total int, _ error) {
 	var shown []*item.Item
 	for page := (service.Page{Limit: service.MaxPageSize}); total <= max(countedAtLeast, w.skip+w.limit); {
-		items, next, err := s.List(ctx, caller, w.filter, page)
+		items, next, err := s.List(ctx, caller, service.Filter{Kind: w.kind, Words: w.phrase}, page)
 		if err != nil {
 			return nil, 0, err
 		}
 		for _, it := range items {
-			if w.keep != nil && !w.keep(it) {
+			if !w.shows(it) {
 				continue
 			}
 			if total++; total > w.skip && len(shown) < w.limit {

@@ -48,7 +48,7 @@ type pastebinEntry struct {
 }
 
 func (p pastebin) handlers() httpx.Handlers {
-	return httpx.Handlers{"pastebinPost": p.post, "pastebinRaw": p.show}
+	return httpx.Handlers{"pastebinPost": onlyFromBody(p.post), "pastebinRaw": p.show}
 }
 
 func (pastebin) refuse(w http.ResponseWriter, p wire.Problem) error {
@@ -57,7 +57,8 @@ func (pastebin) refuse(w http.ResponseWriter, p wire.Problem) error {
 
 // read returns the form, and the request with the form's credential and paste where snip expects them.
 func (pastebin) read(r *http.Request) (*http.Request, url.Values, error) {
-	form, err := readForm(r)
+	// Some clients send the password of their account with every request.
+	form, err := readForm(r, "api_paste_expire_date", "api_paste_private", "api_user_password")
 	r = withCredential(r, cmp.Or(form.Get("api_user_key"), form.Get("api_dev_key")))
 	r.SetPathValue("id", form.Get("api_paste_key"))
 	return r, form, err
@@ -117,7 +118,7 @@ func (p pastebin) list(r *http.Request, caller access.Caller, form url.Values) (
 	if err != nil {
 		return "", err
 	}
-	w := window{filter: service.Filter{Kind: item.Paste}, limit: min(limit, pastebinLongestList)}
+	w := window{kind: item.Paste, limit: min(limit, pastebinLongestList)}
 	pastes, _, err := list(r.Context(), p.service, caller, w)
 	if err != nil || len(pastes) == 0 {
 		return "No pastes found.", err

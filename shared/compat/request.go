@@ -2,10 +2,12 @@ package compat
 
 import (
 	"bytes"
+	"cmp"
 	"io"
 	"mime"
 	"net/http"
 	"net/url"
+	"slices"
 	"strconv"
 	"strings"
 
@@ -16,13 +18,20 @@ import (
 	"snip/shared/service"
 )
 
-// readJSON reads a body into a T, and ignores fields that T lacks.
-func readJSON[T any](r *http.Request) (in T, err error) {
+// readJSON reads a body into a T. Fields that T lacks must be harmless.
+func readJSON[T any](r *http.Request) (T, error) {
+	var in struct {
+		Known   T              `json:",embed"`
+		Unknown map[string]any `json:",embed"`
+	}
 	body, err := httpx.ReadBody(r)
 	if err == nil {
 		err = httpx.ParseJSON(body, &in)
 	}
-	return in, err
+	for name, value := range in.Unknown {
+		err = cmp.Or(err, checkUnknown(name, value))
+	}
+	return in.Known, err
 }
 
 func isMultipart(r *http.Request) bool {
@@ -31,7 +40,8 @@ func isMultipart(r *http.Request) bool {
 }
 
 // readForm reads a form of either encoding. A file counts as a field, and no field may come twice.
-func readForm(r *http.Request) (url.Values, error) {
+// Fields that ask for protection must be among those known.
+func readForm(r *http.Request, known ...string) (url.Values, error) {
 	body, err := httpx.ReadBody(r)
 	if err != nil {
 		return nil, err
@@ -50,6 +60,9 @@ func readForm(r *http.Request) (url.Values, error) {
 	for name, values := range form {
 		if len(values) > 1 {
 			return nil, fault.New(fault.Invalid, "the field %.80q is given twice", name)
+		}
+		if err := checkUnknown(name, values[0]); err != nil && !slices.Contains(known, name) {
+			return nil, err
 		}
 	}
 	return form, nil

@@ -82,8 +82,12 @@ func (s shlink) handlers() httpx.Handlers {
 	onOwnDomain := func(h httpx.CallerHandler) httpx.Handler {
 		return byAPIKey(s.service, func(w http.ResponseWriter, r *http.Request, caller access.Caller) error {
 			// The same code on another domain is another link, which must not be mistaken for this one.
-			if domain := r.URL.Query().Get("domain"); domain != "DEFAULT" {
-				if err := checkDomain(s.service, domain); err != nil {
+			query, err := httpx.Query(r)
+			if err != nil {
+				return err
+			}
+			for _, domain := range query["domain"] {
+				if err := checkDomain(s.service, domain); err != nil && domain != "DEFAULT" {
 					return err
 				}
 			}
@@ -93,10 +97,10 @@ func (s shlink) handlers() httpx.Handlers {
 	return httpx.Handlers{
 		"shlinkHealth":   s.health,
 		"shlinkHealthV3": s.health,
-		"shlinkCreate":   onOwnDomain(needingKey(s.createLink)),
+		"shlinkCreate":   onlyFromBody(onOwnDomain(needingKey(s.createLink))),
 		"shlinkList":     onOwnDomain(s.listLinks),
 		"shlinkGet":      onOwnDomain(s.get),
-		"shlinkEdit":     onOwnDomain(s.editLink),
+		"shlinkEdit":     onlyFromBody(onOwnDomain(s.editLink)),
 		"shlinkDelete":   onOwnDomain(s.deleteLink),
 	}
 }

@@ -11,8 +11,8 @@ import (
 	"snip/shared/access"
 	"snip/shared/fault"
 	"snip/shared/httpx"
+	"snip/shared/ident"
 	"snip/shared/item"
-	"snip/shared/service"
 )
 
 const (
@@ -33,10 +33,11 @@ type shlinkPage struct {
 }
 
 func (s shlink) listLinks(w http.ResponseWriter, r *http.Request, caller access.Caller) error {
-	query, badQuery := httpx.Query(r)
+	query, badQuery := readFilters(r, "page", "itemsPerPage", "orderBy", "domain", "searchTerm", "startDate", "endDate",
+		"tags[]", "tagsMode", "excludeTags[]", "excludeTagsMode", "excludeMaxVisitsReached", "excludePastValidUntil")
 	current, badPage := number(query, "page", 1, 1)
 	asked, badSize := number(query, "itemsPerPage", shlinkPageSize, shlinkAllInOne)
-	keep, badFilter := shlinkFilter(query, s.service.Now())
+	keep, badFilter := shlinkFilter(query)
 	if err := cmp.Or(badQuery, badPage, badSize, badFilter); err != nil {
 		return err
 	}
@@ -44,7 +45,7 @@ func (s shlink) listLinks(w http.ResponseWriter, r *http.Request, caller access.
 	if size < 1 {
 		size = shlinkLongestPage
 	}
-	links, total, err := s.list(r, caller, window{service.Filter{Words: query.Get("searchTerm")}, keep, (current - 1) * size, size})
+	links, total, err := s.list(r, caller, window{phrase: query.Get("searchTerm"), keep: keep, skip: (current - 1) * size, limit: size})
 	if err != nil {
 		return err
 	}
@@ -57,15 +58,16 @@ func (s shlink) listLinks(w http.ResponseWriter, r *http.Request, caller access.
 	return httpx.WriteJSON(w, http.StatusOK, map[string]shlinkPage{"shortUrls": page})
 }
 
-// shlinkFilter refuses what it cannot do, since a script may delete whatever a list returns.
-func shlinkFilter(query url.Values, now time.Time) (func(*item.Item) bool, error) {
-	if order := query.Get("orderBy"); order != "" && order != "dateCreated-DESC" {
-		return nil, fault.InField("orderBy", "lists come only as dateCreated-DESC")
+// shlinkFilter has nothing to do for links that are expired or used up, since no list holds them.
+func shlinkFilter(query url.Values) (func(*item.Item) bool, error) {
+	if err := cmp.Or(
+		oneOf(query, "orderBy", "dateCreated-DESC"),
+		oneOf(query, "tagsMode", "any", "all"),
+		oneOf(query, "excludeTagsMode", "any", "all"),
+	); err != nil {
+		return nil, err
 	}
-	if query.Has("apiKeyName") {
-		return nil, fault.InField("apiKeyName", "links belong to users here, not to keys")
-	}
-	var start, end time.Time
+	start, end := time.Time{}, time.Date(9999, time.December, 31, 0, 0, 0, 0, time.UTC)
 	for name, t := range map[string]*time.Time{"startDate": &start, "endDate": &end} {
 		if text := query.Get(name); text != "" && t.UnmarshalText([]byte(text)) != nil {
 			return nil, fault.InField(name, "%.60q is not an RFC 3339 time", text)
@@ -75,10 +77,9 @@ func shlinkFilter(query url.Values, now time.Time) (func(*item.Item) bool, error
 	return func(link *item.Item) bool {
 		created := link.Created.Truncate(time.Second) // as it is shown
 		switch {
-		case created.Before(start), !end.IsZero() && created.After(end):
+		case created.Before(start), created.After(end):
 		case wanted != nil && !hasTags(link, wanted, query.Get("tagsMode")):
 		case unwanted != nil && hasTags(link, unwanted, query.Get("excludeTagsMode")):
-		case query.Get("excludePastValidUntil") == "true" && link.Expired(now):
 		default:
 			return true
 		}
@@ -89,7 +90,7 @@ func shlinkFilter(query url.Values, now time.Time) (func(*item.Item) bool, error
 // hasTags reports whether a link has any of the tags, or in the mode "all" each of them.
 func hasTags(link *item.Item, tags []string, mode string) bool {
 	has := func(tag string) bool {
-		return slices.ContainsFunc(link.Tags, func(own string) bool { return strings.EqualFold(own, tag) })
+		return slices.ContainsFunc(link.Tags, func(own string) bool { return ident.Fold(own) == ident.Fold(strings.TrimSpace(tag)) })
 	}
 	if mode == "all" {
 		return !slices.ContainsFunc(tags, func(tag string) bool { return !has(tag) })

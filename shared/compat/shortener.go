@@ -50,7 +50,7 @@ func (s shortener[T]) edit(w http.ResponseWriter, r *http.Request, caller access
 }
 
 func (s shortener[T]) list(r *http.Request, caller access.Caller, w window) (links []T, total int, err error) {
-	w.filter.Kind = item.Link
+	w.kind = item.Link
 	found, total, err := list(r.Context(), s.service, caller, w)
 	return api.DescribeAll(found, s.describeOne), total, err
 }
