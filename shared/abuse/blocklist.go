@@ -1,168 +1,182 @@
-// Package abuse keeps the block lists and the reports that lead to them.
 package abuse
 
 import (
 	"context"
 	"net/netip"
 	"slices"
-	"strings"
 	"sync"
 	"sync/atomic"
 	"time"
 
 	"golang.org/x/sync/errgroup"
 
-	"snip/shared/fault"
 	"snip/shared/record"
 	"snip/shared/region"
 	"snip/shared/store"
 )
-
-// The lists are one record, so that a redirect can check them without a read of its own.
-var blocksKey = store.Key{Partition: "blocks"}
-
-// Blocks is the stored lists, each sorted. Domains are as they stand in a normalized target.
-type Blocks struct {
-	Domains   []string       `cbor:"1,keyasint,omitempty"`
-	Addresses []netip.Prefix `cbor:"2,keyasint,omitempty"`
-}
-
-// HasTarget reports whether a normalized target is on a blocked domain or below one.
-func (b *Blocks) HasTarget(url string) bool {
-	if len(b.Domains) == 0 {
-		return false
-	}
-	for host, more := hostOf(url), true; more; _, host, more = strings.Cut(host, ".") {
-		if _, found := slices.BinarySearch(b.Domains, host); found {
-			return true
-		}
-	}
-	return false
-}
-
-// hostOf relies on the target being normalized. net/url would refuse some that browsers follow.
-func hostOf(url string) string {
-	_, rest, _ := strings.Cut(url, ":")
-	host, hierarchical := strings.CutPrefix(rest, "//")
-	if !hierarchical {
-		return ""
-	}
-	if end := strings.IndexAny(host, "/?#"); end >= 0 {
-		host = host[:end]
-	}
-	if port := strings.LastIndexByte(host, ':'); port > strings.LastIndexByte(host, ']') {
-		host = host[:port]
-	}
-	return strings.TrimRight(host, ".")
-}
-
-// HasAddress reports whether an address is in a blocked range.
-func (b *Blocks) HasAddress(address netip.Addr) bool {
-	return slices.ContainsFunc(b.Addresses, func(p netip.Prefix) bool { return p.Contains(address) })
-}
 
 // Blocklist reads and changes the lists. It is safe for concurrent use.
 type Blocklist struct {
 	regions *region.Set
 	lag     time.Duration
 
-	mu     sync.Mutex // held while loading or changing, so that a load cannot outlive a change
-	loaded atomic.Pointer[loadedBlocks]
+	mu     sync.Mutex // held while loading, so that a load cannot outlive a change
+	loaded atomic.Pointer[Snapshot]
+	stale  atomic.Bool // this process has made a change since the load
 }
 
-type loadedBlocks struct {
-	Blocks
-	until time.Time
-}
-
-// NewBlocklist returns lists that are read again after lag, or longer if they are large, or, when that is zero, only after a Change.
+// NewBlocklist returns lists that are read again after lag or, when that is zero, only after a change of its own.
 func NewBlocklist(regions *region.Set, lag time.Duration) *Blocklist {
 	return &Blocklist{regions: regions, lag: lag}
 }
 
-// Current returns the lists, which the caller must not change.
-func (l *Blocklist) Current(ctx context.Context, now time.Time) (*Blocks, error) {
-	if b := l.recent(now); b != nil {
-		return b, nil
+// Current returns the lists, to check against.
+func (l *Blocklist) Current(ctx context.Context, now time.Time) (*Snapshot, error) {
+	if s := l.recent(now); s != nil {
+		return s, nil
 	}
 	l.mu.Lock()
 	defer l.mu.Unlock()
-	if b := l.recent(now); b != nil {
-		return b, nil
+	if s := l.recent(now); s != nil {
+		return s, nil
 	}
-	records, err := l.regions.GetNearby(ctx, store.Eventual, blocksKey)
+	previous := l.loaded.Load()
+	records, err := l.regions.GetNearby(ctx, store.Eventual, rootKey)
 	if err != nil {
-		if stale := l.loaded.Load(); stale != nil {
-			return &stale.Blocks, nil // better than to fail a redirect whose link is at hand
+		if previous != nil && !l.stale.Load() {
+			return previous, nil // better than to fail a redirect whose link is at hand
 		}
 		return nil, err
 	}
-	blocks, err := record.Value[Blocks](records[0])
-	if err != nil {
+	// Until its next change, a long list may still be whole in the root. One key serves only so many bytes a second.
+	life := l.lag * time.Duration(1+len(records[0].Value)/maxInlineBytes)
+	s := &Snapshot{regions: l.regions, until: now.UTC().Add(life)} // UTC drops the monotonic reading, which a frozen function may not advance
+	if s.root, err = record.Value[root](records[0]); err != nil {
 		return nil, err
 	}
-	// Every instance reads this one key, so the larger it is, the less often: one key serves only so many bytes a second.
-	life := l.lag * time.Duration(1+len(records[0].Value)/(16<<10))
-	l.loaded.Store(&loadedBlocks{blocks, now.UTC().Add(life)}) // UTC drops the monotonic reading, which a frozen function may not advance
-	return &blocks, nil
+	if previous != nil {
+		s.keepUnchangedShards(previous)
+	}
+	l.loaded.Store(s)
+	l.stale.Store(false)
+	return s, nil
+}
+
+// HasTarget checks one target against the current lists.
+func (l *Blocklist) HasTarget(ctx context.Context, url string, now time.Time) (bool, error) {
+	s, err := l.Current(ctx, now)
+	if err != nil {
+		return false, err
+	}
+	return s.HasTarget(ctx, url)
 }
 
 // During is Current for a caller with a call of its own to make, so that the two take one round trip.
-func (l *Blocklist) During(ctx context.Context, now time.Time, work func()) (*Blocks, error) {
-	if b := l.recent(now); b != nil {
+func (l *Blocklist) During(ctx context.Context, now time.Time, work func()) (*Snapshot, error) {
+	if s := l.recent(now); s != nil {
 		work()
-		return b, nil
+		return s, nil
 	}
-	var blocks *Blocks
+	var s *Snapshot
 	var reading errgroup.Group
 	reading.Go(func() (err error) {
-		blocks, err = l.Current(ctx, now)
+		s, err = l.Current(ctx, now)
 		return err
 	})
 	work()
 	err := reading.Wait()
-	return blocks, err
+	return s, err
 }
 
-func (l *Blocklist) recent(now time.Time) *Blocks {
-	if b := l.loaded.Load(); b != nil && (l.lag == 0 || now.Before(b.until)) {
-		return &b.Blocks
+func (l *Blocklist) recent(now time.Time) *Snapshot {
+	if l.stale.Load() {
+		return nil
+	}
+	if s := l.loaded.Load(); s != nil && (l.lag == 0 || now.Before(s.until)) {
+		return s
 	}
 	return nil
 }
 
-// Stored returns the lists with every acknowledged change.
-func (l *Blocklist) Stored(ctx context.Context) (Blocks, error) {
-	blocks, _, err := record.Get[Blocks](ctx, l.regions.Primary.Store, blocksKey)
-	return blocks, err
-}
-
-// Change edits the lists. It sorts them and drops repeats afterwards.
-func (l *Blocklist) Change(ctx context.Context, edit func(*Blocks) error) error {
+func (l *Blocklist) invalidate() {
 	l.mu.Lock()
 	defer l.mu.Unlock()
-	defer l.loaded.Store(nil)
-	return record.Update(context.WithoutCancel(ctx), l.regions.Primary.Store, blocksKey, func(b *Blocks) error {
-		if err := edit(b); err != nil {
-			return err
-		}
-		slices.Sort(b.Domains)
-		slices.SortFunc(b.Addresses, netip.Prefix.Compare)
-		b.Domains, b.Addresses = slices.Compact(b.Domains), slices.Compact(b.Addresses)
-		if len(record.Encode(b)) > store.MaxValueBytes {
-			return fault.New(fault.TooLarge, "the block lists are full at %d KiB; remove entries, or block parent domains and wider ranges", store.MaxValueBytes>>10)
-		}
-		return nil
-	})
+	l.stale.Store(true)
 }
 
-// ParseRange reads an address or a CIDR range.
-func ParseRange(text string) (netip.Prefix, error) {
-	text = strings.TrimSpace(text)
-	if address, err := netip.ParseAddr(text); err == nil {
-		address = address.Unmap()
-		return address.Prefix(address.BitLen())
+// Snapshot is the lists as they were at one read of their root. It reads each shard when a check first needs it.
+type Snapshot struct {
+	regions *region.Set
+	root    root
+	until   time.Time
+	shards  [shardCount]atomic.Pointer[shard]
+}
+
+// keepUnchangedShards also drops any that came from a replica that was behind the root.
+func (s *Snapshot) keepUnchangedShards(previous *Snapshot) {
+	for id, version := range s.root.Shards {
+		if held := previous.shards[id].Load(); held != nil && held.version == version {
+			s.shards[id].Store(held)
+		}
 	}
-	prefix, err := netip.ParsePrefix(text)
-	return prefix.Masked(), err
+}
+
+// HasTarget reports whether a normalized target is on a blocked domain, below one, or at a blocked address.
+func (s *Snapshot) HasTarget(ctx context.Context, url string) (bool, error) {
+	if s.root.count() == 0 {
+		return false, nil
+	}
+	host := hostOf(url)
+	if address, ok := addressOf(host); ok {
+		if blocked, err := s.HasAddress(ctx, address); blocked || err != nil {
+			return blocked, err
+		}
+	}
+	var missing []shardID
+	for domain := range domainsOf(host) {
+		missing = s.appendIfMissing(missing, shardOfDomain(domain))
+	}
+	if err := s.load(ctx, missing); err != nil {
+		return false, err
+	}
+	for domain := range domainsOf(host) {
+		if s.root.hasDomain(domain) || s.shard(shardOfDomain(domain)).hasDomain(domain) {
+			return true, nil
+		}
+	}
+	return false, nil
+}
+
+// HasAddress reports whether an address is in a blocked range.
+func (s *Snapshot) HasAddress(ctx context.Context, address netip.Addr) (bool, error) {
+	own := shardOfRange(netip.PrefixFrom(address, address.BitLen()))
+	if err := s.load(ctx, s.appendIfMissing(s.appendIfMissing(nil, own), wideShard)); err != nil {
+		return false, err
+	}
+	return s.root.hasAddress(address) || s.shard(own).hasAddress(address) || s.shard(wideShard).hasAddress(address), nil
+}
+
+func (s *Snapshot) appendIfMissing(missing []shardID, id shardID) []shardID {
+	if s.shards[id].Load() == nil && s.root.Shards[id] != 0 && !slices.Contains(missing, id) {
+		return append(missing, id)
+	}
+	return missing
+}
+
+func (s *Snapshot) load(ctx context.Context, missing []shardID) error {
+	if len(missing) == 0 {
+		return nil
+	}
+	shards, err := readShards(ctx, s.regions.GetNearby, store.Eventual, missing)
+	for i, read := range shards {
+		s.shards[missing[i]].Store(&read)
+	}
+	return err
+}
+
+func (s *Snapshot) shard(id shardID) Blocks {
+	if held := s.shards[id].Load(); held != nil {
+		return held.Blocks
+	}
+	return Blocks{}
 }

@@ -48,11 +48,14 @@ func Handlers(s *service.Service) httpx.Handlers {
 		"listKeys":      a.listKeys,
 		"revokeKey":     a.revokeKey,
 		"addBlock":      a.addBlock,
+		"addBlocks":     changeBlocks(s.BlockAll),
+		"removeBlocks":  changeBlocks(s.UnblockAll),
 		"listBlocks":    a.listBlocks,
 		"removeBlock":   a.removeBlock,
 		"createReport":  a.createReport,
 		"listReports":   a.listReports,
 		"dismissReport": a.dismissReport,
+		"takeDown":      a.takeDown,
 	} {
 		handlers[name] = httpx.Identified(s, h)
 	}

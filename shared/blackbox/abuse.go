@@ -1,52 +1,103 @@
 package blackbox
 
 import (
+	"net/url"
 	"slices"
 	"strings"
-	"time"
 
 	"github.com/stretchr/testify/assert"
 	"github.com/stretchr/testify/require"
 
+	"snip/shared/e2e"
 	"snip/shared/item"
 	"snip/shared/wire"
 )
 
-// block adds an entry to a block list until the test ends, and returns the call that removes it.
-func (s *session) block(list, entry string) *call {
-	s.Helper()
-	s.post("/api/v1/blocks").as(s.AdminKey).json(fields{list: entry}).want(201)
-	unblock := s.delete("/api/v1/blocks/" + entry).as(s.AdminKey)
-	s.Cleanup(func() { unblock.send() })
-	return unblock
-}
-
-func (s *session) blocks() wire.Blocks {
-	s.Helper()
-	return decode[wire.Blocks](s.get("/api/v1/blocks").as(s.AdminKey).want(200))
-}
-
 func abuse(s *session) {
-	s.test("anyone reports an item, and an admin inspects it and takes it down", func(s *session) {
-		paste := s.paste(fields{"content": "abuse", "password": "sesame"})
-		reports := func() []wire.Report {
-			all := collect(s, "/api/v1/reports?limit=1", s.AdminKey, func(p wire.Reports) ([]wire.Report, *string) { return p.Reports, p.Next })
-			return slices.DeleteFunc(all, func(r wire.Report) bool { return r.Item != paste.ID })
+	s.alone("Reports", reports)
+	s.alone("Blocks", blocks)
+}
+
+// report returns the call that files a report, which is dismissed when the test ends.
+func (s *session) report(it wire.Item, body fields) *call {
+	s.Cleanup(func() {
+		for _, report := range s.reportsOf(it) {
+			s.delete("/api/v1/reports/" + report.ID).as(s.AdminKey).send()
 		}
-		s.post("/api/v1/reports").json(fields{"id": paste.ID, "reason": "spam"}).want(201)
-		s.post("/api/v1/reports").json(fields{"id": paste.ShortURL, "reason": "<b>phishing</b>"}).want(201)
-		made := reports()
+	})
+	return s.post("/api/v1/reports").json(with(fields{"id": it.ID, "reason": "phishing"}, body))
+}
+
+// reportsOf returns the open reports of any item that has had this one's name.
+func (s *session) reportsOf(it wire.Item) []wire.OpenReport {
+	s.Helper()
+	all := collect(s, "/api/v1/reports?limit=5", s.AdminKey, func(p wire.Reports) ([]wire.OpenReport, *string) { return p.Reports, p.Next })
+	return slices.DeleteFunc(all, func(r wire.OpenReport) bool { return r.Item != it.ID })
+}
+
+func (s *session) takeDown(report wire.OpenReport) *call {
+	return s.delete("/api/v1/reports/" + report.ID + "/item").as(s.AdminKey)
+}
+
+func reports(s *session) {
+	s.test("anyone reports an item, and an admin's deletion closes all of its reports", func(s *session) {
+		paste, other := s.paste(fields{"content": "abuse", "password": "sesame"}), s.link(nil)
+		s.report(paste, fields{"reason": "spam"}).want(201)
+		s.report(paste, fields{"reason": "<b>phishing</b>"}).want(201)
+		s.report(other, nil).want(201)
+		made := s.reportsOf(paste)
 		require.Len(s, made, 2)
 		assert.Equal(s, []string{"<b>phishing</b>", "spam"}, []string{made[0].Reason, made[1].Reason})
 
 		assert.Equal(s, "abuse", s.get(apiPath(paste)).as(s.AdminKey).want(200).item().Content)
 		s.delete("/api/v1/items/" + paste.ID).as(s.AdminKey).want(200)
 		s.post(paste.ShortURL).header(wire.HeaderPassword, "sesame").want(404)
-		for _, report := range made {
-			s.delete("/api/v1/reports/" + report.ID).as(s.AdminKey).want(200)
-			s.delete("/api/v1/reports/" + report.ID).as(s.AdminKey).want(404)
+		assert.Empty(s, s.reportsOf(paste))
+
+		dismiss := s.delete("/api/v1/reports/" + s.reportsOf(other)[0].ID).as(s.AdminKey)
+		dismiss.want(200)
+		dismiss.want(404)
+		assert.Equal(s, other.URL, s.destination(shortPath(other)))
+	})
+
+	s.test("a report shows its item's target and owner, and takes it down", func(s *session) {
+		link := s.link(nil)
+		s.report(link, nil).want(201).hides(link.URL)
+		s.report(link, nil).want(201)
+		made := s.reportsOf(link)
+		assert.Equal(s, wire.OpenReport{
+			ID: made[0].ID, Item: link.ID, Reason: "phishing", CreatedAt: made[0].CreatedAt,
+			State: wire.ReportedLive, Kind: item.Link, Owner: s.owner.User, ShortURL: link.ShortURL, URL: link.URL,
+		}, made[0])
+		s.takeDown(made[0]).want(200)
+		s.leadsTo(shortPath(link), notFound)
+		s.takeDown(made[1]).want(404)
+	})
+
+	s.test("a report is never about a later holder of the name", func(s *session) {
+		first := s.link(fields{"alias": fresh("bank")})
+		s.report(first, nil).want(201)
+		s.delete(apiPath(first)).as(first.Token).want(200)
+		later := s.link(fields{"alias": first.ID})
+
+		stale := s.reportsOf(first)[0]
+		assert.Equal(s, wire.OpenReport{ID: stale.ID, Item: first.ID, Reason: "phishing", CreatedAt: stale.CreatedAt, State: wire.ReportedEnded}, stale)
+		s.takeDown(stale).refused(409, "ended")
+		assert.Equal(s, later.URL, s.inspect(later.ID).URL)
+	})
+
+	s.test("any address of an item names it, and another site's does not", func(s *session) {
+		link, paste := s.link(fields{"alias": fresh("bänk")}), s.paste(nil)
+		_, host, _ := strings.Cut(s.BaseURL, "://")
+		for _, typed := range []string{host + "/" + link.ID, link.ShortURL + "+", link.ShortURL + "?utm_source=mail", "/" + link.ID, link.ID + "+"} {
+			assert.Equal(s, link.ID, decode[wire.Report](s.report(link, fields{"id": typed}).want(201)).Item)
 		}
-		assert.Empty(s, reports())
+		for _, typed := range []string{paste.ShortURL, paste.ShortURL + "/raw", host + rawPath(paste) + "?download", paste.ShortURL + "#L3"} {
+			assert.Equal(s, paste.ID, decode[wire.Report](s.report(paste, fields{"id": typed}).want(201)).Item)
+		}
+		for _, typed := range []string{"https://other.example/" + url.PathEscape(link.ID), "other.example/" + link.ID, "https://other.example" + pagePath(paste)} {
+			s.report(link, fields{"id": typed}).refused(400, "another site")
+		}
 	})
 
 	s.test("a report needs an item and a reason", func(s *session) {
@@ -54,40 +105,25 @@ func abuse(s *session) {
 		s.post("/api/v1/reports").json(fields{"id": s.link(nil).ID}).refused(400, "reason")
 	})
 
-	s.test("blocking a domain stops its old links and new ones, until it is unblocked", func(s *session) {
-		domain := fresh("bad") + ".example"
-		old, gated := s.link(fields{"url": "https://www." + domain + "/"}), s.link(fields{"url": "https://" + domain + "/", "max_views": 1})
-		fallen := s.link(fields{"expires": "1s", "fallback_url": old.URL})
-		s.await("the fallback is used", func() bool { return s.destination(shortPath(fallen)) == old.URL })
-		unblock := s.block("domain", strings.ToUpper(domain))
-		assert.Contains(s, s.blocks().Domains, domain)
-
-		time.Sleep(s.Lag) // every instance must have heard
-		for _, link := range []wire.Item{old, fallen} {
-			assert.Equal(s, notFound, s.destination(shortPath(link)))
-			s.get("/api/v1/long/" + link.ID).want(404)
-			s.get(pagePath(link)).inBrowser().send().hides(domain)
+	s.test("a report that is sent again is filed once, even after its takedown", func(s *session) {
+		link := s.link(nil)
+		send := s.report(link, nil).header(wire.HeaderIdempotency, fresh("attempt"))
+		answers := together(send, send, send)
+		made := s.reportsOf(link)
+		require.Len(s, made, 1)
+		s.takeDown(made[0]).want(200)
+		for _, a := range append(answers, send.want(201)) {
+			assert.Equal(s, wire.Report{ID: made[0].ID, Item: link.ID, Reason: "phishing", CreatedAt: made[0].CreatedAt}, decode[wire.Report](a))
 		}
-		s.post(pagePath(gated)).want(404)
-		for _, host := range []string{domain, "a.b." + domain, domain + ".", strings.ToUpper(domain) + ":8443", strings.Replace(domain, ".", "。", 1)} {
-			s.create(item.Link, fields{"url": "http://" + host + "/x"}).refused(400, "blocked")
-		}
-		s.edit(s.link(fields{"url": "https://not" + domain + "/" + domain}), fields{"url": old.URL}).refused(400, "blocked")
-
-		unblock.want(200)
-		unblock.want(404)
-		s.leadsTo(shortPath(old), old.URL)
 	})
 
-	s.test("addresses and ranges are blocked and unblocked", func(s *session) {
-		for _, entry := range []string{"203.0.113.0/24", "2001:db8::/48"} {
-			unblock := s.block("address", entry)
-			assert.Contains(s, s.blocks().Addresses, entry)
-			unblock.want(200)
-			assert.NotContains(s, s.blocks().Addresses, entry)
-		}
-		for _, body := range []fields{{}, {"address": "example.com"}, {"address": "203.0.113.0/33"}, {"domain": "a b"}, {"domain": "a.example", "address": "203.0.113.1"}} {
-			s.post("/api/v1/blocks").as(s.AdminKey).json(body).refused(400)
-		}
+	s.test("an encrypted paste's key is kept only if it is given on purpose", func(s *session) {
+		paste, key := s.paste(fields{"encrypted": true}), e2e.NewKey().Fragment()
+		s.report(paste, fields{"id": paste.ShortURL + "#" + key}).want(201).hides(key)
+		s.report(paste, fields{"key": key[1:]}).refused(400, "key")
+		s.report(paste, fields{"key": key}).want(201)
+		made := s.reportsOf(paste)
+		require.Len(s, made, 2)
+		assert.Equal(s, []string{paste.ShortURL + "#" + key, paste.ShortURL, ""}, []string{made[0].ShortURL, made[1].ShortURL, made[1].Key})
 	})
 }

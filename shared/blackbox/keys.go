@@ -15,7 +15,7 @@ func keys(s *session) {
 		assert.Equal(s, wire.Me{Tier: "anonymous", LargestPaste: 10 * mib}, me(anonymous))
 		for tier, largest := range map[string]int64{"standard": 5 << 30, "premium": 50 << 30, "admin": 50 << 30} {
 			key := s.newKey(fresh("user"), tier)
-			assert.Equal(s, wire.Me{User: key.User, Tier: tier, LargestPaste: largest}, me(key.Key))
+			assert.Equal(s, wire.Me{User: key.User, Tier: tier, KeyID: key.ID, LargestPaste: largest}, me(key.Key))
 		}
 	})
 

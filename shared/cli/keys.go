@@ -1,8 +1,15 @@
 package cli
 
 import (
+	"bufio"
 	"context"
+	"errors"
+	"fmt"
+	"os"
+	"slices"
+	"strings"
 
+	"snip/shared/access"
 	"snip/shared/client"
 	"snip/shared/wire"
 )
@@ -37,10 +44,49 @@ func (k *createKeyCmd) Run(ctx context.Context, app *App, c *client.Client) erro
 
 type revokeKeyCmd struct {
 	IDs []string `arg:"" name:"id" help:"As \"snip keys list\" shows them."`
+	Yes bool     `short:"y" help:"Do not ask before revoking the key in use, even if it is the last admin key."`
 }
 
 func (k *revokeKeyCmd) Run(ctx context.Context, app *App, c *client.Client) error {
-	return app.removeEach(ctx, k.IDs, c.RevokeKey)
+	me, err := c.Me(ctx)
+	if err != nil {
+		return err
+	}
+	ids := k.IDs
+	if me.Tier == string(access.Admin) && slices.Contains(ids, me.KeyID) {
+		if err := k.confirmOwn(ctx, c); err != nil {
+			return err
+		}
+		// It goes last, since it is what revokes the others.
+		ids = append(slices.DeleteFunc(ids, func(id string) bool { return id == me.KeyID }), me.KeyID)
+	}
+	return app.removeEach(ctx, ids, c.RevokeKey)
+}
+
+// confirmOwn asks before the key in use is revoked. Only an admin revokes, so that covers the last admin key too.
+func (k *revokeKeyCmd) confirmOwn(ctx context.Context, c *client.Client) error {
+	if k.Yes {
+		return nil
+	}
+	warning := `this revokes the key that you are using, and the last admin key: only "snip keys recover" can then make another`
+	for key, err := range c.Keys(ctx) {
+		if err != nil {
+			return err
+		}
+		if key.Tier == string(access.Admin) && !slices.Contains(k.IDs, key.ID) {
+			warning = "this revokes the key that you are using"
+			break
+		}
+	}
+	if !isTerminal(os.Stdin) {
+		return fmt.Errorf("%s; add --yes to go ahead", warning)
+	}
+	fmt.Fprintf(os.Stderr, "snip: %s. Go ahead? [y/N] ", warning)
+	reply, err := await(ctx, func() (string, error) { return bufio.NewReader(os.Stdin).ReadString('\n') })
+	if reply = strings.ToLower(strings.TrimSpace(reply)); err != nil || reply != "y" && reply != "yes" {
+		return errors.New("no key was revoked")
+	}
+	return nil
 }
 
 func (a *App) removeEach(ctx context.Context, ids []string, remove func(context.Context, string) error) error {

@@ -41,9 +41,26 @@ func (c *Client) Block(ctx context.Context, block wire.Block) error {
 	return err
 }
 
-// Blocks returns the block lists.
-func (c *Client) Blocks(ctx context.Context) (wire.Blocks, error) {
-	return get[wire.Blocks](ctx, c, blocksPath)
+// BlockAll blocks the entries in the text of a list, which must fit one request.
+func (c *Client) BlockAll(ctx context.Context, list []byte) (wire.BlockChanges, error) {
+	return c.changeBlocks(ctx, "/add", list)
+}
+
+// UnblockAll is the opposite of BlockAll.
+func (c *Client) UnblockAll(ctx context.Context, list []byte) (wire.BlockChanges, error) {
+	return c.changeBlocks(ctx, "/remove", list)
+}
+
+func (c *Client) changeBlocks(ctx context.Context, action string, list []byte) (wire.BlockChanges, error) {
+	header := withHeader(nil, "Content-Type", "text/plain; charset=utf-8")
+	return Call[wire.BlockChanges](ctx, c, Request{Method: http.MethodPost, Path: blocksPath + action, Header: header, Body: list, Retry: Patiently}, nil)
+}
+
+// Blocks yields the pages of the block lists, or of the entries that contain some text.
+func (c *Client) Blocks(ctx context.Context, containing string) iter.Seq2[wire.Blocks, error] {
+	return list(ctx, c, blocksPath, url.Values{"q": {containing}}, func(p wire.BlockPage) ([]wire.Blocks, *string) {
+		return []wire.Blocks{p.Blocks}, p.Next
+	})
 }
 
 // Unblock takes a domain or an address off the block lists.
@@ -53,15 +70,20 @@ func (c *Client) Unblock(ctx context.Context, entry string) error {
 
 // Report tells the admins about an item.
 func (c *Client) Report(ctx context.Context, report wire.NewReport) (wire.Report, error) {
-	return Call[wire.Report](ctx, c, Request{Method: http.MethodPost, Path: reportsPath, Retry: IfUnprocessed}, report)
+	return create[wire.Report](ctx, c, reportsPath, report)
 }
 
 // Reports lists the reports of abuse, newest first.
-func (c *Client) Reports(ctx context.Context) iter.Seq2[wire.Report, error] {
-	return list(ctx, c, reportsPath, nil, func(p wire.Reports) ([]wire.Report, *string) { return p.Reports, p.Next })
+func (c *Client) Reports(ctx context.Context) iter.Seq2[wire.OpenReport, error] {
+	return list(ctx, c, reportsPath, nil, func(p wire.Reports) ([]wire.OpenReport, *string) { return p.Reports, p.Next })
 }
 
 // DismissReport removes a report, and leaves its item.
 func (c *Client) DismissReport(ctx context.Context, id string) error {
 	return c.remove(ctx, reportsPath+"/"+url.PathEscape(id))
+}
+
+// TakeDown deletes the item that a report is about, and never a later holder of its name. That closes all of its reports.
+func (c *Client) TakeDown(ctx context.Context, reportID string) error {
+	return c.remove(ctx, reportsPath+"/"+url.PathEscape(reportID)+"/item")
 }

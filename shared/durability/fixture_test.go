@@ -68,7 +68,7 @@ func (w *world) populate() (n notes) {
 
 	require.NoError(w.t, errorOf(w.BlockDomain(ctx, admin, "example.net")))
 	require.NoError(w.t, errorOf(w.BlockAddress(ctx, admin, "198.51.100.0/24")))
-	require.NoError(w.t, errorOf(w.Report(ctx, access.Caller{}, "notes", "spam")))
+	require.NoError(w.t, errorOf(w.Report(ctx, access.Caller{}, service.NewReport{Item: "notes", Reason: "spam"})))
 
 	n.State, n.Items = w.observe(), w.itemsAsJSON()
 	n.Visits, err = w.Visits(ctx, owner, "notes")

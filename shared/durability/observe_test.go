@@ -73,7 +73,7 @@ func (w *world) observe() []string {
 	}
 	reports, _, err := w.ListReports(ctx, admin, service.Page{})
 	require.NoError(w.t, err)
-	blocks, err := w.ListBlocks(ctx, admin)
+	blocks, err := w.ListBlocks(ctx, admin, "", service.Page{})
 	require.NoError(w.t, err)
 	slices.Sort(lines)
 	return append(lines, fmt.Sprintf("%d reports, blocks %v %v", len(reports), blocks.Domains, blocks.Addresses))

@@ -147,6 +147,8 @@ var scenarios = map[string]scenario{
 	}},
 	"report an item": {prepare: func(w *world) func() error {
 		w.link(owner, named("link"))
-		return func() error { return errorOf(w.Report(w.t.Context(), access.Caller{}, "link", "spam")) }
+		return func() error {
+			return errorOf(w.Report(w.t.Context(), access.Caller{}, service.NewReport{Item: "link", Reason: "spam"}))
+		}
 	}},
 }

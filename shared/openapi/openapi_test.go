@@ -70,7 +70,7 @@ func TestSchemasHaveTheFieldsOfTheirTypes(t *testing.T) {
 	for _, value := range []any{
 		wire.Item{}, wire.Sealed{}, wire.Items{}, wire.Upload{}, wire.Part{}, wire.Deleted{}, wire.Revisions{},
 		wire.Revision{}, wire.Visits{}, wire.Problem{}, wire.Me{}, wire.NewKey{}, wire.Key{}, wire.Keys{},
-		wire.Block{}, wire.Blocks{}, wire.NewReport{}, wire.Report{}, wire.Reports{},
+		wire.Block{}, wire.Blocks{}, wire.BlockPage{}, wire.BlockChanges{}, wire.NewReport{}, wire.Report{}, wire.OpenReport{}, wire.Reports{},
 		wire.ImportLinks{}, wire.ImportReport{}, wire.RefusedRow{}, wire.ExportedLinks{}, wire.ArchivePage{}, wire.RestoreEntries{},
 		wire.RestoreReport{}, wire.RefusedItem{}, wire.Entry{}, wire.SavedCounter{}, wire.SavedKey{}, wire.SavedItem{}, wire.SavedRevision{},
 	} {

@@ -106,10 +106,14 @@ func (c *Config) find(r *http.Request, name string, now time.Time) (e catalog.En
 		return e, catalog.ErrNotFound
 	case e.Kind != item.Link:
 		return e, nil
-	case unread == nil && blocks.HasTarget(e.Destination(now, "")):
+	case unread != nil:
+		return e, unread
+	}
+	blocked, err := blocks.HasTarget(r.Context(), e.Destination(now, ""))
+	if blocked {
 		return e, catalog.ErrNotFound
 	}
-	return e, unread
+	return e, err
 }
 
 func (c *Config) send(w http.ResponseWriter, r *http.Request, link *item.Item, status int, now time.Time) {

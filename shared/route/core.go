@@ -46,9 +46,12 @@ var core = []Route{
 	{"listKeys", "GET", "/api/v1/keys", Manage},
 	{"revokeKey", "DELETE", "/api/v1/keys/{key}", Manage},
 	{"addBlock", "POST", "/api/v1/blocks", Manage},
+	{"addBlocks", "POST", "/api/v1/blocks/add", Manage},
+	{"removeBlocks", "POST", "/api/v1/blocks/remove", Manage},
 	{"listBlocks", "GET", "/api/v1/blocks", Manage},
 	{"removeBlock", "DELETE", "/api/v1/blocks/{entry...}", Manage},
 	{"createReport", "POST", "/api/v1/reports", Manage},
 	{"listReports", "GET", "/api/v1/reports", Manage},
 	{"dismissReport", "DELETE", "/api/v1/reports/{report}", Manage},
+	{"takeDown", "DELETE", "/api/v1/reports/{report}/item", Manage},
 }

@@ -7,6 +7,7 @@ var queries = map[string][]string{
 	"listItems":     {"kind", "tag", "q", "sort", "cursor", "limit"},
 	"listRevisions": {"cursor", "limit"},
 	"listKeys":      {"cursor", "limit"},
+	"listBlocks":    {"q", "cursor", "limit"},
 	"listReports":   {"cursor", "limit"},
 	"importFile":    {"owner", "dry_run", "from_line", "domain", "date_order", "decimal_mark", "timezone"},
 	"exportLinks":   {"owner", "cursor"},

@@ -1,7 +1,9 @@
 package service
 
 import (
+	"cmp"
 	"context"
+	"strings"
 
 	"snip/shared/abuse"
 	"snip/shared/fault"
@@ -13,29 +15,27 @@ type AbuseArchive struct {
 	Reports []abuse.Report
 }
 
-// exportAbuse returns a page of up to limit records, and the cursor of the next. The first and the last cursor are empty.
+// exportAbuse returns a page of the block lists or, after those, of up to limit reports, and the cursor
+// of the next. The first and the last cursor are empty.
 func (s *Service) exportAbuse(ctx context.Context, cursor string, limit int) (page AbuseArchive, next string, err error) {
-	if !plainID(cursor) {
+	const inReports = "/" // which no entry of a block list begins with
+	after, blocksDone := strings.CutPrefix(cursor, inReports)
+	if !blocksDone {
+		blocks, err := s.Blocks.List(ctx, abuse.Query{After: after})
+		return AbuseArchive{Blocks: blocks.Blocks}, cmp.Or(blocks.Next, inReports), err
+	}
+	if !plainID(after) {
 		return page, "", errCursor
 	}
-	if cursor == "" {
-		if page.Blocks, err = s.Blocks.Stored(ctx); err != nil {
-			return page, "", err
-		}
+	if page.Reports, next, err = s.reports.List(ctx, after, limit); next != "" {
+		next = inReports + next
 	}
-	page.Reports, next, err = s.reports.List(ctx, cursor, limit)
 	return page, next, err
 }
 
 func (s *Service) restoreAbuse(ctx context.Context, part AbuseArchive) error {
-	if len(part.Blocks.Domains)+len(part.Blocks.Addresses) > 0 {
-		err := s.Blocks.Change(ctx, func(b *abuse.Blocks) error {
-			b.Domains, b.Addresses = append(b.Domains, part.Blocks.Domains...), append(b.Addresses, part.Blocks.Addresses...)
-			return nil
-		})
-		if err != nil {
-			return err
-		}
+	if _, err := s.Blocks.Add(ctx, part.Blocks); err != nil {
+		return err
 	}
 	for _, report := range part.Reports {
 		if report.ID == "" || !plainID(report.ID) {

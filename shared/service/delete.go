@@ -11,10 +11,11 @@ import (
 
 // Delete ends an item, and with it any view that could still be had again. Its bytes go at the next sweep.
 // An admin who deletes another's item takes it down: only an admin can use its name again.
+// Any deletion by an admin closes the item's reports.
 func (s *Service) Delete(ctx context.Context, caller access.Caller, kind item.Kind, name string) error {
-	return store.UntilSettled(ctx, func() error {
-		e, err := s.editableOrHeld(ctx, caller, kind, name)
-		if err != nil {
+	var e catalog.Entry
+	err := store.UntilSettled(ctx, func() (err error) {
+		if e, err = s.editableOrHeld(ctx, caller, kind, name); err != nil {
 			return err
 		}
 		if !caller.Controls(e.Item) {
@@ -27,4 +28,8 @@ func (s *Service) Delete(ctx context.Context, caller access.Caller, kind item.Ki
 		}
 		return s.Catalog.Apply(ctx, change, s.Now())
 	})
+	if err == nil && caller.Tier == access.Admin {
+		s.closeReports(ctx, e.Item)
+	}
+	return err
 }

@@ -41,7 +41,11 @@ func (s *Service) Identify(ctx context.Context, a access.Attempt) (access.Caller
 func (s *Service) admitWrite(ctx context.Context, caller access.Caller) error {
 	var overRate error
 	blocks, err := s.Blocks.During(ctx, s.Now(), func() { overRate = s.Charge(ctx, caller, 1) })
-	if err == nil && blocks.HasAddress(caller.Address) {
+	if err != nil {
+		return err
+	}
+	blocked, err := blocks.HasAddress(ctx, caller.Address)
+	if blocked {
 		return fault.New(fault.Forbidden, "this service does not accept changes from your address")
 	}
 	return cmp.Or(err, overRate)

@@ -75,14 +75,11 @@ func (s *Service) checkTarget(ctx context.Context, field, typed, held string, no
 	if err != nil {
 		return "", fault.InField(field, "%v", err)
 	}
-	blocks, err := s.Blocks.Current(ctx, now)
-	if err != nil {
-		return "", err
-	}
-	if blocks.HasTarget(url) {
+	blocked, err := s.Blocks.HasTarget(ctx, url, now)
+	if blocked {
 		return "", fault.InField(field, "its domain is blocked on this service")
 	}
-	return url, nil
+	return url, err
 }
 
 func applyTimes(it *item.Item, o *item.Options, now time.Time) (err error) {

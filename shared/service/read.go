@@ -57,12 +57,8 @@ func (s *Service) see(ctx context.Context, caller access.Caller, name string, fi
 		return Seen{}, caller.Refuse("this item is private, so only the people whom it names can open it", "the key of one of them")
 	}
 	if e.Kind == item.Link {
-		blocks, err := s.Blocks.Current(ctx, now)
-		if err != nil {
-			return Seen{}, err
-		}
-		if blocks.HasTarget(e.URL) {
-			return Seen{}, catalog.ErrNotFound
+		if blocked, err := s.Blocks.HasTarget(ctx, e.URL, now); blocked || err != nil {
+			return Seen{}, cmp.Or(err, catalog.ErrNotFound)
 		}
 	}
 	return Seen{Entry: e, Sealed: e.NeedsOpening()}, nil

@@ -82,19 +82,6 @@ func (p *Policy) normalize(typed string, limit int) (string, error) {
 	return serialize(u), nil
 }
 
-// Domain returns a host name, or the host of a URL, as it stands in a normalized target.
-func Domain(typed string) (string, error) {
-	text := strings.TrimPrefix(strings.TrimSpace(typed), "*.")
-	if !strings.Contains(text, "://") {
-		text = "https://" + text
-	}
-	u, err := parser.Parse(text)
-	if err != nil || strings.Trim(u.Hostname(), ".") == "" || len(u.Hostname()) > 254 {
-		return "", fmt.Errorf("%.60q is not a domain name", typed)
-	}
-	return strings.Trim(u.Hostname(), "."), nil
-}
-
 // hostAndPort leaves out the scheme and a default port, since http usually leads on to https.
 func hostAndPort(u *whatwg.Url) string {
 	return strings.TrimRight(u.Hostname(), ".") + ":" + u.Port()

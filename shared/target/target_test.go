@@ -71,8 +71,20 @@ func TestDomain(t *testing.T) {
 		require.NoError(t, err)
 		assert.Equal(t, "xn--bcher-kva.example", got)
 	}
-	_, err := target.Domain("two words")
-	assert.Error(t, err)
+	for typed, want := range map[string]string{
+		"192.0.2.7": "192.0.2.7", "http://3221225991/a,b": "192.0.2.7", "[2001:db8::1]": "[2001:db8::1]", "my_host.example/@me": "my_host.example",
+	} {
+		got, err := target.Domain(typed)
+		require.NoError(t, err)
+		assert.Equal(t, want, got)
+	}
+	for _, typed := range []string{
+		"two words", "a.example,b.example", "a.example;b.example", "evil.*", "*evil.example", "*", "a..example",
+		"192.0.2.*", "192.0.2", "192.0.2.0/24", "spammer@mail.example", `"quoted.example"`,
+	} {
+		_, err := target.Domain(typed)
+		assert.Error(t, err, typed)
+	}
 }
 
 func FuzzNormalize(f *testing.F) {

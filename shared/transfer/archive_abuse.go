@@ -17,14 +17,18 @@ func abuseEntries(part service.AbuseArchive) (entries []wire.Entry) {
 		entries = append(entries, wire.Entry{Blocks: &blocks})
 	}
 	for _, r := range part.Reports {
-		entries = append(entries, wire.Entry{Report: &wire.Report{ID: r.ID, Item: r.Item, Reason: r.Reason, CreatedAt: r.Created}})
+		entries = append(entries, wire.Entry{Report: &wire.Report{
+			ID: r.ID, Item: r.Item, Reason: r.Reason, CreatedAt: r.Created, Fingerprint: r.Fingerprint, Key: r.Key,
+		}})
 	}
 	return entries
 }
 
 func addAbuseEntry(part *service.AbuseArchive, e wire.Entry) error {
 	if r := e.Report; r != nil {
-		part.Reports = append(part.Reports, abuse.Report{ID: r.ID, Item: r.Item, Reason: r.Reason, Created: r.CreatedAt})
+		part.Reports = append(part.Reports, abuse.Report{
+			ID: r.ID, Item: r.Item, Reason: r.Reason, Created: r.CreatedAt, Fingerprint: r.Fingerprint, Key: r.Key,
+		})
 	}
 	if e.Blocks != nil {
 		return addBlocks(&part.Blocks, *e.Blocks)
@@ -34,7 +38,7 @@ func addAbuseEntry(part *service.AbuseArchive, e wire.Entry) error {
 
 func addBlocks(blocks *abuse.Blocks, saved wire.Blocks) error {
 	for _, typed := range saved.Domains {
-		domain, err := target.Domain(typed)
+		domain, err := target.Host(typed)
 		if err != nil {
 			return fault.InField("blocks", "%v", err)
 		}

@@ -1,20 +1,24 @@
 package web
 
 import (
+	"crypto/rand"
 	"net/http"
 	"net/url"
 
 	"snip/shared/fault"
 	"snip/shared/httpx"
+	"snip/shared/service"
 )
 
 type reportPage struct {
-	Form form
-	Sent bool
+	Form  form
+	Nonce string // makes the same form, sent twice, one report
+	Sent  bool
 }
 
 func (s *Site) reportPage(w http.ResponseWriter, r *http.Request) error {
-	return s.show(w, r, http.StatusOK, "report", reportPage{Form: form{Values: url.Values{"id": r.URL.Query()["id"]}}})
+	query := r.URL.Query()
+	return s.show(w, r, http.StatusOK, "report", reportPage{Form: form{Values: url.Values{"id": query["id"]}}, Nonce: rand.Text(), Sent: query.Has("sent")})
 }
 
 func (s *Site) submitReport(w http.ResponseWriter, r *http.Request) error {
@@ -22,17 +26,19 @@ func (s *Site) submitReport(w http.ResponseWriter, r *http.Request) error {
 	if err != nil {
 		return err
 	}
+	in := service.NewReport{Item: f.Values.Get("id"), Reason: f.Values.Get("reason"), Key: f.Values.Get("key"), IdempotencyKey: f.Values.Get("nonce")}
 	caller, err := s.service.Identify(r.Context(), httpx.AttemptOf(r))
 	if err == nil {
-		_, err = s.service.Report(r.Context(), caller, f.Values.Get("id"), f.Values.Get("reason"))
+		_, err = s.service.Report(r.Context(), caller, in)
 	}
 	if err == nil {
-		return s.show(w, r, http.StatusCreated, "report", reportPage{Sent: true})
+		httpx.Redirect(w, http.StatusSeeOther, "/-/report?sent")
+		return nil
 	}
 	blamed := "reason"
 	if fault.Is(err, fault.NotFound) {
 		blamed = "id"
 	}
 	status := f.refuse(w, r, err, blamed)
-	return s.show(w, r, status, "report", reportPage{Form: f})
+	return s.show(w, r, status, "report", reportPage{Form: f, Nonce: in.IdempotencyKey}) // the report may be filed, though the store did not say so
 }

@@ -1,0 +1,165 @@
+package service
+
+import (
+	"cmp"
+	"context"
+	"fmt"
+	"iter"
+	"net/netip"
+	"slices"
+	"strings"
+
+	"snip/shared/abuse"
+	"snip/shared/access"
+	"snip/shared/fault"
+	"snip/shared/target"
+)
+
+// maxReasons keeps the answer short when the wrong file is sent as a block list.
+const maxReasons = 100
+
+// ListBlocks returns a page of the entries that contain some text. Without a limit, it is as long as can be.
+func (s *Service) ListBlocks(ctx context.Context, caller access.Caller, containing string, p Page) (abuse.Page, error) {
+	_, badLimit := Page{Limit: p.Limit}.check() // any text is a cursor here
+	if err := cmp.Or(caller.NeedAdmin(), badLimit); err != nil {
+		return abuse.Page{}, err
+	}
+	containing = strings.ToLower(strings.TrimSpace(containing))
+	if domain, err := target.Domain(containing); err == nil { // as from a URL, or letters outside ASCII
+		containing = domain
+	}
+	return s.Blocks.List(ctx, abuse.Query{Containing: containing, After: p.Cursor, Limit: p.Limit})
+}
+
+// BlockDomain stops new and existing links to a domain and its subdomains. It returns the entry as it is listed.
+func (s *Service) BlockDomain(ctx context.Context, caller access.Caller, typed string) (string, error) {
+	if err := caller.NeedAdmin(); err != nil {
+		return "", err
+	}
+	domain, err := target.Domain(typed)
+	if err != nil {
+		return "", fault.InField("domain", "%v", err)
+	}
+	_, err = s.Blocks.Add(ctx, abuse.Blocks{Domains: []string{domain}})
+	return domain, err
+}
+
+// BlockAddress stops writes from an address or range, and links to it. It returns the entry as it is listed.
+func (s *Service) BlockAddress(ctx context.Context, caller access.Caller, typed string) (string, error) {
+	if err := caller.NeedAdmin(); err != nil {
+		return "", err
+	}
+	addresses, err := abuse.ParseRange(typed)
+	if err != nil {
+		return "", fault.InField("address", "%.60q is not an IP address or a range such as 192.0.2.0/24", typed)
+	}
+	_, err = s.Blocks.Add(ctx, abuse.Blocks{Addresses: []netip.Prefix{addresses}})
+	return addresses.String(), err
+}
+
+// Unblock removes one entry: that which is listed just so or, failing that, the one that the text stands for.
+func (s *Service) Unblock(ctx context.Context, caller access.Caller, typed string) error {
+	if err := caller.NeedAdmin(); err != nil {
+		return err
+	}
+	listed := abuse.Blocks{Domains: []string{typed}}
+	if addresses, err := netip.ParsePrefix(typed); err == nil {
+		listed = abuse.Blocks{Addresses: []netip.Prefix{addresses}}
+	}
+	meant, _ := parseBlock(typed) // what cannot be read stands for nothing
+	for _, entry := range []abuse.Blocks{listed, meant} {
+		if removed, err := s.Blocks.Remove(ctx, entry); removed > 0 || err != nil {
+			return err
+		}
+	}
+	return fault.New(fault.NotFound, "%.80q is not on a block list", typed)
+}
+
+// BlockChanges is what came of the entries of a list.
+type BlockChanges struct {
+	Changed, Unchanged, Refused int
+	Reasons                     []string // for the first of those refused
+}
+
+// BlockAll blocks every entry that it can read in the text of a list.
+func (s *Service) BlockAll(ctx context.Context, caller access.Caller, list string) (BlockChanges, error) {
+	return changeBlocks(ctx, caller, list, s.Blocks.Add)
+}
+
+// UnblockAll undoes BlockAll.
+func (s *Service) UnblockAll(ctx context.Context, caller access.Caller, list string) (BlockChanges, error) {
+	return changeBlocks(ctx, caller, list, s.Blocks.Remove)
+}
+
+func changeBlocks(ctx context.Context, caller access.Caller, list string, change func(context.Context, abuse.Blocks) (int, error)) (c BlockChanges, err error) {
+	if err := caller.NeedAdmin(); err != nil {
+		return c, err
+	}
+	var entries abuse.Blocks
+	for typed := range listEntries(list) {
+		entry, err := parseBlock(typed)
+		if err == nil && isTopLevel(entry) && !strings.HasPrefix(typed, "*.") { // more likely a heading, or a stray word
+			err = fmt.Errorf("%.60q has no dot; to block a whole top-level domain, write *.%s", typed, entry.Domains[0])
+		}
+		if err == nil {
+			entries.Append(entry)
+		} else if c.Refused++; c.Refused <= maxReasons {
+			c.Reasons = append(c.Reasons, err.Error())
+		}
+	}
+	c.Changed, err = change(ctx, entries)
+	c.Unchanged = entries.Len() - c.Changed
+	return c, err
+}
+
+func parseBlock(typed string) (abuse.Blocks, error) {
+	if addresses, err := abuse.ParseRange(typed); err == nil {
+		return abuse.Blocks{Addresses: []netip.Prefix{addresses}}, nil
+	}
+	domain, err := target.Domain(typed)
+	if err != nil {
+		return abuse.Blocks{}, err
+	}
+	return abuse.Blocks{Domains: []string{domain}}, nil
+}
+
+func isTopLevel(entry abuse.Blocks) bool {
+	return len(entry.Domains) == 1 && !strings.ContainsAny(entry.Domains[0], ".:")
+}
+
+// listEntries reads lists as they are published or typed: entries between spaces,
+// commas or line ends, with comments after # or ;, or the lines of a hosts file.
+func listEntries(list string) iter.Seq[string] {
+	return func(yield func(string) bool) {
+		for line := range strings.Lines(strings.TrimPrefix(list, "\uFEFF")) {
+			words := strings.Fields(line)
+			if comment := slices.IndexFunc(words, func(w string) bool { return w[0] == '#' || w[0] == ';' }); comment >= 0 {
+				words = words[:comment]
+			}
+			if isHostsLine(words) { // without the address, or the machine's own names
+				words = slices.DeleteFunc(words[1:], func(name string) bool { return !strings.Contains(name, ".") })
+			}
+			for _, word := range words {
+				entries := []string{strings.TrimSuffix(word, ",")}
+				if !strings.Contains(word, "://") { // a URL's path may have commas
+					entries = strings.FieldsFunc(word, func(r rune) bool { return r == ',' })
+				}
+				for _, entry := range entries {
+					if !yield(entry) {
+						return
+					}
+				}
+			}
+		}
+	}
+}
+
+// isHostsLine reports whether the words send names nowhere, as "0.0.0.0 evil.example" does.
+func isHostsLine(words []string) bool {
+	if len(words) < 2 {
+		return false
+	}
+	nowhere, err := netip.ParseAddr(words[0])
+	_, notAddress := abuse.ParseRange(words[1])
+	return err == nil && !nowhere.IsGlobalUnicast() && notAddress != nil
+}

@@ -1,0 +1,62 @@
+package service_test
+
+import (
+	"net/http"
+	"testing"
+	"time"
+
+	"github.com/stretchr/testify/assert"
+	"github.com/stretchr/testify/require"
+
+	"snip/shared/abuse"
+	"snip/shared/access"
+	"snip/shared/client"
+	"snip/shared/fault"
+	"snip/shared/item"
+	"snip/shared/service"
+	"snip/shared/wire"
+)
+
+var moderator = access.Caller{User: "moderator", Tier: access.Admin, KeyID: "moderator"}
+
+// reportByName files a report as the first releases did, with no fingerprint.
+func (w world) reportByName(id, name string) {
+	report := abuse.Report{ID: id, Item: name, Reason: "phishing", Created: w.Service.Now()}
+	_, err := w.Service.Restore(w.t.Context(), moderator, service.Archive{Abuse: service.AbuseArchive{Reports: []abuse.Report{report}}})
+	require.NoError(w.t, err)
+	w.Advance(time.Second)
+}
+
+func TestAReportWithOnlyANameNeverDeletesALaterItem(t *testing.T) {
+	w := newWorld(t)
+	named := func(alias string) {
+		_, err := w.link(anyone, item.Options{Alias: item.Set(alias)})
+		require.NoError(t, err)
+	}
+	named("still")
+	w.reportByName("1", "still")
+	w.reportByName("2", "still")
+	w.reportByName("3", "later")
+	w.reportByName("4", "imported")
+	named("later")
+	backdated := `{"links": [{"code": "imported", "url": "https://example.com/", "created_at": "2020-01-01T00:00:00Z"}]}`
+	_, err := client.Call[wire.ImportReport](t.Context(), &client.Client{Origin: w.Service.Settings.BaseURL, Credential: w.AdminKey},
+		client.Request{Method: http.MethodPost, Path: "/api/v1/import/links", Body: []byte(backdated)}, nil)
+	require.NoError(t, err)
+
+	for id, name := range map[string]string{"3": "later", "4": "imported"} {
+		_, err := w.Service.TakeDown(t.Context(), moderator, id)
+		assert.True(t, fault.Is(err, fault.Conflict), "%v", err)
+		_, header, _ := w.fetch(http.MethodGet, w.Service.Settings.BaseURL+"/"+name, nil)
+		assert.Equal(t, "https://example.com/", header.Get("Location"))
+	}
+	deleted, err := w.Service.TakeDown(t.Context(), moderator, "1")
+	require.NoError(t, err)
+	assert.Equal(t, "still", deleted)
+
+	open, _, err := w.Service.ListReports(t.Context(), moderator, service.Page{})
+	require.NoError(t, err)
+	require.Len(t, open, 2)
+	assert.Equal(t, service.OpenReport{Report: open[0].Report}, open[0], "whether the imported link came later cannot be told")
+	assert.Equal(t, service.OpenReport{Report: open[1].Report, Ended: true}, open[1])
+}
