@@ -8,6 +8,7 @@ import (
 	"net/http"
 
 	"snip/shared/access"
+	"snip/shared/budget"
 	"snip/shared/fault"
 	"snip/shared/httpx"
 	"snip/shared/item"
@@ -17,15 +18,22 @@ import (
 const (
 	maxFormOptions = 200
 	maxOptionBytes = 16 << 10
+	// maxFrameBytes bounds all of a form but its paste. Package multipart alone would hold 10 MB of a part's headers.
+	maxFrameBytes = 128 << 10
 )
 
 // postForm creates from a multipart form, whose one part that is not an option is the paste or the link.
 func (a api) postForm(w http.ResponseWriter, r *http.Request, caller access.Caller, draft service.Draft) error {
+	if err := budget.Reserve(r.Context(), budget.RawBody); err != nil {
+		return err
+	}
+	body := &formBody{ReadCloser: r.Body, left: maxFrameBytes}
+	r.Body = body
 	parts, err := r.MultipartReader()
 	if err != nil {
 		return fault.New(fault.Invalid, "the form's Content-Type names no boundary")
 	}
-	f := &form{parts: parts, options: draft.Options}
+	f := &form{body: body, parts: parts, options: draft.Options}
 	if f.main, err = f.readOptions(); err != nil {
 		return err
 	}
@@ -52,8 +60,24 @@ func (a api) postForm(w http.ResponseWriter, r *http.Request, caller access.Call
 	return a.answerRaw(w, created, err)
 }
 
+// formBody fails once too much has been read that was not the paste.
+type formBody struct {
+	io.ReadCloser
+	left int
+}
+
+func (b *formBody) Read(p []byte) (int, error) {
+	if b.left < 0 {
+		return 0, fault.New(fault.Invalid, "the form's options and headers are longer than %d bytes", maxFrameBytes)
+	}
+	n, err := b.ReadCloser.Read(p)
+	b.left -= n
+	return n, err
+}
+
 // form reads its main part without holding it, and the options around that part as it meets them.
 type form struct {
+	body    *formBody
 	parts   *multipart.Reader
 	options *item.Options
 	count   int
@@ -68,6 +92,7 @@ func (f *form) Read(p []byte) (int, error) {
 		return 0, io.EOF
 	}
 	n, err := httpx.Body(f.main).Read(p)
+	f.body.left += n
 	if errors.Is(err, io.EOF) {
 		f.done = true
 		if err := f.finish(); err != nil {

@@ -14,7 +14,9 @@ import (
 	"github.com/go-json-experiment/json"
 	"github.com/go-json-experiment/json/jsontext"
 
+	"snip/shared/budget"
 	"snip/shared/fault"
+	"snip/shared/item"
 )
 
 // MaxBodyBytes bounds a body that is read into memory. On AWS it bounds every body.
@@ -47,18 +49,34 @@ func BodyFault(err error) error {
 // ErrBodyTooLarge refuses a body of more than MaxBodyBytes.
 var ErrBodyTooLarge error = fault.New(fault.TooLarge, "the body is larger than 4 MiB; send large pastes through /api/v1/uploads")
 
-// ReadBody returns a whole body of at most MaxBodyBytes.
+// ReadBody returns a whole body of at most MaxBodyBytes, having waited for the memory to hold and parse it.
 func ReadBody(r *http.Request) ([]byte, error) {
 	if r.ContentLength > MaxBodyBytes {
 		return nil, ErrBodyTooLarge
 	}
-	// Room for a usual body at once, but not for whatever a silent client declares.
-	body := bytes.NewBuffer(make([]byte, 0, min(max(r.ContentLength, 0), 64<<10)+bytes.MinRead))
-	if _, err := body.ReadFrom(io.LimitReader(r.Body, MaxBodyBytes+1)); err != nil {
-		return nil, BodyFault(err)
+	if r.ContentLength >= 0 {
+		return readUpTo(r, nil, r.ContentLength)
 	}
-	if body.Len() > MaxBodyBytes {
+	// Most bodies of unknown length are small, and need not wait for room for the largest.
+	const small = budget.Free / 4
+	body, err := readUpTo(r, nil, small)
+	if err == nil && len(body) > small {
+		body, err = readUpTo(r, body, MaxBodyBytes)
+	}
+	if len(body) > MaxBodyBytes {
 		return nil, ErrBodyTooLarge
+	}
+	return body, err
+}
+
+// readUpTo adds to the head of a body until it ends, or has one byte more than size.
+func readUpTo(r *http.Request, head []byte, size int64) ([]byte, error) {
+	if err := budget.Reserve(r.Context(), budget.Parsed(size)); err != nil {
+		return nil, err
+	}
+	body := bytes.NewBuffer(append(make([]byte, 0, size+1+bytes.MinRead), head...))
+	if _, err := body.ReadFrom(io.LimitReader(r.Body, size+1-int64(len(head)))); err != nil {
+		return nil, BodyFault(err)
 	}
 	return body.Bytes(), nil
 }
@@ -75,7 +93,11 @@ func ReadJSON(r *http.Request, v any) error {
 // ParseJSON decodes a request's body, and says what is wrong with it in the caller's terms.
 func ParseJSON(body []byte, v any, options ...json.Options) error {
 	// Editors on Windows save a byte-order mark, which RFC 8259 lets a reader ignore.
-	err := json.Unmarshal(bytes.TrimPrefix(body, []byte("\uFEFF")), v, options...)
+	text := bytes.TrimPrefix(body, []byte("\uFEFF"))
+	if err := checkShape(text); err != nil {
+		return err
+	}
+	err := json.Unmarshal(text, v, options...)
 	if err == nil {
 		return nil
 	}
@@ -94,6 +116,9 @@ func ParseJSON(body []byte, v any, options ...json.Options) error {
 		return fault.New(fault.Invalid, "unknown field %.80q", meaning.JSONPointer.LastToken())
 	}
 	field, _, _ := strings.Cut(string(meaning.JSONPointer)[1:], "/")
+	if errors.Is(err, item.ErrListTooLong) {
+		return fault.InField(field, "%v", item.ErrListTooLong)
+	}
 	return fault.InField(field, "expected %s", describeType(meaning.GoType))
 }
 

@@ -42,7 +42,31 @@ func (f Field[T]) MarshalJSONTo(enc *jsontext.Encoder) error {
 // UnmarshalJSONFrom implements json.UnmarshalerFrom.
 func (f *Field[T]) UnmarshalJSONFrom(dec *jsontext.Decoder) error {
 	f.Given, f.Null = true, dec.PeekKind() == 'n'
+	if list, ok := any(&f.Value).(*[]string); ok && dec.PeekKind() == '[' {
+		return decodeList(dec, list)
+	}
 	return json.UnmarshalDecode(dec, &f.Value)
+}
+
+// maxListEntries bounds a list as it is sent, blank and repeated entries included. No option keeps nearly so many.
+const maxListEntries = 500
+
+// ErrListTooLong refuses a list before all of it is in memory.
+var ErrListTooLong = fmt.Errorf("there are more than %d entries", maxListEntries)
+
+func decodeList(dec *jsontext.Decoder, list *[]string) error {
+	_, err := dec.ReadToken()
+	for *list = []string{}; err == nil && dec.PeekKind() != ']'; {
+		if len(*list) == maxListEntries {
+			return ErrListTooLong
+		}
+		*list = append(*list, "")
+		err = json.UnmarshalDecode(dec, &(*list)[len(*list)-1])
+	}
+	if err == nil {
+		_, err = dec.ReadToken()
+	}
+	return err
 }
 
 // field is a Field of any type.
@@ -67,6 +91,9 @@ func (f *Field[T]) setText(text string) (err error) {
 	case *When:
 		*value = When(text)
 	case *[]string:
+		if len(*value)+strings.Count(text, ",") >= maxListEntries {
+			return ErrListTooLong
+		}
 		*value = append(*value, strings.Split(text, ",")...)
 	case *bool:
 		*value, err = parseSwitch(text)

@@ -9,6 +9,7 @@ import (
 	"strings"
 
 	"snip/shared/blob"
+	"snip/shared/budget"
 	"snip/shared/fault"
 	"snip/shared/httpx"
 	"snip/shared/volume"
@@ -54,6 +55,9 @@ func (s *Store) serveDownload(w http.ResponseWriter, r *http.Request, name strin
 	if err := s.verify(http.MethodGet, name, query); err != nil {
 		return err
 	}
+	if err := budget.Reserve(r.Context(), budget.Stream); err != nil {
+		return err
+	}
 	content, err := s.open(name)
 	if err != nil {
 		return err
@@ -78,6 +82,9 @@ func (s *Store) servePart(r *http.Request, name string, query url.Values) error 
 		return fault.New(fault.Invalid, "this part needs a Content-Length of exactly %d", length)
 	}
 	if err := volume.Require(s.dir, length); err != nil {
+		return err
+	}
+	if err := budget.Reserve(r.Context(), budget.Stream); err != nil {
 		return err
 	}
 	if _, err := s.receive(name, int(signedNumber(query, "part")), httpx.Body(r.Body)); err != nil {
