@@ -23,13 +23,21 @@ type Config struct {
 	CountryHeader  string   `help:"Header in which a trusted proxy gives the visitor's country." default:"CF-IPCountry"`
 	MetricsListen  string   `help:"Address on which to serve Prometheus metrics; none unless given." placeholder:"HOST:PORT"`
 
+	RequestMemory settings.Size `group:"Limits" help:"Memory for the bodies and answers of requests under way. One user or address may take a quarter." default:"128MiB"`
+
 	settings.Settings `embed:""`
 }
+
+// minRequestMemory has room in each share for the largest body.
+const minRequestMemory settings.Size = 64 << 20
 
 func (c Config) check() (proxies []netip.Prefix, err error) {
 	problems := []error{c.Check()}
 	if c.AdminKey != "" {
 		problems = append(problems, access.CheckChosen(c.AdminKey))
+	}
+	if c.RequestMemory < minRequestMemory {
+		problems = append(problems, fmt.Errorf("the request memory is %s, and must be at least %s", c.RequestMemory, minRequestMemory))
 	}
 	for _, text := range c.TrustedProxies {
 		proxy, err := abuse.ParseRange(text)

@@ -36,7 +36,6 @@ func (s *Server) handler(proxies proxyTrust, now func() time.Time) http.Handler 
 		transfer.Handlers(s.Service),
 	)
 	return http.HandlerFunc(func(w http.ResponseWriter, r *http.Request) {
-		proxies.unwrap(r)
 		if strings.HasPrefix(r.URL.Path, disk.Prefix) {
 			s.data.Blobs.ServeHTTP(w, r)
 		} else {

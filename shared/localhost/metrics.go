@@ -11,9 +11,15 @@ import (
 )
 
 // metrics is what the metrics listener serves, in Prometheus's text format.
-type metrics struct{ set *vm.Set }
+type metrics struct {
+	set       *vm.Set
+	lastSweep *vm.Gauge // zero until a sweep succeeds, so that an alert on its age fires if none ever does
+}
 
-func newMetrics() *metrics { return &metrics{set: vm.NewSet()} }
+func newMetrics() *metrics {
+	set := vm.NewSet()
+	return &metrics{set: set, lastSweep: set.NewGauge("snip_last_sweep_timestamp_seconds", nil)}
+}
 
 // measure labels requests by route, since paths are unbounded and hold paste ids.
 func (m *metrics) measure(next http.Handler) http.Handler {
@@ -25,9 +31,7 @@ func (m *metrics) measure(next http.Handler) http.Handler {
 	})
 }
 
-func (m *metrics) swept() {
-	m.set.GetOrCreateGauge("snip_last_sweep_timestamp_seconds", nil).Set(float64(time.Now().Unix()))
-}
+func (m *metrics) swept() { m.lastSweep.Set(float64(time.Now().Unix())) }
 
 func (m *metrics) ServeHTTP(w http.ResponseWriter, _ *http.Request) {
 	w.Header().Set("Content-Type", "text/plain; version=0.0.4; charset=utf-8")

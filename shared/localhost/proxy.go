@@ -1,10 +1,12 @@
 package localhost
 
 import (
+	"log/slog"
 	"net/http"
 	"net/netip"
 	"slices"
 	"strings"
+	"sync"
 
 	"snip/shared/httpx"
 )
@@ -13,6 +15,7 @@ import (
 type proxyTrust struct {
 	proxies       []netip.Prefix
 	countryHeader string
+	warning       *sync.Once // of a proxy that is not trusted
 }
 
 func (t proxyTrust) trusts(address netip.Addr) bool {
@@ -22,15 +25,18 @@ func (t proxyTrust) trusts(address netip.Addr) bool {
 // unwrap sets the request's address to the client's: the last hop that is not a trusted proxy.
 // Entries to the left of that one are the client's to make up.
 func (t proxyTrust) unwrap(r *http.Request) {
-	if len(t.proxies) == 0 {
-		return
-	}
-	if !t.trusts(httpx.Address(r)) {
+	forwarded := r.Header["X-Forwarded-For"]
+	if len(t.proxies) == 0 || !t.trusts(httpx.Address(r)) {
 		delete(r.Header, t.countryHeader)
+		if forwarded != nil {
+			t.warning.Do(func() {
+				slog.Warn("X-Forwarded-For came from a peer that is not trusted, and is ignored; if that is your proxy, name it in --trusted-proxies, or all visitors share its limits")
+			})
+		}
 		return
 	}
-	for _, hop := range slices.Backward(strings.Split(strings.Join(r.Header["X-Forwarded-For"], ","), ",")) {
-		address := httpx.ParseAddress(strings.TrimSpace(hop))
+	for _, hop := range slices.Backward(strings.Split(strings.Join(forwarded, ","), ",")) {
+		address := parseHop(hop)
 		if !address.IsValid() {
 			return
 		}
@@ -40,10 +46,13 @@ func (t proxyTrust) unwrap(r *http.Request) {
 	}
 }
 
-// country is for a request that has been through unwrap.
-func (t proxyTrust) country(r *http.Request) string {
-	if len(t.proxies) == 0 {
-		return ""
+// parseHop also reads an IPv6 address in brackets with no port, as some proxies write it.
+func parseHop(hop string) netip.Addr {
+	if hop = strings.TrimSpace(hop); strings.HasPrefix(hop, "[") && strings.HasSuffix(hop, "]") {
+		hop = hop[1 : len(hop)-1]
 	}
-	return first(r.Header[t.countryHeader])
+	return httpx.ParseAddress(hop)
 }
+
+// country is for a request that has been through unwrap.
+func (t proxyTrust) country(r *http.Request) string { return first(r.Header[t.countryHeader]) }

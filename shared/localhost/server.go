@@ -8,9 +8,11 @@ import (
 	"log/slog"
 	"net"
 	"net/http"
+	"sync"
 	"time"
 
 	"snip/shared/access"
+	"snip/shared/budget"
 	"snip/shared/catalog"
 	"snip/shared/datadir"
 	"snip/shared/httpx"
@@ -19,8 +21,12 @@ import (
 	"snip/shared/visit"
 )
 
-// drainTime is how long requests may take to finish once the server is told to stop.
-const drainTime = 25 * time.Second
+const (
+	// drainTime is how long the requests under way may take to finish once the server is told to stop.
+	drainTime = 25 * time.Second
+	// closingTime is how long those that began since then may take, while no more are accepted.
+	closingTime = 500 * time.Millisecond
+)
 
 // Server is an open data directory and a listening socket.
 type Server struct {
@@ -35,6 +41,7 @@ type Server struct {
 	counter   *visit.Counter
 	inspector *inspector
 	metrics   *metrics
+	conns     *connections
 	endpoints []endpoint
 }
 
@@ -46,7 +53,7 @@ type endpoint struct {
 // Run serves until ctx ends, and then drains. It prints the first admin key to stdout, and logs to stderr.
 func Run(ctx context.Context, c Config, stdout, stderr io.Writer) error {
 	slog.SetDefault(slog.New(slog.NewJSONHandler(stderr, nil)))
-	tuneCollector()
+	go tuneCollector(ctx)
 	s, err := Open(ctx, c, time.Now)
 	if err != nil {
 		return err
@@ -65,7 +72,8 @@ func Open(ctx context.Context, c Config, now func() time.Time) (_ *Server, err e
 	if err != nil {
 		return nil, err
 	}
-	s := &Server{metrics: newMetrics()}
+	trust := proxyTrust{proxies, http.CanonicalHeaderKey(c.CountryHeader), new(sync.Once)}
+	s := &Server{metrics: newMetrics(), conns: newConnections(trust, budget.New(int64(c.RequestMemory), int64(c.RequestMemory)/4))}
 	defer func() {
 		if err != nil {
 			err = errors.Join(err, s.close())
@@ -90,16 +98,16 @@ func Open(ctx context.Context, c Config, now func() time.Time) (_ *Server, err e
 		Now: now, Uploaded: s.inspector.notify, CheckSpace: s.data.CheckSpace,
 	})
 	s.counter = visit.NewCounter(s.Service.Tally)
-	public.Handler = s.handler(proxyTrust{proxies, http.CanonicalHeaderKey(c.CountryHeader)}, now)
+	public.Handler = s.handler(trust, now)
 	if c.MetricsListen != "" {
 		private, err := s.listen(c.MetricsListen)
 		if err != nil {
 			return nil, err
 		}
 		s.MetricsURL = "http://" + private.listener.Addr().String() + "/metrics"
-		private.Handler, public.Handler = s.metrics, s.metrics.measure(public.Handler)
+		private.Handler, public.Handler = s.conns.serve(s.metrics), s.metrics.measure(public.Handler)
 	}
-	public.Handler = impatientWithBodies(public.Handler)
+	public.Handler = s.conns.serve(public.Handler)
 	return s, s.ensureAdminKey(ctx, c.AdminKey)
 }
 
@@ -108,11 +116,13 @@ func (s *Server) listen(address string) (endpoint, error) {
 	if err != nil {
 		return endpoint{}, err
 	}
-	e := endpoint{listener: impatientListener{listener}, Server: &http.Server{
+	e := endpoint{listener: connListener{listener, s.conns}, Server: &http.Server{
 		ReadHeaderTimeout: 10 * time.Second,
 		IdleTimeout:       2 * time.Minute,
 		MaxHeaderBytes:    32 << 10,
 		ErrorLog:          serverLog(),
+		ConnContext:       s.conns.newContext,
+		ConnState:         s.conns.noteState,
 	}}
 	s.endpoints = append(s.endpoints, e)
 	return e, nil
@@ -145,15 +155,24 @@ func (s *Server) Serve(ctx context.Context) error {
 	}
 
 	ctx = context.WithoutCancel(ctx)
-	draining, cancel := context.WithTimeout(ctx, drainTime)
-	defer cancel()
-	for _, e := range s.endpoints {
-		if e.Shutdown(draining) != nil {
-			slog.Warn("requests were still running when the time to drain ran out")
-		}
-	}
+	s.drain(ctx)
 	stopJobs()
 	return errors.Join(err, s.flushVisits(ctx), s.close())
+}
+
+// drain goes on accepting while the requests under way finish. No other
+// server can have the data until then, so to stop sooner would only turn visitors away.
+func (s *Server) drain(ctx context.Context) {
+	underWay := s.conns.underWay()
+	slog.Info("stopping", "requests", len(underWay))
+	if !awaitAll(underWay, drainTime) {
+		slog.Warn("requests were still running when the time to drain ran out")
+	}
+	ctx, cancel := context.WithTimeout(ctx, closingTime)
+	defer cancel()
+	for _, e := range s.endpoints {
+		_ = e.Shutdown(ctx) // close cuts off what is left
+	}
 }
 
 func (s *Server) close() error {
