@@ -154,7 +154,7 @@ func TestEveryVisitCountsOnceThroughFailedFlushes(t *testing.T) {
 func TestPagesAreNeverNumberedTwice(t *testing.T) {
 	s := newSite(t, 1)
 	for i := range 250 * 350 { // three commits of pages
-		s.Count(s.links[0], visit.Visitor{UserAgent: "curl/8", Country: strconv.Itoa(i)})
+		s.Count(s.links[0], distinctVisitor(i, 10))
 	}
 	for _, failing := range []int{3, 2} {
 		s.records.lasts = failing
@@ -214,8 +214,60 @@ func TestAFlushOfTheLargestVisitsFitsTheStore(t *testing.T) {
 	s := newSite(t, 0)
 	link := s.link(strings.Repeat("n", ident.MaxNameBytes), 1)
 	for i := range visitors {
-		s.Count(link, visit.Visitor{UserAgent: "curl/8", Referrer: fmt.Sprintf("https://%0253d/", i), Country: "DE"})
+		s.Count(link, distinctVisitor(i, 253))
 	}
 	s.flush()
-	assert.EqualValues(t, visitors, s.counts(link).Countries["DE"])
+	assert.EqualValues(t, visitors, s.counts(link).Total)
+}
+
+// distinctVisitor returns one of 135,200 visitors whom an item's counts tell apart.
+func distinctVisitor(i, hostBytes int) visit.Visitor {
+	country := string([]byte{byte('A' + i/200%26), byte('A' + i/200/26)})
+	return visit.Visitor{UserAgent: "curl/8", Referrer: fmt.Sprintf("https://%0*d/", hostBytes, i%200), Country: country}
+}
+
+func (s *site) journalBytes() (bytes int) {
+	all, _, err := s.records.Scan(s.t.Context(), "", 100_000)
+	require.NoError(s.t, err)
+	for _, r := range all {
+		if strings.HasPrefix(r.Key.Partition, "journal#") {
+			bytes += len(r.Value)
+		}
+	}
+	return bytes
+}
+
+func TestMadeUpHeadersDoNotSwellTheJournal(t *testing.T) {
+	const seconds, rate = 20, 4000
+	for name, links := range map[string]int{"to one link": 1, "spread over many": 20} {
+		t.Run(name, func(t *testing.T) {
+			s := newSite(t, links)
+			for i := range seconds * rate {
+				s.Count(s.links[i%links], visit.Visitor{UserAgent: "curl/" + strconv.Itoa(i), Referrer: fmt.Sprintf("https://%0235d/", i)})
+				if (i+1)%rate == 0 {
+					s.flush()
+					s.fold()
+					require.Less(t, s.journalBytes(), 2<<20)
+				}
+			}
+			counts, want := s.counts(s.links[0]), int64(seconds*rate/links)
+			assert.Equal(t, want, counts.Total)
+			assert.Len(t, counts.Referrers, 201)
+			assert.Equal(t, want-200, counts.Referrers[visit.OtherReferrers])
+		})
+	}
+}
+
+func TestCountsAreWholeWhileTheJournalIsFolded(t *testing.T) {
+	s := newSite(t, 1)
+	for round := range int64(50) {
+		s.visit(s.links[0], 1)
+		s.flush()
+		var folding sync.WaitGroup
+		folding.Go(func() { assert.NoError(t, s.Fold(t.Context())) })
+		for range 5 {
+			assert.Equal(t, round+1, s.counts(s.links[0]).Total)
+		}
+		folding.Wait()
+	}
 }

@@ -16,8 +16,11 @@ const (
 	busyPace = 4
 	// Shelves are folded together until they have this many lines, so that a few visits take few syncs.
 	fewLines = 10_000
-	// mostLines bounds the memory of one fold.
-	mostLines = 250_000
+	// These bound the memory of one fold.
+	mostLines       = 250_000
+	mostOriginBytes = 8 << 20
+	// A shelf with this many bytes of origins is folded out of its turn.
+	crowdedOriginBytes = 512 << 10
 	// readersPatience runs out only on the backlog that follows heavy load.
 	readersPatience = 2 * time.Second
 )
@@ -26,6 +29,13 @@ const (
 func (t *Tally) Fold(ctx context.Context) error {
 	if !t.journal.busy.Load() {
 		return t.Settle(ctx)
+	}
+	for shelf := range shelves {
+		if t.journal.originBytes[shelf].Load() >= crowdedOriginBytes {
+			if err := t.fold(ctx, shelf, shelf+1); err != nil {
+				return err
+			}
+		}
 	}
 	calls := t.journal.busyCalls.Add(1)
 	if calls%busyPace != 0 {
@@ -67,8 +77,9 @@ func (t *Tally) fold(ctx context.Context, from, to int) (err error) {
 
 	var taken folio
 	for shelf := from; shelf < to; shelf++ {
+		j.originBytes[shelf].Store(0)
 		for more := j.filled[shelf].Swap(false); more; {
-			if more, err = taken.fill(ctx, j, shelf); err == nil && taken.lines >= fewLines {
+			if more, err = taken.fill(ctx, j, shelf); err == nil && (more || taken.lines >= fewLines) {
 				err = t.empty(ctx, &taken)
 			}
 			if err != nil {
@@ -85,20 +96,23 @@ func (t *Tally) fold(ctx context.Context, from, to int) (err error) {
 // folio is pages that were read in order to be folded together.
 type folio struct {
 	Batch
-	lines     int
-	deletions []store.Write
+	lines       int
+	originBytes int64
+	deletions   []store.Write
 }
 
 // fill adds a shelf's pages, and reports whether it had no room for some.
 func (f *folio) fill(ctx context.Context, j *journal, shelf int) (full bool, err error) {
-	err = j.read(ctx, shelf, func(p *page) bool {
+	err = j.read(ctx, shelf, 0, func(p *page) bool {
 		for _, l := range p.Lines {
 			f.add(l.subject(), p.visits(l))
 		}
 		f.lines, f.deletions = f.lines+len(p.Lines), append(f.deletions, store.Delete(p.key()))
-		return f.lines < mostLines
+		f.originBytes += p.originBytes()
+		full = f.lines >= mostLines || f.originBytes >= mostOriginBytes
+		return !full
 	})
-	return f.lines >= mostLines, err
+	return full, err
 }
 
 // empty counts the pages' visits and then deletes the pages. It can be cut short

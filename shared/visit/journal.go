@@ -7,6 +7,7 @@ import (
 	"strconv"
 	"sync/atomic"
 
+	"snip/shared/budget"
 	"snip/shared/catalog"
 	"snip/shared/record"
 	"snip/shared/store"
@@ -19,6 +20,8 @@ const (
 	// A line takes under a kilobyte, so these keep to the store's limits.
 	linesPerPage  = 350
 	pagesPerQuery = 32
+	// queryBytes is what to reserve for reading that many pages.
+	queryBytes = 4 << 20
 )
 
 // lastPageKey holds the number of the last page, which never goes back.
@@ -30,7 +33,9 @@ type journal struct {
 	store store.Store
 	// filled says which shelves may have pages.
 	filled [shelves]atomic.Bool
-	busy   atomic.Bool // the last flush had busyVisits
+	// originBytes is about how much of each shelf is origins, whose length visitors choose.
+	originBytes [shelves]atomic.Int64
+	busy        atomic.Bool // the last flush had busyVisits
 
 	folding   chan struct{} // a lock on folds, which a caller can give up waiting for
 	busyCalls atomic.Uint64 // of Fold
@@ -79,9 +84,19 @@ func (p *page) add(l line, from origin) {
 	p.Lines = append(p.Lines, l)
 }
 
-func (p *page) key() store.Key {
-	return store.Key{Partition: shelfName(p.shelf), Sort: fmt.Sprintf("%016x", p.Number)}
+func (p *page) originBytes() (bytes int64) {
+	const besidesReferrer = 20
+	for _, o := range p.Origins {
+		bytes += int64(besidesReferrer + len(o.Referrer))
+	}
+	return bytes
 }
+
+func (p *page) key() store.Key {
+	return store.Key{Partition: shelfName(p.shelf), Sort: pageName(p.Number)}
+}
+
+func pageName(number uint64) string { return fmt.Sprintf("%016x", number) }
 
 // By other bits than a batch's lanes go by, so that one shelf fills them all.
 func shelfOf(incarnation uint64) int { return int(incarnation / lanes % shelves) }
@@ -109,15 +124,16 @@ func (j *journal) append(ctx context.Context, pages []*page) error {
 		}
 		for _, p := range written {
 			j.filled[p.shelf].Store(true)
+			j.originBytes[p.shelf].Add(p.originBytes())
 		}
 		pages = pages[len(written):]
 	}
 	return nil
 }
 
-// read shows a shelf's pages to visit, oldest first, until it returns false.
-func (j *journal) read(ctx context.Context, shelf int, visit func(*page) bool) error {
-	for after := ""; ; {
+// read shows a shelf's pages after the given one to visit, oldest first, until it returns false.
+func (j *journal) read(ctx context.Context, shelf int, afterPage uint64, visit func(*page) bool) error {
+	for after := pageName(afterPage); ; {
 		pages, next, err := record.Page[*page](ctx, j.store, store.Query{Partition: shelfName(shelf), After: after, Limit: pagesPerQuery})
 		for _, p := range pages {
 			if p.shelf = shelf; !visit(p) {
@@ -130,14 +146,17 @@ func (j *journal) read(ctx context.Context, shelf int, visit func(*page) bool) e
 	}
 }
 
-func (j *journal) visitsTo(ctx context.Context, incarnation uint64) (found []visits, err error) {
-	err = j.read(ctx, shelfOf(incarnation), func(p *page) bool {
+// addTo adds to an item's counts the visits that they do not yet include. It keeps no page.
+func (j *journal) addTo(ctx context.Context, counts *storedCounts, incarnation uint64) error {
+	if err := budget.Reserve(ctx, queryBytes); err != nil {
+		return err
+	}
+	return j.read(ctx, shelfOf(incarnation), counts.LastPage, func(p *page) bool {
 		for _, l := range p.Lines {
 			if l.Incarnation == incarnation {
-				found = append(found, p.visits(l))
+				counts.add(p.Origins[l.Origin], l.N)
 			}
 		}
 		return true
 	})
-	return found, err
 }

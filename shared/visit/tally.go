@@ -32,15 +32,19 @@ func NewJournaledTally(regions *region.Set, items *catalog.Catalog) *Tally {
 
 // Counts returns an item's visits so far, with those that are still in the journal.
 func (t *Tally) Counts(ctx context.Context, e catalog.Entry) (Counts, error) {
-	var recent []visits
-	if t.journal != nil { // first, since a page is deleted only after it is in the counts
-		var err error
-		if recent, err = t.journal.visitsTo(ctx, e.Incarnation); err != nil {
+	home, key := t.catalog.Home(e.Item).Store, catalog.RefOf(e.Item).VisitsKey()
+	counts, _, err := record.Get[storedCounts](ctx, home, key)
+	for err == nil && t.journal != nil {
+		if err := t.journal.addTo(ctx, &counts, e.Incarnation); err != nil {
 			return Counts{}, err
 		}
+		// A page is deleted only after it is in the counts, so none was missed unless they have moved on.
+		var latest storedCounts
+		if latest, _, err = record.Get[storedCounts](ctx, home, key); latest.LastPage == counts.LastPage {
+			break
+		}
+		counts = latest
 	}
-	counts, _, err := record.Get[storedCounts](ctx, t.catalog.Home(e.Item).Store, catalog.RefOf(e.Item).VisitsKey())
-	counts.take(recent)
 	return counts.Counts, err
 }
 
