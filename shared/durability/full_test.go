@@ -110,3 +110,33 @@ func TestAFullDiskWithNoByteLeftLosesNothing(t *testing.T) {
 	p.stop(t)
 	start(t, data).requireHolds(t, link.ID, []byte(target))
 }
+
+func TestAFullDiskStillStartsAndServesReads(t *testing.T) {
+	for name, signal := range map[string]os.Signal{"after a stop": syscall.SIGTERM, "after a kill": syscall.SIGKILL} {
+		t.Run(name, func(t *testing.T) {
+			disk := smallDisk(t)
+			data, content := filepath.Join(disk, "data"), noise(1<<20, 1)
+			p := start(t, data)
+			link, err := p.createLink("https://example.com/")
+			require.NoError(t, err)
+			paste, err := p.putPaste("", bytes.NewReader(content))
+			require.NoError(t, err)
+			require.NoError(t, p.Process.Signal(signal))
+			_, _ = p.wait() // which reports a kill
+			require.NoError(t, os.RemoveAll(filepath.Join(data, "records.db-shm")))
+
+			release := occupy(t, disk, 0)
+			p = start(t, data)
+			p.requireHolds(t, link.ID, []byte(link.URL))
+			p.requireHolds(t, paste, content)
+			assert.True(t, isFull(errorOf(p.createLink("https://example.com/"))))
+
+			release()
+			later, err := p.createLink("https://example.com/later")
+			require.NoError(t, err)
+			require.NoError(t, p.Process.Kill())
+			_, _ = p.wait()
+			start(t, data).requireHolds(t, later.ID, []byte(later.URL))
+		})
+	}
+}

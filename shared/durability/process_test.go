@@ -67,6 +67,9 @@ func start(t *testing.T, data string) *process {
 
 	logs := bufio.NewReader(stderr)
 	first, _ := logs.ReadString('\n')
+	for strings.Contains(first, `"level":"WARN"`) {
+		first, _ = logs.ReadString('\n')
+	}
 	rest := make(chan []byte, 1)
 	go func() {
 		logged, _ := io.ReadAll(logs)

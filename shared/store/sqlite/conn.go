@@ -14,9 +14,10 @@ import (
 	"snip/shared/volume"
 )
 
-// Pragmas of every connection. Another process may hold the write lock for a moment.
-var commonPragmas = []string{patientLocks, "synchronous=FULL", "fullfsync=ON", "temp_store=MEMORY"}
+// Pragmas of every connection. They read the file, so they come after any that says how it is locked.
+var commonPragmas = []string{"synchronous=FULL", "fullfsync=ON", "temp_store=MEMORY"}
 
+// Another process may hold the write lock for a moment.
 const patientLocks = "busy_timeout=10000"
 
 // conn is one connection, for one goroutine at a time. Its statements take no context, since none runs long.
@@ -30,7 +31,7 @@ type row = *sqlite3.Stmt
 
 // connect opens the file at an absolute path.
 func connect(path string, pragmas ...string) (*conn, error) {
-	options := url.Values{"vfs": {filesName}, "modeof": {path}, "_pragma": slices.Concat(commonPragmas, pragmas)}
+	options := url.Values{"vfs": {filesName}, "modeof": {path}, "_pragma": slices.Concat([]string{patientLocks}, pragmas, commonPragmas)}
 	// SQLite does not read a plus as a space.
 	db, err := sqlite3.Open(fileURI(filepath.ToSlash(path)) + "?" + strings.ReplaceAll(options.Encode(), "+", "%20"))
 	if err != nil {

@@ -41,9 +41,22 @@ func openReaders(path string) (*readers, error) {
 	return r, nil
 }
 
+// readersThrough returns readers that have no connection of their own, and take turns with the writer.
+func readersThrough(w *writer) *readers {
+	r := &readers{queue: newQueue(maxBatchRows)}
+	r.queue.addWorker(func(batch []*call) error {
+		return w.exclusively(func(c *conn) error { return readAll(c, batch) })
+	})
+	return r
+}
+
 func (r *readers) run(batch []*call) error {
 	c := r.borrow()
 	defer r.giveBack(c)
+	return readAll(c, batch)
+}
+
+func readAll(c *conn, batch []*call) error {
 	return c.snapshot(func() {
 		for _, next := range batch {
 			next.err = next.work(c)

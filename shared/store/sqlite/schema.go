@@ -3,6 +3,8 @@ package sqlite
 import (
 	"errors"
 	"fmt"
+	"io/fs"
+	"os"
 )
 
 // Format is the version of the data directory's layout, kept in the file's user_version.
@@ -45,6 +47,29 @@ func adopt(c *conn, fingerprint []byte) error {
 		return ErrWrongKey
 	}
 	return err
+}
+
+// IsBlank reports whether Open would take the file at path for a new one. It changes
+// nothing, whereas opening an empty file deletes the log beside it.
+func IsBlank(path string) (bool, error) {
+	const pageBytes = 4096
+	size, err := sizeOf(path)
+	if err != nil || size == 0 {
+		return err == nil, err
+	}
+	// Until the log is first copied in, the file is one page that names no table.
+	logged, err := sizeOf(path + "-wal")
+	return err == nil && size <= pageBytes && logged == 0, err
+}
+
+func sizeOf(path string) (int64, error) {
+	info, err := os.Stat(path)
+	if errors.Is(err, fs.ErrNotExist) {
+		return 0, nil
+	} else if err != nil {
+		return 0, err
+	}
+	return info.Size(), nil
 }
 
 func formatOf(c *conn) (int64, error) { return c.number("PRAGMA user_version") }

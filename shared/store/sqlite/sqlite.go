@@ -6,10 +6,12 @@ import (
 	"errors"
 	"fmt"
 	"io/fs"
+	"log/slog"
 	"os"
 	"path/filepath"
 	"sync"
 
+	"snip/shared/fault"
 	"snip/shared/store"
 )
 
@@ -36,13 +38,34 @@ func Open(path string, key []byte) (*Store, error) {
 	if err := cmp.Or(createPrivate(path), createPrivate(path+"-shm")); err != nil { // the log takes the mode of the first
 		return nil, err
 	}
-	if s.writer, err = openWriter(path, s.sealer.fingerprint); err != nil {
+	if err = s.openShared(path); fault.Is(err, fault.DiskFull) {
+		err = s.openExclusive(path)
+	}
+	if err != nil {
 		return nil, fmt.Errorf("opening %s: %w", path, err)
 	}
-	if s.readers, err = openReaders(path); err != nil {
-		return nil, errors.Join(fmt.Errorf("opening %s: %w", path, err), s.writer.close())
-	}
 	return s, nil
+}
+
+func (s *Store) openShared(path string) (err error) {
+	if s.writer, err = openWriter(path, s.sealer.fingerprint); err != nil {
+		return err
+	}
+	if s.readers, err = openReaders(path); err != nil {
+		return errors.Join(err, s.writer.close())
+	}
+	return nil
+}
+
+// openExclusive needs no room on the disk. Connections share the log's index
+// through a file, but one that has the records to itself keeps it in memory.
+func (s *Store) openExclusive(path string) (err error) {
+	if s.writer, err = openWriter(path, s.sealer.fingerprint, "locking_mode=EXCLUSIVE"); err != nil {
+		return err
+	}
+	s.readers = readersThrough(s.writer)
+	slog.Warn("the disk is full; until a restart with space free, reads wait for writes, and no other process can open the records")
+	return nil
 }
 
 // Close waits for the calls that are under way, and closes the file.

@@ -26,8 +26,8 @@ type writer struct {
 	conn *conn
 }
 
-func openWriter(path string, fingerprint []byte) (*writer, error) {
-	c, err := connect(path, writerPragmas...)
+func openWriter(path string, fingerprint []byte, pragmas ...string) (*writer, error) {
+	c, err := connect(path, append(pragmas, writerPragmas...)...)
 	if err != nil {
 		return nil, err
 	}
