@@ -1,6 +1,6 @@
 # From the top of the repository:
 #   docker build -f scripts/deploy/Dockerfile -t snip .
-#   docker run -p 127.0.0.1:8080:8080 -v snip:/data --stop-timeout 30 snip
+#   docker run -p 127.0.0.1:8080:8080 -v snip:/data -v /etc/snip:/etc/snip:ro --stop-timeout 30 snip
 FROM golang:1.26 AS build
 WORKDIR /src
 COPY go.mod go.sum ./
@@ -14,7 +14,8 @@ COPY --from=build /snip /usr/bin/snip
 COPY --from=build --chown=65532:65532 /empty /data
 COPY --from=build --chown=65532:65532 /empty /tmp
 USER 65532:65532
-ENV SNIP_LISTEN=:8080 SNIP_DATA=/data
+# The key is mounted, apart from the data. snip cannot write there, so it never makes a key that would end with the container.
+ENV SNIP_LISTEN=:8080 SNIP_DATA=/data SNIP_KEY_FILE=/etc/snip/encryption.key
 VOLUME /data
 EXPOSE 8080
 ENTRYPOINT ["/usr/bin/snip"]

@@ -2,7 +2,6 @@
 package datadir
 
 import (
-	"cmp"
 	"context"
 	"errors"
 	"fmt"
@@ -12,6 +11,7 @@ import (
 
 	"github.com/gofrs/flock"
 
+	"snip/shared/blob"
 	"snip/shared/blob/disk"
 	"snip/shared/store/sqlite"
 	"snip/shared/volume"
@@ -47,8 +47,11 @@ func Open(config Config) (*Dir, error) {
 	if err := volume.MakeDir(config.Dir); err != nil {
 		return nil, fmt.Errorf("making the data directory: %w", err)
 	}
-	recordsFile := filepath.Join(config.Dir, RecordsFile)
-	keyFile := cmp.Or(config.KeyFile, filepath.Join(config.Dir, DefaultKeyFile))
+	recordsFile, blobsDir := filepath.Join(config.Dir, RecordsFile), filepath.Join(config.Dir, BlobsDir)
+	if err := checkRecords(recordsFile, blobsDir); err != nil {
+		return nil, err
+	}
+	keyFile := findKey(config)
 	key, err := loadKey(keyFile, recordsFile)
 	if err != nil {
 		return nil, err
@@ -59,11 +62,24 @@ func Open(config Config) (*Dir, error) {
 	} else if err != nil {
 		return nil, err
 	}
-	blobs, err := disk.Open(filepath.Join(config.Dir, BlobsDir), key, config.BaseURL)
+	blobs, err := disk.Open(blobsDir, key, config.BaseURL)
 	if err != nil {
 		return nil, errors.Join(err, records.Close())
 	}
 	return &Dir{Records: records, Blobs: blobs, path: config.Dir, lock: flock.New(filepath.Join(config.Dir, lockFile))}, nil
+}
+
+// checkRecords refuses a directory that has lost its records. As a new server it would give their names to anyone.
+// The directories of blobs are made after the records, so a first start that was cut short is not mistaken for that.
+func checkRecords(recordsFile, blobsDir string) error {
+	if isMissing(filepath.Join(blobsDir, blob.PutPrefix)) {
+		return nil
+	}
+	blank, err := sqlite.IsBlank(recordsFile)
+	if blank {
+		return fmt.Errorf("%s is missing or empty, though %s shows that a server has run here; restore the file, or move the directory away to start afresh", recordsFile, blobsDir)
+	}
+	return err
 }
 
 // Claim makes this process the directory's one server until Close, or until it dies.

@@ -1,6 +1,7 @@
 package datadir_test
 
 import (
+	"errors"
 	"io"
 	"io/fs"
 	"os"
@@ -70,5 +71,56 @@ func TestOnlyTheRightKeyOpensData(t *testing.T) {
 	}
 
 	require.NoError(t, os.WriteFile(config.KeyFile, right, 0o600))
+	open(t, config)
+}
+
+func TestADirectoryThatHasLostItsRecordsIsNotTakenForNew(t *testing.T) {
+	for name, lose := range map[string]func(records, key string) error{
+		"empty":           func(records, _ string) error { return os.Truncate(records, 0) },
+		"one page":        func(records, _ string) error { return os.Truncate(records, 4096) },
+		"missing":         func(records, _ string) error { return os.Remove(records) },
+		"and the key too": func(records, key string) error { return errors.Join(os.Remove(records), os.Remove(key)) },
+	} {
+		t.Run(name, func(t *testing.T) {
+			config := datadir.Config{Dir: t.TempDir()}
+			require.NoError(t, open(t, config).Close())
+			require.NoError(t, lose(filepath.Join(config.Dir, datadir.RecordsFile), filepath.Join(config.Dir, datadir.DefaultKeyFile)))
+			before := sizesIn(t, config.Dir)
+
+			_, err := datadir.Open(config)
+			assert.ErrorContains(t, err, "records.db is missing or empty")
+			assert.Equal(t, before, sizesIn(t, config.Dir))
+		})
+	}
+}
+
+func sizesIn(t *testing.T, dir string) map[string]int64 {
+	sizes := map[string]int64{}
+	require.NoError(t, filepath.Walk(dir, func(path string, info fs.FileInfo, err error) error {
+		if err == nil && !info.IsDir() {
+			sizes[path] = info.Size()
+		}
+		return err
+	}))
+	return sizes
+}
+
+func TestAFirstStartThatWasCutShortIsFinished(t *testing.T) {
+	dir := t.TempDir()
+	require.NoError(t, os.WriteFile(filepath.Join(dir, datadir.DefaultKeyFile), []byte(strings.Repeat("ab", 32)), 0o600))
+	require.NoError(t, os.WriteFile(filepath.Join(dir, datadir.RecordsFile), nil, 0o600))
+	require.NoError(t, os.Mkdir(filepath.Join(dir, datadir.BlobsDir), 0o700)) // as for a mount
+	open(t, datadir.Config{Dir: dir})
+}
+
+func TestAKeyBesideTheDataIsUsedUntilItIsMoved(t *testing.T) {
+	config := datadir.Config{Dir: t.TempDir()}
+	require.NoError(t, open(t, config).Close())
+
+	config.KeyFile = filepath.Join(t.TempDir(), "encryption.key")
+	require.NoError(t, open(t, config).Close())
+	assert.NoFileExists(t, config.KeyFile)
+
+	require.NoError(t, os.Rename(filepath.Join(config.Dir, datadir.DefaultKeyFile), config.KeyFile))
 	open(t, config)
 }

@@ -6,6 +6,7 @@ import (
 	"errors"
 	"fmt"
 	"io/fs"
+	"log/slog"
 	"os"
 	"path/filepath"
 	"strings"
@@ -15,11 +16,25 @@ import (
 
 const keySize = 32
 
+// findKey returns the key's file. A directory that has its key inside goes on using it until the key is
+// moved to where it is configured to be, so that a new unit or image does not stop an existing server.
+func findKey(config Config) string {
+	inside := filepath.Join(config.Dir, DefaultKeyFile)
+	if config.KeyFile == "" {
+		return inside
+	}
+	if isMissing(config.KeyFile) && !isMissing(inside) {
+		slog.Warn("the encryption key is still beside the data that it protects; move it", "from", inside, "to", config.KeyFile)
+		return inside
+	}
+	return config.KeyFile
+}
+
 // loadKey reads the key. It makes one only while there are no records, which a new key could not read.
 func loadKey(keyFile, recordsFile string) ([]byte, error) {
 	if isMissing(recordsFile) && isMissing(keyFile) {
 		if err := createKey(keyFile); err != nil {
-			return nil, fmt.Errorf("making the encryption key %s: %w", keyFile, err)
+			return nil, fmt.Errorf("making the encryption key %s: %w; put one there, from \"openssl rand -hex 32\", and keep a copy", keyFile, err)
 		}
 	}
 	text, err := os.ReadFile(keyFile)
