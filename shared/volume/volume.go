@@ -2,12 +2,14 @@
 package volume
 
 import (
+	"crypto/rand"
 	"errors"
 	"fmt"
 	"io/fs"
 	"os"
 	"path/filepath"
 	"slices"
+	"strings"
 
 	"snip/shared/fault"
 )
@@ -57,8 +59,27 @@ func MakeDir(dir string) error {
 	return SyncDir(parent)
 }
 
+const tempPrefix = ".tmp-"
+
+// ownTempPrefix tells this process's temporary files from those that an earlier one left.
+var ownTempPrefix = tempPrefix + rand.Text()[:8] + "-"
+
 // CreateTemp makes a file in dir that only its owner can read, to be named once it is finished.
-func CreateTemp(dir string) (*os.File, error) { return os.CreateTemp(dir, ".tmp-*") }
+func CreateTemp(dir string) (*os.File, error) { return os.CreateTemp(dir, ownTempPrefix) }
+
+// RemoveStaleTemps removes the files that CreateTemp made in dir for other processes, which must have ended.
+func RemoveStaleTemps(dir string) error {
+	files, err := os.ReadDir(dir)
+	if errors.Is(err, fs.ErrNotExist) {
+		return nil
+	}
+	for _, file := range files {
+		if name := file.Name(); strings.HasPrefix(name, tempPrefix) && !strings.HasPrefix(name, ownTempPrefix) {
+			err = errors.Join(err, os.RemoveAll(filepath.Join(dir, name)))
+		}
+	}
+	return err
+}
 
 // Finish syncs and closes a file, given the outcome of writing it.
 func Finish(file *os.File, err error) error {

@@ -17,6 +17,7 @@ import (
 	"os"
 	"path/filepath"
 	"strings"
+	"sync/atomic"
 
 	"snip/shared/blob"
 	"snip/shared/volume"
@@ -36,6 +37,7 @@ type Store struct {
 	dir, baseURL    string
 	fileKey, urlKey []byte
 	guards          [64]guard
+	partsTidied     atomic.Bool
 }
 
 var _ blob.Store = (*Store)(nil)
@@ -114,9 +116,15 @@ func (s *Store) erase(name string) error {
 	return os.RemoveAll(s.path(trashDir, name))
 }
 
-// Reclaim erases the deleted blobs that were still being read when the process last stopped.
+// Reclaim erases what was left when the process last stopped: deleted blobs
+// that were still being read, and parts that were still arriving.
 func (s *Store) Reclaim(ctx context.Context) error {
 	var failures []error
+	if !s.partsTidied.Load() {
+		err := s.removeHalfWrittenParts(ctx)
+		s.partsTidied.Store(err == nil)
+		failures = append(failures, err)
+	}
 	for _, prefix := range prefixes {
 		notes, err := os.ReadDir(s.path(trashDir, prefix))
 		failures = append(failures, err)
@@ -125,4 +133,18 @@ func (s *Store) Reclaim(ctx context.Context) error {
 		}
 	}
 	return errors.Join(failures...)
+}
+
+// removeHalfWrittenParts looks only at uploads. A Put that was cut short is never resumed, and is deleted whole.
+func (s *Store) removeHalfWrittenParts(ctx context.Context) error {
+	uploads, err := os.ReadDir(s.path(blob.UploadPrefix))
+	for _, upload := range uploads {
+		if ctx.Err() != nil {
+			return ctx.Err()
+		}
+		if upload.IsDir() {
+			err = errors.Join(err, volume.RemoveStaleTemps(s.path(blob.UploadPrefix, upload.Name())))
+		}
+	}
+	return err
 }
