@@ -1,6 +1,6 @@
 version: "2"
 run:
-  build-tags: [stack, browser, corpus, remote, clients, mount, deploy, cfnlint]
+  build-tags: [stack, browser, corpus, remote, clients, mount, deploy, cfnlint, memorycap]
   allow-parallel-runners: true
 linters:
   default: standard

@@ -104,6 +104,17 @@ func TestHeadersOfAnUntrustedPeerAreIgnored(t *testing.T) {
 	assert.NotContains(t, s.counted(link, 1).Countries, "KR")
 }
 
+func TestAProxyThatIsNotTrustedIsLoggedOnce(t *testing.T) {
+	for _, flags := range [][]string{nil, {"--trusted-proxies=10.0.0.1"}} {
+		p, s := serve(t, flags...)
+		assert.NotContains(t, p.log(), "--trusted-proxies")
+		for range 3 {
+			s.get("/-/health").header("X-Forwarded-For", "198.51.100.1").want(200)
+		}
+		assert.Equal(t, 1, strings.Count(p.log(), "--trusted-proxies"))
+	}
+}
+
 func TestEachKeyHasItsTiersRate(t *testing.T) {
 	_, s := serve(t, "--standard-rate=0.001", "--standard-burst=3", "--premium-rate=0.001", "--premium-burst=6")
 	for tier, served := range map[string]int{"standard": 3, "premium": 6, "admin": 10} {

@@ -84,6 +84,18 @@ func limits(s *session) {
 		s.create(item.Paste, nil).body(`{"tags":` + strings.Repeat("[", mib)).refused(400)
 	})
 
+	s.alone("lists are bounded as they are sent, blank entries included", func(s *session) {
+		s.create(item.Paste, fields{"tags": make([]string, 500)}).want(201)
+		s.create(item.Paste, fields{"tags": make([]string, 501)}).refused(400, "tags", "500")
+		s.create(item.Paste, fields{"tags": make([]string, 1_000_000)}).refused(413, "values")
+		s.post("/").multipart(field("tags", strings.Repeat(",", 500)), field("content", "text")).refused(400, "tags", "500")
+		s.post("/api/v1/import/links").as(s.owner.Key).json(fields{"links": make([]struct{}, 30_001), "dry_run": true}).refused(413, "objects")
+	})
+
+	s.alone("a form's headers are bounded", func(s *session) {
+		s.post("/").multipart(part{strings.Repeat("x", 200*kib), "text", "a.txt"}).refused(400, "headers")
+	})
+
 	s.alone("guessing a password is cut off, for that item alone", func(s *session) {
 		guessed, other := s.paste(fields{"password": "sesame"}), s.paste(fields{"password": "sesame"})
 		guesser := s.newUser().Key // with a key, or the 429 could be for anonymous writes

@@ -26,18 +26,36 @@ import (
 // memoryCap is far below what any of these loads would take if the server held all that it is sent.
 const memoryCap = 300 * mib
 
-// staysUnderTheCap checks the most memory that the process has ever had resident.
-func (p *process) staysUnderTheCap() {
+// peakMemory returns the most bytes that the process has ever had resident.
+func (p *process) peakMemory() int {
 	status := readFile(p.t, fmt.Sprintf("/proc/%d/status", p.command.Process.Pid))
 	peak, err := strconv.Atoi(regexp.MustCompile(`VmHWM:\s*(\d+) kB`).FindStringSubmatch(status)[1])
 	require.NoError(p.t, err)
-	p.t.Logf("peak memory: %d MiB", peak/kib)
-	assert.Less(p.t, peak*kib, memoryCap)
+	return peak * kib
 }
 
-// dial opens a connection and sends the start of a request.
-func (p *process) dial(start string) net.Conn {
-	conn, err := net.Dial("tcp", p.address)
+func (p *process) staysUnderTheCap() {
+	p.t.Logf("peak memory: %d MiB", p.peakMemory()/mib)
+	assert.Less(p.t, p.peakMemory(), memoryCap)
+}
+
+// outsider dials from one of the loopback addresses that a session does not use.
+func outsider(number int) *net.Dialer {
+	return &net.Dialer{LocalAddr: &net.TCPAddr{IP: net.IPv4(127, 0, 1, byte(number))}}
+}
+
+// head returns the head of a request, such as "GET /a". Each header ends with CRLF.
+func head(request, headers string) string {
+	return request + " HTTP/1.1\r\nHost: snip\r\n" + headers + "\r\n"
+}
+
+func contentLength(bytes int) string { return fmt.Sprintf("Content-Length: %d\r\n", bytes) }
+
+// dial opens an outsider's connection and sends the start of a request.
+func (p *process) dial(start string) net.Conn { return p.dialFrom(outsider(1), start) }
+
+func (p *process) dialFrom(from *net.Dialer, start string) net.Conn {
+	conn, err := from.Dial("tcp", p.address)
 	require.NoError(p.t, err)
 	p.t.Cleanup(func() { _ = conn.Close() })
 	require.NoError(p.t, conn.SetDeadline(time.Now().Add(patience)))
@@ -56,9 +74,6 @@ func TestOversizedRequestsAreRefusedBeforeTheyEnd(t *testing.T) {
 	p, s := serve(t)
 	const form = "Content-Type: multipart/form-data; boundary=x\r\n"
 	file := "--x\r\nContent-Disposition: form-data; name=file; filename=a\r\n\r\n"
-	head := func(request, headers string) string {
-		return request + " HTTP/1.1\r\nHost: snip\r\n" + headers + "\r\n"
-	}
 
 	// No byte of these bodies is ever sent.
 	for _, request := range []string{"PUT /a", "POST /", "POST /documents", "POST /api/v1/paste", "POST /api/v1/urls", "POST /api/api_post.php", "POST /p/x"} {
@@ -66,6 +81,7 @@ func TestOversizedRequestsAreRefusedBeforeTheyEnd(t *testing.T) {
 	}
 	assert.Equal(t, 413, statusFrom(t, p.dial(head("PUT /a", "Authorization: Bearer "+s.AdminKey+"\r\nContent-Length: 60000000000\r\n"))))
 	assert.Equal(t, 431, statusFrom(t, p.dial(head("GET /a", "X-Long: "+strings.Repeat("x", 64*kib)+"\r\n"))))
+	assert.Equal(t, 400, statusFrom(t, p.dial(head("GET /a", strings.Repeat("a:\r\n", 5000)))))
 
 	// These never end.
 	for _, endless := range []struct {
@@ -111,7 +127,8 @@ func TestStalledClientsHoldUpNobody(t *testing.T) {
 	}
 	assert.Equal(t, link.URL, s.destination(shortPath(link)))
 	s.get(s.paste(fields{"content": "text"}).RawURL).send().holds("text")
-	s.get(large.RawURL).want(200)
+	s.get(large.RawURL).impatient().want(200)
+	s.post("/api/v1/paste").json(fields{"content": strings.Repeat("x", 3*mib)}).impatient().want(201)
 
 	_, err := io.ReadAll(silent)
 	assert.NoError(t, err, "the server hangs up on a request that never finishes its headers")

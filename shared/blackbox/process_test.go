@@ -8,6 +8,7 @@ import (
 	"os/exec"
 	"path/filepath"
 	"regexp"
+	"slices"
 	"strings"
 	"sync"
 	"syscall"
@@ -43,6 +44,7 @@ var buildBinary = sync.OnceValues(func() (string, error) {
 type process struct {
 	t       *testing.T
 	flags   []string
+	wrapper []string // a command that runs the binary, if any
 	data    string
 	logFile string
 	address string
@@ -55,8 +57,10 @@ func serve(t *testing.T, flags ...string) (*process, *session) {
 	return p, newSession(t, target)
 }
 
-func launch(t *testing.T, flags ...string) (*process, Target) {
-	p := &process{t: t, flags: flags, data: t.TempDir(), logFile: filepath.Join(t.TempDir(), "log"), address: "127.0.0.1:0"}
+func launch(t *testing.T, flags ...string) (*process, Target) { return launchThrough(t, nil, flags...) }
+
+func launchThrough(t *testing.T, wrapper []string, flags ...string) (*process, Target) {
+	p := &process{t: t, flags: flags, wrapper: wrapper, data: t.TempDir(), logFile: filepath.Join(t.TempDir(), "log"), address: "127.0.0.1:0"}
 	printed := strings.Fields(p.start())
 	t.Cleanup(p.stop)
 	require.NotEmpty(t, printed, "the first start prints an admin key")
@@ -80,7 +84,8 @@ func (p *process) start() string {
 	require.NoError(p.t, err)
 	earlier := len(p.log())
 
-	p.command = exec.Command(binary, append([]string{"serve", "--listen", p.address, "--data", p.data}, p.flags...)...)
+	args := slices.Concat(p.wrapper, []string{binary, "serve", "--listen", p.address, "--data", p.data}, p.flags)
+	p.command = exec.Command(args[0], args[1:]...)
 	// No answer may depend on the server's zone, and the suite's limits on memory assume two processors.
 	p.command.Env = []string{"TZ=Pacific/Kiritimati", "GOMAXPROCS=2"}
 	p.command.Stdout, p.command.Stderr = stdout, stderr

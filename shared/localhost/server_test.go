@@ -49,6 +49,8 @@ func TestOnlyATrustedProxyNamesTheClient(t *testing.T) {
 	require.Equal(t, http.StatusTooManyRequests, paste(proxied, "198.51.100.7, 192.0.2.1"), "the left entry is the client's own claim")
 	require.Equal(t, http.StatusCreated, paste(proxied, "2001:db8::1"))
 	require.Equal(t, http.StatusTooManyRequests, paste(proxied, "2001:db8::2"), "one /64 is one caller")
+	require.Equal(t, http.StatusTooManyRequests, paste(proxied, "[2001:db8::5]"))
+	require.Equal(t, http.StatusTooManyRequests, paste(proxied, "[2001:db8::6]:4711"))
 }
 
 func TestCountryComesOnlyFromATrustedProxy(t *testing.T) {
