@@ -38,7 +38,7 @@ func (a api) postForm(w http.ResponseWriter, r *http.Request, caller access.Call
 		return err
 	}
 	if f.main == nil {
-		return fault.New(fault.Invalid, "the form has no paste or link; add one, as with curl -F file=@notes.txt or -F url=https://example.com/")
+		return fault.New(fault.Invalid, "the form has no paste or link").WithHint("add one, as with curl -F file=@notes.txt or -F url=https://example.com/")
 	}
 	if err := f.applyDialect(); err != nil {
 		return err

@@ -5,6 +5,7 @@ import (
 	"unicode/utf8"
 
 	"snip/shared/access"
+	"snip/shared/budget"
 	"snip/shared/catalog"
 	"snip/shared/httpx"
 	"snip/shared/item"
@@ -37,6 +38,9 @@ func (a api) get(kind item.Kind) httpx.CallerHandler {
 func (a api) textOf(r *http.Request, it *item.Item) (string, error) {
 	if it.Kind != item.Paste || it.Upload != nil || !it.Content.IsText() || it.Content.Size > item.MaxTextBytes {
 		return "", nil
+	}
+	if err := budget.Reserve(r.Context(), budget.Parsed(it.Content.Size)); err != nil {
+		return "", err
 	}
 	data, err := a.service.Bytes(r.Context(), it.Content)
 	if err != nil || !utf8.Valid(data) {

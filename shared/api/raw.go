@@ -65,7 +65,7 @@ func refuseMistakenForm(body io.Reader) (io.Reader, error) {
 			switch name, _, isField := bytes.Cut(pair, []byte("=")); string(name) {
 			case "content", "url", "sprunge":
 				if isField {
-					return nil, fault.New(fault.Invalid, "this looks like a form with the field %s; send forms with curl -F, or these very bytes with curl -T", name)
+					return nil, fault.New(fault.Invalid, "this looks like a form with the field %s", name).WithHint("send forms with curl -F, or these very bytes with curl -T")
 				}
 			}
 		}

@@ -37,6 +37,14 @@ type client struct {
 	holding, waiting int // requests
 }
 
+// Client names whose share a request uses: its user's, or if it has none its network's.
+func Client(user, network string) string {
+	if user == "" {
+		return network
+	}
+	return "user " + user
+}
+
 // New returns a budget of total units, of which one client may hold share.
 func New(total, share int64) *Budget {
 	return &Budget{share: share, total: semaphore.NewWeighted(total), clients: map[string]*client{}}

@@ -59,11 +59,7 @@ func Reserve(ctx context.Context, bytes int64) error {
 	if more <= 0 {
 		return nil
 	}
-	name := "user " + r.user
-	if r.user == "" {
-		name = r.network()
-	}
-	release, err := r.budget.Acquire(ctx, name, more)
+	release, err := r.budget.Acquire(ctx, Client(r.user, r.network()), more)
 	if err == nil {
 		r.held, r.releases = r.held+more, append(r.releases, release)
 	}

@@ -47,7 +47,7 @@ func BodyFault(err error) error {
 }
 
 // ErrBodyTooLarge refuses a body of more than MaxBodyBytes.
-var ErrBodyTooLarge error = fault.New(fault.TooLarge, "the body is larger than 4 MiB; send large pastes through /api/v1/uploads")
+var ErrBodyTooLarge error = fault.New(fault.TooLarge, "the body is larger than 4 MiB").WithHint("send large pastes through /api/v1/uploads")
 
 // ReadBody returns a whole body of at most MaxBodyBytes, having waited for the memory to hold and parse it.
 func ReadBody(r *http.Request) ([]byte, error) {
@@ -58,9 +58,8 @@ func ReadBody(r *http.Request) ([]byte, error) {
 		return readUpTo(r, nil, r.ContentLength)
 	}
 	// Most bodies of unknown length are small, and need not wait for room for the largest.
-	const small = budget.Free / 4
-	body, err := readUpTo(r, nil, small)
-	if err == nil && len(body) > small {
+	body, err := readUpTo(r, nil, budget.SmallBody)
+	if err == nil && len(body) > budget.SmallBody {
 		body, err = readUpTo(r, body, MaxBodyBytes)
 	}
 	if len(body) > MaxBodyBytes {
@@ -107,7 +106,7 @@ func ParseJSON(body []byte, v any, options ...json.Options) error {
 	case len(bytes.TrimSpace(body)) == 0:
 		return fault.New(fault.Invalid, "the body is empty, and must be a JSON object")
 	case !utf8.Valid(body):
-		return fault.New(fault.Invalid, "the body is not valid UTF-8; send other bytes to the raw routes, or as content_base64")
+		return fault.New(fault.Invalid, "the body is not valid UTF-8").WithHint("send other bytes to the raw routes, or as content_base64")
 	case badSyntax:
 		return fault.New(fault.Invalid, "the body is not valid JSON at byte %d: %.200v", syntax.ByteOffset, syntax.Err)
 	case meaning == nil || meaning.JSONPointer == "":
@@ -141,7 +140,7 @@ func describeType(t reflect.Type) string {
 }
 
 // ErrPasswordInQuery refuses a password in a URL.
-var ErrPasswordInQuery error = fault.InField("password", "proxies log queries, so send it as the header X-Password")
+var ErrPasswordInQuery error = fault.InField("password", "it cannot be part of an address, since proxies log those").WithHint("send it as the header X-Password")
 
 // Query parses the query. Unlike URL.Query it refuses a malformed pair, which may be an option that must not be lost.
 func Query(r *http.Request) (url.Values, error) {

@@ -7,6 +7,7 @@ import (
 	"strings"
 
 	"snip/shared/access"
+	"snip/shared/budget"
 	"snip/shared/wire"
 )
 
@@ -28,6 +29,7 @@ func Identified(id Identifier, h CallerHandler) Handler {
 		if err != nil {
 			return err
 		}
+		budget.ChargeTo(r.Context(), caller.User)
 		return h(w, r, caller)
 	}
 }

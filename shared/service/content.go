@@ -16,6 +16,7 @@ import (
 	"github.com/minio/minlz"
 
 	"snip/shared/blob"
+	"snip/shared/budget"
 	"snip/shared/fault"
 	"snip/shared/item"
 )
@@ -70,6 +71,14 @@ func newContentCache(maxBytes uint64) *otter.Cache[[32]byte, []byte] {
 // Bytes returns a revision's bytes, which the caller must not change. It is for
 // content that the caller has been granted, and that is small enough to hold.
 func (s *Service) Bytes(ctx context.Context, c *item.Content) ([]byte, error) {
+	// With room for the stream, since others may be waiting for the same load.
+	need := c.Size
+	if c.Blob.Name != "" {
+		need = max(need, budget.Stream)
+	}
+	if err := budget.Reserve(ctx, need); err != nil {
+		return nil, err
+	}
 	sum := [32]byte(c.SHA256)
 	if data, ok := s.unpacked.GetIfPresent(sum); ok {
 		return data, nil
@@ -112,6 +121,9 @@ func (s *Service) checkStored(ctx context.Context, c *item.Content) error {
 
 // Stream returns the bytes of content over item.MaxTextBytes, which are always in a blob.
 func (s *Service) Stream(ctx context.Context, c *item.Content) (io.ReadSeekCloser, error) {
+	if err := budget.Reserve(ctx, budget.Stream); err != nil {
+		return nil, err
+	}
 	blobs, err := s.blobsOf(c.Blob)
 	if err != nil {
 		return nil, err

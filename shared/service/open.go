@@ -5,6 +5,7 @@ import (
 	"time"
 
 	"snip/shared/access"
+	"snip/shared/budget"
 	"snip/shared/catalog"
 	"snip/shared/fault"
 	"snip/shared/item"
@@ -75,6 +76,11 @@ func (o *opener) try(ctx context.Context, name string) (Opened, error) {
 			return Opened{}, err
 		}
 		o.passed = seen.PasswordHash
+	}
+	if seen.Kind == item.Paste {
+		if err := budget.Reserve(ctx, budget.Rendered(min(seen.Content.Size, item.MaxTextBytes))); err != nil {
+			return Opened{}, err
+		}
 	}
 	// Storage is read before the view is spent, so that a failure there costs nothing.
 	switch {

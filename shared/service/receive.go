@@ -14,6 +14,7 @@ import (
 
 	"snip/shared/access"
 	"snip/shared/blob"
+	"snip/shared/budget"
 	"snip/shared/catalog"
 	"snip/shared/fault"
 	"snip/shared/item"
@@ -25,12 +26,17 @@ import (
 type incoming struct {
 	content item.Content
 	bytes   []byte        // nil when they were too many to hold, and streamed to a blob
-	buffer  *bytes.Buffer // behind bytes, if it came from the pool
-	staged  *catalog.Due  // set once a blob may exist
-	kept    bool          // an item is known to have that blob
+	buffer  *bytes.Buffer // behind bytes, if it came from a pool
+	pool    *sync.Pool
+	staged  *catalog.Due // set once a blob may exist
+	kept    bool         // an item is known to have that blob
 }
 
-var buffers = sync.Pool{New: func() any { return new(bytes.Buffer) }}
+var (
+	buffers = sync.Pool{New: func() any { return new(bytes.Buffer) }}
+	// A small body reserves no memory, so one that stalls must not hold a large buffer.
+	smallBuffers = sync.Pool{New: buffers.New}
+)
 
 // receive takes in a draft's bytes, within the caller's limits.
 func (s *Service) receive(ctx context.Context, caller access.Caller, d Draft) (*incoming, error) {
@@ -51,7 +57,13 @@ func (s *Service) receive(ctx context.Context, caller access.Caller, d Draft) (*
 	}
 
 	body := &cappedReader{Reader: d.Body, left: s.LargestPaste(caller), refusal: func() error { return s.tooLarge(caller) }}
-	in.buffer, _ = buffers.Get().(*bytes.Buffer)
+	if in.pool = &smallBuffers; d.Size < 0 || d.Size > budget.SmallBody {
+		if err := budget.Reserve(ctx, budget.RawBody); err != nil {
+			return in, err
+		}
+		in.pool = &buffers
+	}
+	in.buffer, _ = in.pool.Get().(*bytes.Buffer)
 	if _, err := in.buffer.ReadFrom(io.LimitReader(body, int64(s.tuning.BufferBytes)+1)); err != nil {
 		return in, err
 	}
@@ -154,7 +166,7 @@ func (s *Service) stage(ctx context.Context, in *incoming, at *region.Region, pr
 func (s *Service) release(ctx context.Context, in *incoming) {
 	if in.buffer != nil {
 		in.buffer.Reset()
-		buffers.Put(in.buffer)
+		in.pool.Put(in.buffer)
 	}
 	if in.staged == nil || in.kept {
 		return

@@ -7,10 +7,10 @@ import (
 	"time"
 
 	"github.com/maypok86/otter/v2"
-	"golang.org/x/sync/semaphore"
 
 	"snip/shared/abuse"
 	"snip/shared/access"
+	"snip/shared/budget"
 	"snip/shared/catalog"
 	"snip/shared/idgen"
 	"snip/shared/limit"
@@ -52,7 +52,7 @@ type Service struct {
 	targets      *target.Policy
 	limiter      limit.Limiter
 	unpacked     *otter.Cache[[32]byte, []byte] // pastes' bytes by SHA-256
-	slots        *semaphore.Weighted            // for costly work
+	slots        *budget.Budget                 // for costly work
 	trusted      *otter.Cache[netip.Addr, bool] // addresses that have shown the operator's chosen key
 }
 

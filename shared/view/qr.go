@@ -11,6 +11,7 @@ import (
 	"github.com/skip2/go-qrcode"
 
 	"snip/shared/access"
+	"snip/shared/budget"
 	"snip/shared/httpx"
 )
 
@@ -20,6 +21,9 @@ func (v *view) qr(contentType string, draw func(*qrcode.QRCode) ([]byte, error))
 	return func(w http.ResponseWriter, r *http.Request, caller access.Caller) error {
 		seen, err := v.Service.Glance(r.Context(), caller, r.PathValue("id"))
 		if err != nil {
+			return err
+		}
+		if err := budget.Reserve(r.Context(), budget.QRCode); err != nil {
 			return err
 		}
 		// This level survives a quarter of the code being scuffed or covered.

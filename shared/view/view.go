@@ -7,6 +7,7 @@ import (
 	"strconv"
 
 	"snip/shared/access"
+	"snip/shared/budget"
 	"snip/shared/catalog"
 	"snip/shared/fault"
 	"snip/shared/httpx"
@@ -86,6 +87,9 @@ func (v *view) show(w http.ResponseWriter, r *http.Request, caller access.Caller
 	}
 	v.share(w, r, caller, seen)
 	if seen.Kind == item.Paste && seen.Upload == nil {
+		if err := budget.Reserve(r.Context(), budget.Rendered(min(seen.Content.Size, item.MaxTextBytes))); err != nil {
+			return err
+		}
 		v.count(seen, r)
 	}
 	return v.Pages.Item(w, r, seen, nil)
