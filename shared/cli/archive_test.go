@@ -88,16 +88,17 @@ func (h *holdings) check(t *testing.T, url, key string) {
 	assert.Contains(t, visitor.fails("get", h.items["locked"].ID, "--password", "guess"), "wrong")
 	assert.Equal(t, "behind a password", visitor.ok("get", h.items["locked"].ID, "--password", "sesame"))
 
-	assert.Contains(t, bo.fails("https://example.com/hijack", "--alias", "poster"), "held it before")
+	assert.Contains(t, bo.fails("https://example.com/hijack", "--alias", "poster"), "it is taken")
 	assert.Equal(t, "evil.test\n192.0.2.0/24\n", admin.ok("block", "list"))
 	assert.Contains(t, admin.ok("reports"), "spam")
 }
 
-// describe returns what an admin sees of an item, but for the server's address.
+// describe returns what an admin sees of an item, but for the server's address and its ref for the item.
 func describe(t *testing.T, url, key, id string) wire.Item {
 	it, err := (&client.Client{Origin: url, Credential: key}).Item(t.Context(), id)
 	require.NoError(t, err)
 	it.ShortURL, it.RawURL = strings.TrimPrefix(it.ShortURL, url), strings.TrimPrefix(it.RawURL, url)
+	it.Ref = ""
 	return it
 }
 
@@ -177,7 +178,7 @@ func TestAPasteDeletedDuringAnExportIsLeftOut(t *testing.T) {
 	assert.Empty(t, mover.ok("ls"))
 }
 
-func TestBackupIsProtectedAndLeavesOutLimitedItems(t *testing.T) {
+func TestBackupIsProtectedAndLeavesOutOneViewPastes(t *testing.T) {
 	t.Parallel()
 	from, to := startServer(t), startServer(t)
 	operator := from.admin(t)
@@ -212,7 +213,7 @@ func TestBackupIsProtectedAndLeavesOutLimitedItems(t *testing.T) {
 	other.ok("import", "b", "--archive-key", keyFile)
 	assert.Equal(t, "kept", other.ok("get", kept.ID))
 	other.fails("get", "burn")
-	assert.Contains(t, to.member(t, "bo").fails("--content", "x", "--alias", "burn"), "held it before")
+	assert.Contains(t, to.member(t, "bo").fails("--content", "x", "--alias", "burn"), "it is taken")
 }
 
 func TestABackupIsNoPersonsVisit(t *testing.T) {

@@ -4,6 +4,7 @@ package cli
 
 import (
 	"context"
+	"errors"
 	"fmt"
 	"net/http"
 	"os"
@@ -31,7 +32,7 @@ type commands struct {
 
 	Import importCmd `cmd:"" group:"Moving" help:"Add links from a CSV file, or restore an archive or a backup."`
 	Export exportCmd `cmd:"" group:"Moving" help:"Write your links as CSV, or a whole server as an archive."`
-	Backup backupCmd `cmd:"" group:"Moving" help:"Save a running server, but for items with limited views. Admins only."`
+	Backup backupCmd `cmd:"" group:"Moving" help:"Save a running server, but for pastes with one view. Admins only."`
 
 	Completion completionCmd `cmd:"" group:"Setup" help:"Print the script that completes snip's arguments in a shell."`
 	Login      loginCmd      `cmd:"" group:"Setup" help:"Save a server, and your key for it."`
@@ -84,7 +85,7 @@ func Main(version string) int {
 	if err = command.Run(app); err == nil {
 		return 0
 	}
-	app.Notef("%v", err)
+	app.report(err)
 	if client.Status(err) == http.StatusUnauthorized {
 		app.Notef(`give a key for that server with "snip login", or with --server and --key`)
 	}
@@ -92,6 +93,17 @@ func Main(version string) int {
 		return exitInterrupted
 	}
 	return exitFailed
+}
+
+// report writes each of a command's failures on a line of its own.
+func (a *App) report(err error) {
+	if several, ok := err.(interface{ Unwrap() []error }); ok {
+		for _, err := range several.Unwrap() {
+			a.report(err)
+		}
+		return
+	}
+	a.Notef("%v", err)
 }
 
 // exactString takes an argument as it is. Kong's own mapper alters bytes that are not UTF-8, which a path may have.
@@ -118,12 +130,17 @@ func await[T any](ctx context.Context, call func() (T, error)) (T, error) {
 	}
 }
 
-// forEach does something for every argument, and names the one that it fails at.
+// forEach does something for every argument, unless it is interrupted, and names those that it fails at.
 func forEach(arguments []string, do func(argument string) error) error {
+	var failures []error
 	for _, argument := range arguments {
-		if err := do(argument); err != nil {
-			return fmt.Errorf("%s: %w", argument, err)
+		err := do(argument)
+		if err != nil {
+			failures = append(failures, fmt.Errorf("%s: %w", argument, err))
+		}
+		if errors.Is(err, context.Canceled) {
+			break
 		}
 	}
-	return nil
+	return errors.Join(failures...)
 }

@@ -3,6 +3,8 @@ package cli
 import (
 	"cmp"
 	"context"
+	"crypto/sha256"
+	"encoding/hex"
 	"errors"
 	"fmt"
 	"io"
@@ -12,8 +14,10 @@ import (
 
 	"github.com/go-json-experiment/json"
 
+	"snip/shared/client"
 	"snip/shared/e2e"
 	"snip/shared/item"
+	"snip/shared/wire"
 )
 
 var errTooLargeToEdit = fmt.Errorf("an edit takes at most %s; share larger content as a new paste", bytesText(largestInline))
@@ -81,8 +85,11 @@ func (cmd *editCmd) editLink(ctx context.Context, app *App, h handle, options it
 }
 
 func (cmd *editCmd) editPaste(ctx context.Context, app *App, h handle, options item.Options) error {
-	if cmd.Input == "" && cmd.Content == nil && len(options.Given()) == 0 && isRedirected(os.Stdin) {
+	switch piped := cmd.Input == "" && cmd.Content == nil && isRedirected(os.Stdin); {
+	case piped && len(options.Given()) == 0:
 		cmd.Input = stdinArgument
+	case piped: // it may be the list of a "while read" loop
+		app.Notef(`standard input is not read, and the content stays; to make it the content, give "-" after the item`)
 	}
 	var content []byte
 	var err error
@@ -174,9 +181,24 @@ func (a *App) saveContent(ctx context.Context, h handle, content []byte, options
 
 func (a *App) save(ctx context.Context, h handle, options item.Options) error {
 	edited, err := h.client.Edit(ctx, h.Kind, h.ID, options)
+	if client.Uncertain(err) {
+		edited, err = h.confirmEdit(ctx, options, err)
+	}
 	if err != nil {
 		return err
 	}
 	edited = withKey(edited, h.fragment)
 	return a.Print(edited, edited.ShortURL)
+}
+
+// confirmEdit returns the item if it shows that an edit whose answer was lost has been made.
+func (h handle) confirmEdit(ctx context.Context, options item.Options, lost error) (wire.Item, error) {
+	if options.ContentBase64.Given {
+		sum := sha256.Sum256(options.ContentBase64.Value)
+		current, err := h.client.Item(ctx, h.ID)
+		if err == nil && current.Revision > h.Revision && current.SHA256 == hex.EncodeToString(sum[:]) {
+			return current, nil
+		}
+	}
+	return wire.Item{}, lost
 }

@@ -1,6 +1,7 @@
 package cli_test
 
 import (
+	"net/http"
 	"os"
 	"path/filepath"
 	"regexp"
@@ -99,4 +100,57 @@ func TestAnEncryptedPasteStaysEncryptedUnderItsKey(t *testing.T) {
 
 	require.Contains(t, author.fails("edit", bare+"#"+strings.Repeat("A", 43), "--content", "lost"), "the key is wrong")
 	require.Contains(t, s.admin(t).fails("edit", bare, "--content", "plain"), "give its whole URL")
+}
+
+func TestAnEditSaysThatItLeavesAPipeUnread(t *testing.T) {
+	author := startServer(t).anonymous(t)
+	url := author.line("--content", "old")
+	r := author.run(strings.NewReader("new"), "edit", url, "--expires", "7d")
+	require.Zero(t, r.status, r.stderr)
+	require.Contains(t, r.stderr, `give "-"`)
+	require.Equal(t, "old", author.ok("get", url))
+
+	require.Empty(t, author.run(nil, "edit", url, "--expires", "7d").stderr)
+	require.Empty(t, author.run(strings.NewReader("new"), "edit", url, "-", "--expires", "7d").stderr)
+	require.Equal(t, "new", author.ok("get", url))
+}
+
+func TestAnEditSurvivesALostAnswer(t *testing.T) {
+	s := startServer(t)
+	author, isEdit := s.anonymous(t), method(http.MethodPatch)
+	url := author.line("--content", "one", "--encrypt")
+
+	s.meddleOnce(isEdit, loseAnswer)
+	require.Equal(t, "T", author.item("edit", url, "--title", "T").Title)
+
+	s.meddleOnce(isEdit, loseAnswer)
+	require.Equal(t, 2, editingWith(author, `echo two >"$1"`).item("edit", url).Revision)
+	require.Len(t, s.seen(isEdit), 1)
+
+	s.meddleOnce(isEdit, refuse(http.StatusBadGateway))
+	require.Contains(t, author.fails("edit", url, "--content", "three"), "may have been made")
+	require.Equal(t, "two\n", author.ok("get", url))
+}
+
+func TestTheSwapFileOfAnEditorThatDiedIsKept(t *testing.T) {
+	author := startServer(t).anonymous(t)
+	complaint := editingWith(author, `echo typed >"$1.swp"; exit 1`).fails("edit", author.line("--content", "before"))
+	swaps, err := filepath.Glob(filepath.Join(author.home, "snip-edit-*", "*.swp"))
+	require.NoError(t, err)
+	require.Len(t, swaps, 1)
+	require.Contains(t, complaint, filepath.Dir(swaps[0]))
+}
+
+func TestPausing(t *testing.T) {
+	s := startServer(t)
+	ann, visitor := s.member(t, "ann"), s.anonymous(t)
+	url := ann.line("--content", "x", "--paused")
+	for _, resume := range [][]string{{"--no-paused"}, {"--unset", "paused"}} {
+		visitor.fails("get", url)
+		require.Contains(t, ann.ok("ls"), "[paused]")
+		ann.ok(append([]string{"edit", url}, resume...)...)
+		require.Equal(t, "x", visitor.ok("get", url))
+		require.NotContains(t, ann.ok("ls"), "[paused]")
+		ann.ok("edit", url, "--paused")
+	}
 }

@@ -6,6 +6,7 @@ import (
 	"context"
 	"errors"
 	"fmt"
+	"net/http"
 	"os"
 	"os/exec"
 	"path/filepath"
@@ -35,8 +36,13 @@ func (a *App) editInEditor(ctx context.Context, h handle) error {
 	err = runEditor(draft)
 	after, unreadable := readEdit(context.WithoutCancel(ctx), draft)
 	if err = cmp.Or(err, unreadable); bytes.Equal(before, after) {
+		// A swap file, or a copy under another name, may hold what was typed.
+		if files, _ := os.ReadDir(dir); len(files) > 1 {
+			a.Notef("nothing changed in the draft; the other files that the editor made are in %s", dir)
+			return err
+		}
 		if err == nil {
-			a.Notef("nothing changed")
+			a.Notef(`nothing changed; an editor with a window of its own must be told to wait, as in EDITOR="code --wait"`)
 		}
 		return errors.Join(err, os.RemoveAll(dir))
 	}
@@ -46,10 +52,17 @@ func (a *App) editInEditor(ctx context.Context, h handle) error {
 	if err == nil {
 		return os.RemoveAll(dir)
 	}
-	if conflict, ok := errors.AsType[*client.Error](err); ok && conflict.Revision > 0 {
-		return fmt.Errorf("%w\nYour text is in %s\nWork into it what \"snip get\" now shows, then give it to \"snip edit --base-revision %d\"", err, draft, conflict.Revision)
+	return fmt.Errorf("%w\nYour text is in %s\n%s", err, draft, howToSave(err, h.Revision))
+}
+
+func howToSave(failure error, base int) string {
+	switch refusal, ok := errors.AsType[*client.Error](failure); {
+	case ok && refusal.Revision > 0:
+		return fmt.Sprintf(`Work into it what "snip get" now shows, then give it to "snip edit --base-revision %d"`, refusal.Revision)
+	case ok && refusal.Status == http.StatusNotFound:
+		return `The paste has ended; to share your text, give it to "snip create"`
 	}
-	return fmt.Errorf("%w\nYour text is in %s\nTo save it, give it to \"snip edit --base-revision %d\"", err, draft, h.Revision)
+	return fmt.Sprintf(`To save it, give it to "snip edit --base-revision %d"`, base)
 }
 
 // runEditor runs the user's editor as git does: their setting is a shell command, and the path is not part of it.

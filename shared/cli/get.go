@@ -25,10 +25,12 @@ type getCmd struct {
 	Output   string `short:"o" placeholder:"PATH" predictor:"file" help:"Save to a file, or into a directory under the paste's own name."`
 	Revision int    `placeholder:"N" help:"An earlier revision of a paste."`
 	passwordFlags
+
+	opening client.Opening // once a gated item is about to be opened
 }
 
 func (cmd *getCmd) Run(ctx context.Context, app *App) error {
-	h, err := app.find(ctx, cmd.Item)
+	h, err := cmd.find(ctx, app)
 	switch {
 	case err != nil:
 		return err
@@ -40,21 +42,40 @@ func (cmd *getCmd) Run(ctx context.Context, app *App) error {
 		return errors.New("--revision is for a paste that you can edit")
 	}
 	// The destination comes first, so that a wrong path does not cost a view.
-	return app.writeTo(cmd.Output, func(w io.Writer) (name string, err error) {
+	err = app.writeTo(cmd.Output, func(w io.Writer) (name string, err error) {
 		if h.Kind == item.Link {
 			return h.ID, cmd.writeTarget(ctx, h, w)
 		}
 		return cmd.writePaste(ctx, app, h, w)
 	})
+	if cmd.opening.Key != "" {
+		return app.endOpening(h, cmd.opening, err)
+	}
+	return err
+}
+
+// find returns the item, even if an earlier command has just spent its last view in vain.
+func (cmd *getCmd) find(ctx context.Context, app *App) (handle, error) {
+	if !app.JSON {
+		if h, key, err := app.unfinishedOpening(cmd.Item); err != nil || key != "" {
+			cmd.opening.Key = key
+			return h, err
+		}
+	}
+	h, err := app.find(ctx, cmd.Item)
+	if err == nil && h.replaced { // from now on the user knows what has the name
+		err = app.state.forget(memoFile(h.client.Origin, h.ID))
+	}
+	return h, err
 }
 
 func (cmd *getCmd) writeTarget(ctx context.Context, h handle, w io.Writer) error {
 	if h.sealed() {
-		password, err := cmd.passwordFor(ctx, h)
-		if err != nil {
-			return err
+		err := cmd.prepareOpening(ctx, h)
+		if err == nil {
+			h.URL, err = cmd.opening.Link(ctx, h.client)
 		}
-		if h.URL, err = h.client.OpenLink(ctx, h.ID, password); err != nil {
+		if err != nil {
 			return err
 		}
 	}
@@ -119,11 +140,10 @@ func beginsAsText(r *bufio.Reader) bool {
 
 func (cmd *getCmd) begin(ctx context.Context, app *App, h handle) (*client.Download, error) {
 	if h.sealed() {
-		password, err := cmd.passwordFor(ctx, h)
-		if err != nil {
+		if err := cmd.prepareOpening(ctx, h); err != nil {
 			return nil, err
 		}
-		return h.client.OpenPaste(ctx, h.ID, password)
+		return cmd.opening.Paste(ctx, h.client)
 	}
 	if h.State == wire.Pending {
 		app.Notef("waiting for the upload to finish")
@@ -132,6 +152,16 @@ func (cmd *getCmd) begin(ctx context.Context, app *App, h handle) (*client.Downl
 		return nil, err
 	}
 	return h.client.Download(ctx, h.ID, cmd.Revision)
+}
+
+func (cmd *getCmd) prepareOpening(ctx context.Context, h handle) error {
+	password, err := cmd.passwordFor(ctx, h)
+	if err == nil {
+		earlier := cmd.opening.Key
+		cmd.opening = client.NewOpening(h.ID, password)
+		cmd.opening.Key = cmp.Or(earlier, cmd.opening.Key)
+	}
+	return err
 }
 
 func (cmd *getCmd) passwordFor(ctx context.Context, h handle) (string, error) {

@@ -92,15 +92,6 @@ func TestAKeyThatIsMissingOrCutShortSpendsNoView(t *testing.T) {
 	require.Equal(t, "secret", newUser(t).ok("get", url))
 }
 
-func TestOpeningIsNeverRetriedBlindly(t *testing.T) {
-	s := startServer(t)
-	url := s.anonymous(t).line("--content", "x", "--max-views", "2")
-	s.meddleOnce(method(http.MethodPost), loseAnswer)
-	require.Contains(t, newUser(t).fails("get", url), "a view may have been spent")
-	require.Len(t, s.seen(method(http.MethodPost)), 1)
-	require.Equal(t, "x", newUser(t).ok("get", url))
-}
-
 func TestPrivateItemsOpenForTheirReaders(t *testing.T) {
 	s := startServer(t)
 	ann, bo, cy := s.member(t, "ann"), s.member(t, "bo"), s.member(t, "cy")

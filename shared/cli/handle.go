@@ -4,9 +4,11 @@ import (
 	"cmp"
 	"context"
 	"fmt"
+	"net/http"
 	"strings"
 	"time"
 
+	"snip/shared/access"
 	"snip/shared/client"
 	"snip/shared/ident"
 	"snip/shared/wire"
@@ -20,11 +22,14 @@ type memo struct {
 	Fragment string    `json:"fragment,omitzero"`
 }
 
-func memoFile(origin, id string) string {
-	if !ident.Generated(id) {
-		id = ident.Fold(id)
+func memoFile(origin, id string) string { return fileFor("items", origin, fileID(id)) }
+
+// fileID is the same for every spelling of an alias.
+func fileID(id string) string {
+	if ident.Generated(id) {
+		return id
 	}
-	return fileFor("items", origin, id)
+	return ident.Fold(id)
 }
 
 func (a *App) remember(origin string, made wire.Item, fragment string) error {
@@ -40,6 +45,7 @@ type handle struct {
 	client   *client.Client
 	fragment string
 	typed    string // the name that led to the item, where that is not its own
+	replaced bool   // the user made an earlier item of this name, and may mean that one
 }
 
 // sealed reports whether the item must be opened before anything of it is shown.
@@ -63,41 +69,65 @@ func (a *App) find(ctx context.Context, argument string) (handle, error) {
 	return h, err
 }
 
-// findToChange is find for a delete or an edit, which must not fall on "v1" because "v1.2" is gone.
+// findToChange is find for a delete or an edit, which must not fall on an item that the user did not mean:
+// on "v1" because "v1.2" is gone, or on one that has taken the name of theirs.
 func (a *App) findToChange(ctx context.Context, argument string) (handle, error) {
 	h, err := a.find(ctx, argument)
-	if err == nil && h.typed != "" && !ident.Generated(h.ID) && ident.Fold(strings.TrimRight(h.typed, "/")) != ident.Fold(h.ID) {
+	switch {
+	case err != nil:
+	case h.typed != "" && !ident.Generated(h.ID) && ident.Fold(strings.TrimRight(h.typed, "/")) != ident.Fold(h.ID):
 		err = fmt.Errorf("there is no item %q; if you mean %q, name it exactly", h.typed, h.ID)
+	case h.replaced:
+		err = fmt.Errorf(`the item that you made as %q has ended, and the name now belongs to another; to change that one, first look at it with "snip get --json"`, h.ID)
 	}
 	return h, err
 }
 
-func (a *App) lookUp(ctx context.Context, ref client.Ref) (h handle, err error) {
+// lookUp asks with the item's token if that is remembered and still works, and otherwise with the user's key.
+func (a *App) lookUp(ctx context.Context, ref client.Ref) (handle, error) {
 	origin, mine, err := a.home(ref)
 	if err != nil {
-		return h, err
+		return handle{}, err
 	}
 	if mine.Token != "" {
-		h = handle{client: a.client(origin, mine.Token), fragment: cmp.Or(ref.Fragment, mine.Fragment)}
-		h.Item, err = h.client.Item(ctx, ref.ID)
-		// A refused token is that of an earlier item with this alias.
-		if !client.Denied(err) {
+		h, err := describe(ctx, a.client(origin, mine.Token), ref.ID)
+		if h.fragment = cmp.Or(ref.Fragment, mine.Fragment); !tokenRefused(err) {
 			return h, err
 		}
 	}
-	h = handle{fragment: ref.Fragment}
-	if h.client, err = a.connectTo(origin); err != nil {
-		return h, err
+	c, err := a.connectTo(origin)
+	if err != nil {
+		return handle{}, err
 	}
-	h.Item, err = h.client.Item(ctx, ref.ID)
+	h, err := describe(ctx, c, ref.ID)
+	switch h.fragment = ref.Fragment; {
+	case mine.Token == "" || h.sealed():
+	case h.CreatedAt.Equal(mine.Created):
+		h.fragment = cmp.Or(ref.Fragment, mine.Fragment)
+	default:
+		_, isToken := access.ParseToken(c.Credential) // which says what item is meant
+		h.replaced = !isToken
+	}
 	return h, err
+}
+
+// describe returns a handle whose client acts on no later holder of the item's name.
+func describe(ctx context.Context, c *client.Client, id string) (handle, error) {
+	it, err := c.Item(ctx, id)
+	return handle{Item: it, client: c.For(it.Ref)}, err
+}
+
+// tokenRefused reports whether a token may have ended, with its item or with the key that made the item.
+// An item that is paused or has not started is then not found.
+func tokenRefused(err error) bool {
+	return client.Denied(err) || client.Status(err) == http.StatusNotFound
 }
 
 // asOwner trades a token for the owner's key, if the user has that: a token has only an anonymous caller's limits.
 func (a *App) asOwner(ctx context.Context, h handle) handle {
 	if c, err := a.connectTo(h.client.Origin); err == nil && h.Owner != "" && c.Credential != h.client.Credential {
 		if me, err := c.Me(ctx); err == nil && me.User == h.Owner {
-			h.client = c
+			h.client = c.For(h.Ref)
 		}
 	}
 	return h

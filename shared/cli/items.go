@@ -5,6 +5,7 @@ import (
 	"context"
 	"iter"
 	"maps"
+	"net/http"
 	"net/url"
 	"slices"
 	"strings"
@@ -21,7 +22,9 @@ type rmCmd struct {
 func (cmd *rmCmd) Run(ctx context.Context, app *App) error {
 	return app.removeEach(ctx, cmd.Items, func(ctx context.Context, argument string) error {
 		h, err := app.findToChange(ctx, argument)
-		if err != nil {
+		if client.Status(err) == http.StatusNotFound && app.removeSpent(ctx, argument) {
+			return nil
+		} else if err != nil {
 			return err
 		}
 		if err := h.client.Delete(ctx, h.ID); err != nil {
@@ -29,6 +32,17 @@ func (cmd *rmCmd) Run(ctx context.Context, app *App) error {
 		}
 		return app.state.forget(memoFile(h.client.Origin, h.ID))
 	})
+}
+
+// removeSpent reports whether it has deleted an item of the user's making that nobody
+// can look up, but that the reader of its last view could still have had again.
+func (a *App) removeSpent(ctx context.Context, argument string) bool {
+	ref, badRef := client.ParseRef(argument)
+	origin, mine, err := a.home(ref)
+	if badRef != nil || err != nil || mine.Token == "" {
+		return false
+	}
+	return a.client(origin, mine.Token).Delete(ctx, ref.ID) == nil
 }
 
 type lsCmd struct {
@@ -86,6 +100,9 @@ func summary(it wire.Item) string {
 	}
 	if it.State == wire.Pending {
 		words = append(words, "[pending]")
+	}
+	if it.Paused {
+		words = append(words, "[paused]")
 	}
 	for _, gate := range it.Gates {
 		words = append(words, "["+string(gate)+"]")

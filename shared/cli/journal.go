@@ -14,6 +14,7 @@ import (
 
 	"snip/shared/client"
 	"snip/shared/item"
+	"snip/shared/wire"
 )
 
 // journal lets the upload of one input to one server outlive the command that began it.
@@ -30,6 +31,7 @@ type journal struct {
 type journalEntry struct {
 	Fingerprint []byte  `json:"fingerprint"`
 	ID          string  `json:"id"`
+	Ref         string  `json:"ref,omitzero"`
 	Token       string  `json:"token"`
 	Secret      *secret `json:"secret,omitzero"`
 }
@@ -85,8 +87,8 @@ func (j *journal) matches() bool { return bytes.Equal(j.entry.Fingerprint, j.fin
 
 func (j *journal) resumable() bool { return j.unusable == nil }
 
-func (j *journal) begin(id, token string) error {
-	j.entry.Fingerprint, j.entry.ID, j.entry.Token = j.fingerprint, id, token
+func (j *journal) begin(paste wire.Item) error {
+	j.entry.Fingerprint, j.entry.ID, j.entry.Ref, j.entry.Token = j.fingerprint, paste.ID, paste.Ref, paste.Token
 	if j.resumable() {
 		j.unusable = j.state.save(j.file, j.entry)
 	}

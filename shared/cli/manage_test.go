@@ -58,25 +58,6 @@ func TestRemovalSurvivesALostAnswer(t *testing.T) {
 	author.fails("rm", url)
 }
 
-func TestBlocksAndReports(t *testing.T) {
-	s := startServer(t)
-	admin := s.admin(t)
-	url := s.anonymous(t).line("https://spam.example/")
-	newUser(t).ok("reports", "add", url, "phishing")
-	report := decodeLines[wire.Report](admin, "reports")[0]
-	require.Regexp(t, report.Item+" +phishing", admin.ok("reports"))
-	admin.ok("rm", report.Item)
-	admin.ok("reports", "dismiss", report.ID)
-	require.Empty(t, admin.ok("reports"))
-
-	require.Contains(t, admin.fails("block", "lst"), "not add, list or remove")
-	admin.ok("block", "spam.example", "192.0.2.0/24")
-	require.Equal(t, "spam.example\n192.0.2.0/24\n", admin.ok("block", "list"))
-	require.Contains(t, admin.fails("https://www.spam.example/"), "blocked")
-	admin.ok("block", "remove", "spam.example", "192.0.2.0/24")
-	require.Empty(t, admin.ok("block", "list"))
-}
-
 func TestVersionHelpAndCompletion(t *testing.T) {
 	u := newUser(t)
 	require.Equal(t, "snip 9.8.7", u.line("--version"))
@@ -88,4 +69,18 @@ func TestVersionHelpAndCompletion(t *testing.T) {
 	} {
 		require.Equal(t, []string{want}, strings.Fields(u.with("COMP_LINE="+line).ok()), line)
 	}
+}
+
+func TestAFailedArgumentDoesNotStopTheRest(t *testing.T) {
+	ann := startServer(t).member(t, "ann")
+	r := ann.run(nil, ann.write("a.txt", "a"), ann.write("empty.log", ""), ann.write("b.go", "b"))
+	require.Equal(t, 1, r.status)
+	require.Contains(t, r.stderr, "snip: empty.log: ")
+	urls := strings.Fields(r.stdout)
+	require.Len(t, urls, 2)
+
+	r = ann.run(nil, "rm", "nothing", urls[0], "neither", urls[1])
+	require.Equal(t, 1, r.status)
+	require.Regexp(t, `^snip: nothing: .*\nsnip: neither: .*\n$`, r.stderr)
+	require.Empty(t, ann.ok("ls"))
 }

@@ -14,6 +14,7 @@ import (
 type optionFlags struct {
 	Expires  *string `short:"e" placeholder:"WHEN" help:"When it ends: 10m, 1h, 7d, 2w, 6mo, 1y, a date, a date and time, or never."`
 	Starts   *string `placeholder:"WHEN" help:"Until when it is unknown to others."`
+	Paused   *bool   `negatable:"" help:"Make it unknown to all who cannot edit it, until --no-paused."`
 	MaxViews *int    `placeholder:"N" help:"Erase it after this many views; 1 is burn after reading."`
 	passwordFlags
 	Private *bool    `negatable:"" help:"Only you and the named users may open it."`
@@ -36,8 +37,8 @@ type optionFlags struct {
 func (f *optionFlags) options(ctx context.Context) (item.Options, error) {
 	password, err := f.read(ctx, true)
 	return item.Options{
-		Expires: when(f.Expires), Starts: when(f.Starts), MaxViews: field(f.MaxViews), Password: field(password),
-		Private: field(f.Private), Readers: listField(f.Readers), Editors: listField(f.Editors),
+		Expires: when(f.Expires), Starts: when(f.Starts), Paused: field(f.Paused), MaxViews: field(f.MaxViews),
+		Password: field(password), Private: field(f.Private), Readers: listField(f.Readers), Editors: listField(f.Editors),
 		Title: field(f.Title), Tags: listField(f.Tags),
 		URL: field(f.URL), Permanent: field(f.Permanent), ForwardQuery: field(f.ForwardQuery), FallbackURL: field(f.FallbackURL),
 		Name: field(f.Name), Language: field(f.Language),

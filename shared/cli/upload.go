@@ -6,6 +6,8 @@ import (
 	"errors"
 	"fmt"
 	"net/http"
+	"slices"
+	"strings"
 
 	"golang.org/x/sync/errgroup"
 
@@ -22,7 +24,7 @@ func (m creator) upload(ctx context.Context, in *input, options item.Options) er
 	journal := m.app.openJournal(m.client, in, options)
 	defer journal.close()
 
-	upload, resumed, err := m.resume(ctx, journal)
+	upload, resumed, err := m.resume(ctx, journal, options)
 	if err != nil {
 		return err
 	}
@@ -37,12 +39,12 @@ func (m creator) upload(ctx context.Context, in *input, options item.Options) er
 		if upload, err = m.client.BeginUpload(ctx, source.Size(), options); err != nil {
 			return err
 		}
-		if err := journal.begin(upload.ID, upload.Token); err != nil {
+		if err := journal.begin(upload.Item); err != nil {
 			m.app.Notef("if this upload is interrupted it will start over: %v", err)
 		}
 	}
 
-	owner := m.app.client(m.client.Origin, journal.entry.Token)
+	owner := m.app.client(m.client.Origin, journal.entry.Token).For(upload.Ref)
 	paste, err := m.send(ctx, owner, upload, source, label)
 	// With no hash to go by yet, the file's date has to do.
 	if err == nil && paste.State != wire.Ready && in.changed() {
@@ -51,7 +53,7 @@ func (m creator) upload(ctx context.Context, in *input, options item.Options) er
 	switch {
 	case errors.Is(err, errOtherBytes):
 		return errors.Join(err, owner.Delete(ctx, upload.ID), journal.finish())
-	case err != nil && journal.resumable():
+	case err != nil && journal.resumable() && client.Status(err) != http.StatusNotFound:
 		return fmt.Errorf("%w\nThe same command, run within a day, resumes the upload", err)
 	case err != nil:
 		return err
@@ -66,24 +68,56 @@ func (m creator) upload(ctx context.Context, in *input, options item.Options) er
 }
 
 // resume finds the upload in the journal, if the server still has it and it is what is wanted now.
-func (m creator) resume(ctx context.Context, journal *journal) (upload wire.Upload, resumed bool, err error) {
-	if journal.entry.ID == "" {
+func (m creator) resume(ctx context.Context, journal *journal, options item.Options) (upload wire.Upload, resumed bool, err error) {
+	earlier := journal.entry
+	if earlier.ID == "" {
 		return upload, false, nil
 	}
-	owner := m.app.client(m.client.Origin, journal.entry.Token)
-	upload, err = owner.Upload(ctx, journal.entry.ID, client.Briefly)
+	owner := m.app.client(m.client.Origin, earlier.Token).For(earlier.Ref)
+	upload, err = owner.Upload(ctx, earlier.ID, client.Briefly)
+	tokenWorks := err == nil
+	if tokenRefused(err) && earlier.Ref != "" { // its key may have been revoked, and the ref tells it from a later item
+		owner = m.client.For(earlier.Ref)
+		upload, err = owner.Upload(ctx, earlier.ID, client.Briefly)
+	}
 	switch {
-	case client.Status(err) == http.StatusNotFound || client.Denied(err): // it lapsed, and its alias may be another's by now
+	case tokenRefused(err): // it lapsed, and its alias may be another's by now
 		return upload, false, nil
 	case err != nil:
 		return upload, false, err
-	case journal.matches():
+	case tokenWorks && journal.matches() && protectedAsAsked(upload.Item, options):
 		m.app.Notef("resuming an earlier upload")
 		return upload, true, nil
 	case upload.State == wire.Pending: // it would hold on to its alias
 		return upload, false, owner.Delete(ctx, upload.ID)
 	}
-	return upload, false, nil
+	// Its address may have been passed on, so it is the user's to delete.
+	m.app.Notef(`an earlier command finished sending this input, as %s, which is not what you ask for now; "snip rm" deletes it`, upload.ShortURL)
+	upload.Token = earlier.Token
+	return upload, false, m.app.remember(m.client.Origin, upload.Item, earlier.Secret.fragment())
+}
+
+// protectedAsAsked reports whether a paste, which may have been edited since its upload began, still has the restrictions among the options.
+func protectedAsAsked(paste wire.Item, o item.Options) bool {
+	private := o.Private.Value || len(o.Readers.Value) > 0
+	switch {
+	case o.Password.Given && !slices.Contains(paste.Gates, item.GatePassword),
+		o.MaxViews.Given && paste.MaxViews != o.MaxViews.Value,
+		o.Paused.Value && !paste.Paused,
+		o.Starts.Given && paste.Starts.IsZero(),
+		o.Expires.Given && o.Expires.Value != item.Never && paste.ExpiresAt == nil,
+		private && !paste.Private,
+		private && !isSubset(paste.Readers, o.Readers.Value),
+		!isSubset(paste.Editors, o.Editors.Value):
+		return false
+	}
+	return paste.Encrypted == o.Encrypted.Value
+}
+
+func isSubset(users, of []string) bool {
+	return !slices.ContainsFunc(users, func(user string) bool {
+		return !slices.ContainsFunc(of, func(typed string) bool { return strings.EqualFold(strings.TrimSpace(typed), user) })
+	})
 }
 
 // send takes an upload from wherever it stands to a paste, whose hash it checks.

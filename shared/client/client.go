@@ -6,6 +6,7 @@ package client
 
 import (
 	"bytes"
+	"cmp"
 	"context"
 	"crypto/rand"
 	"fmt"
@@ -30,6 +31,16 @@ type Client struct {
 
 	// OnRetry, if set, is told of each failure that will be tried again.
 	OnRetry func(cause error, wait time.Duration)
+
+	itemRef string
+}
+
+// For returns a client whose requests are about the one item that has this ref: they get a 404
+// once its name belongs to another. An empty ref, as those who cannot edit an item see, pins nothing.
+func (c *Client) For(ref string) *Client {
+	pinned := *c
+	pinned.itemRef = ref
+	return &pinned
 }
 
 // ParseOrigin returns a server's address in the one form by which servers are told apart.
@@ -65,6 +76,8 @@ type Request struct {
 	Header http.Header
 	Body   []byte
 	Retry  Retry
+
+	transport *http.Transport // nil for the usual one
 }
 
 // Do sends a request, and returns its answer if that is a success or a redirect.
@@ -84,7 +97,10 @@ func (c *Client) attempt(ctx context.Context, r Request) (*http.Response, error)
 	if c.UserAgent != "" {
 		req.Header.Set("User-Agent", c.UserAgent)
 	}
-	return send(req)
+	if c.itemRef != "" {
+		req.Header.Set(wire.HeaderRef, c.itemRef)
+	}
+	return send(cmp.Or(r.transport, transport), req)
 }
 
 // Call sends in, unless it is nil, as the request's JSON body, and decodes the answer.
@@ -111,7 +127,9 @@ func Call[Out any](ctx context.Context, c *Client, r Request, in any) (out Out, 
 		}
 		return answer, nil
 	})
-	if err != nil {
+	if Uncertain(err) && r.Method != http.MethodGet && r.Retry != Patiently {
+		return out, fmt.Errorf("%w; the change may have been made, so look before you send it again", err)
+	} else if err != nil {
 		return out, err
 	}
 	if err := json.Unmarshal(answer, &out); err != nil {
@@ -135,14 +153,9 @@ func create[Out any](ctx context.Context, c *Client, path string, in any) (Out, 
 
 // remove deletes something. A 404 that follows a lost answer means that the first try worked.
 func (c *Client) remove(ctx context.Context, path string) error {
-	var perhapsDone bool
-	resp, err := retry(ctx, c, Briefly, func() (*http.Response, error) {
-		resp, err := c.attempt(ctx, Request{Method: http.MethodDelete, Path: path})
-		perhapsDone = perhapsDone || transient(err) && !unprocessed(err)
-		return resp, err
-	})
+	resp, err := c.Do(ctx, Request{Method: http.MethodDelete, Path: path})
 	switch {
-	case perhapsDone && Status(err) == http.StatusNotFound:
+	case Uncertain(err) && Status(err) == http.StatusNotFound:
 		return nil
 	case err != nil:
 		return err

@@ -13,8 +13,6 @@ import (
 	"net/url"
 	"strconv"
 	"strings"
-
-	"github.com/go-json-experiment/json"
 )
 
 // ErrWrongHash ends a download whose bytes are not those that the server stored.
@@ -28,9 +26,8 @@ type Download struct {
 
 	ctx    context.Context
 	client *Client
-	// fetch asks for the bytes again. It is nil where that would spend another view.
-	fetch  func(http.Header) (*http.Response, error)
-	body   io.ReadCloser // nil once dropped
+	fetch  func(http.Header) (*http.Response, error) // asks for the bytes, again if need be
+	body   io.ReadCloser                             // nil once dropped
 	etag   string
 	offset int64
 	hash   hash.Hash
@@ -67,52 +64,6 @@ func (c *Client) Download(ctx context.Context, id string, revision int) (*Downlo
 	return d, d.begin(resp)
 }
 
-// OpenLink passes a link's gates, which spends a view, and returns its target.
-func (c *Client) OpenLink(ctx context.Context, id, password string) (string, error) {
-	resp, err := c.open(ctx, id, password)
-	if err != nil {
-		return "", err
-	}
-	defer resp.Body.Close()
-	if resp.StatusCode != http.StatusSeeOther {
-		return "", readError(resp)
-	}
-	return resp.Header.Get("Location"), nil
-}
-
-// OpenPaste passes a paste's gates, which spends a view, and returns its bytes.
-func (c *Client) OpenPaste(ctx context.Context, id, password string) (*Download, error) {
-	resp, err := c.open(ctx, id, password)
-	if err != nil {
-		return nil, err
-	}
-	d := &Download{ctx: ctx, client: c, want: statedHash(resp)}
-	if location := redirect(resp); location != "" {
-		d.fetch = func(header http.Header) (*http.Response, error) { return fetchBare(ctx, location, header) }
-		resp, err = retry(ctx, c, Patiently, func() (*http.Response, error) { return d.fetch(nil) }) //nolint:bodyclose // The Download closes it.
-		if err != nil {
-			return nil, err
-		}
-	}
-	return d, d.begin(resp)
-}
-
-func (c *Client) open(ctx context.Context, id, password string) (*http.Response, error) {
-	// A header would lose a password's outer spaces.
-	body, err := json.Marshal(struct {
-		Password string `json:"password,omitzero"`
-	}{password})
-	if err != nil {
-		return nil, err
-	}
-	header := withHeader(nil, "Content-Type", "application/json")
-	resp, err := c.Do(ctx, Request{Method: http.MethodPost, Path: pagePath(id), Header: header, Body: body, Retry: IfUnprocessed})
-	if transient(err) && !unprocessed(err) {
-		err = fmt.Errorf("%w; a view may have been spent, so it was not tried again", err)
-	}
-	return resp, err
-}
-
 // redirect returns where an answer points, and closes it, if it is a redirect.
 func redirect(resp *http.Response) string {
 	location, err := resp.Location()
@@ -128,7 +79,7 @@ func fetchBare(ctx context.Context, address string, header http.Header) (*http.R
 	if err != nil {
 		return nil, err
 	}
-	return send(req)
+	return send(transport, req)
 }
 
 // statedHash reads the server's ETag, which a proxy may have marked as weak.
@@ -154,7 +105,7 @@ func (d *Download) Read(p []byte) (int, error) {
 	n, err := retry(d.ctx, d.client, Patiently, func() (int, error) { return d.read(p) })
 	d.hash.Write(p[:n])
 	d.offset += int64(n)
-	if errors.Is(err, io.EOF) && hex.EncodeToString(d.hash.Sum(nil)) != d.want {
+	if err == io.EOF && hex.EncodeToString(d.hash.Sum(nil)) != d.want { //nolint:errorlint // A dropped connection may wrap one.
 		err = ErrWrongHash
 	}
 	return n, err
@@ -170,8 +121,6 @@ func (d *Download) read(p []byte) (int, error) {
 	switch {
 	case err == nil || err == io.EOF:
 		return n, err
-	case d.fetch == nil:
-		return n, fmt.Errorf("the connection dropped after the view was spent: %w", err)
 	case n > 0:
 		return n, nil // the next read meets the error again
 	}
@@ -190,7 +139,7 @@ func (d *Download) resume() error {
 		resp.Body.Close()
 		return errors.New("the paste changed while it was being downloaded")
 	}
-	if resp.StatusCode == http.StatusOK { // a proxy may ignore ranges
+	if resp.StatusCode == http.StatusOK { // an open ignores ranges, and a proxy may
 		if _, err := io.CopyN(io.Discard, resp.Body, d.offset); err != nil {
 			resp.Body.Close()
 			return &NetworkError{d.client.Origin, err}

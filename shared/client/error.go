@@ -63,3 +63,11 @@ func (e *NetworkError) Error() string {
 }
 
 func (e *NetworkError) Unwrap() error { return e.Cause }
+
+// uncertainError ends a request of which some try may have been carried out.
+type uncertainError struct{ error }
+
+func (e uncertainError) Unwrap() error { return e.error }
+
+// Uncertain reports whether the server may have carried out a request that failed, as when its answer was lost.
+func Uncertain(err error) bool { return is[uncertainError](err) }

@@ -25,10 +25,14 @@ func (c *Client) Item(ctx context.Context, id string) (wire.Item, error) {
 	return get[wire.Item](ctx, c, itemPath(id))
 }
 
-// Edit changes an item's options, target or content.
+// Edit changes an item's options, target or content. After a lost answer it is sent again only
+// by a client from For, and never with content, which could be merged twice or undo a later edit.
 func (c *Client) Edit(ctx context.Context, kind item.Kind, id string, options item.Options) (wire.Item, error) {
-	path := kindPaths[kind] + "/" + url.PathEscape(id)
-	return Call[wire.Item](ctx, c, Request{Method: http.MethodPatch, Path: path, Retry: IfUnprocessed}, options)
+	r := Request{Method: http.MethodPatch, Path: kindPaths[kind] + "/" + url.PathEscape(id)}
+	if c.itemRef == "" || options.Content.Given || options.ContentBase64.Given {
+		r.Retry = IfUnprocessed
+	}
+	return Call[wire.Item](ctx, c, r, options)
 }
 
 // Delete removes a link or a paste.
@@ -52,11 +56,16 @@ func (c *Client) Revisions(ctx context.Context, id string) iter.Seq2[wire.Revisi
 
 // list yields the rows of every page, fetching each page when it is reached. An error is the last thing it yields.
 func list[Page, Row any](ctx context.Context, c *Client, path string, query url.Values, split func(Page) ([]Row, *string)) iter.Seq2[Row, error] {
+	return listWith(ctx, c, nil, path, query, split)
+}
+
+// listWith is list for requests that carry a header.
+func listWith[Page, Row any](ctx context.Context, c *Client, header http.Header, path string, query url.Values, split func(Page) ([]Row, *string)) iter.Seq2[Row, error] {
 	return func(yield func(Row, error) bool) {
 		paged := url.Values{}
 		maps.Copy(paged, query)
 		for {
-			page, err := get[Page](ctx, c, path+"?"+paged.Encode())
+			page, err := Call[Page](ctx, c, Request{Method: http.MethodGet, Path: path + "?" + paged.Encode(), Header: header}, nil)
 			if err != nil {
 				yield(*new(Row), err)
 				return

@@ -5,6 +5,7 @@ import (
 	"fmt"
 	"net/url"
 	"strings"
+	"unicode"
 )
 
 // Ref names an item.
@@ -18,6 +19,8 @@ type Ref struct {
 func ParseRef(text string) (Ref, error) {
 	var ref Ref
 	ref.ID, ref.Fragment, _ = strings.Cut(strings.TrimSpace(text), "#")
+	// Prose puts its own marks after a link. No key has any but - and _.
+	ref.Fragment = strings.TrimRightFunc(ref.Fragment, func(r rune) bool { return r != '-' && r != '_' && (unicode.IsPunct(r) || r == '>') })
 	if address := ref.ID; strings.Contains(address, "://") {
 		u, err := url.Parse(address)
 		if err != nil || !isWeb(u) {

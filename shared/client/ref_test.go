@@ -10,6 +10,7 @@ import (
 func TestParseRef(t *testing.T) {
 	for text, want := range map[string]Ref{
 		"menu":                                {ID: "menu"},
+		"menu#key-_).":                        {ID: "menu", Fragment: "key-_"},
 		"old/code#key":                        {ID: "old/code", Fragment: "key"},
 		"HTTPS://Snip.Example:443/caf%C3%A9+": {Origin: "https://snip.example", ID: "café"},
 		"http://snip.example:443/p/a%2Fb#key": {Origin: "http://snip.example:443", ID: "a/b", Fragment: "key"},

@@ -4,6 +4,7 @@ import (
 	"context"
 	"crypto/tls"
 	"errors"
+	"io"
 	"net"
 	"net/http"
 	"time"
@@ -22,10 +23,13 @@ const (
 	Patiently
 	// IfUnprocessed is for a request that must not be carried out twice.
 	IfUnprocessed
+	// whileReopenable is for opening an item, which the server lets one reader repeat for two minutes.
+	whileReopenable
 )
 
 const (
 	briefTries   = 5
+	reopenTries  = 14 // about two minutes
 	patientTries = 20 // about three minutes
 	// A server that asks for more patience than this is reported instead.
 	longestWait = time.Minute
@@ -44,16 +48,25 @@ func (r Retry) allows(tries int, err error) bool {
 		return false
 	case r == Patiently || Status(err) == http.StatusTooManyRequests:
 		return tries < patientTries
+	case r == whileReopenable && Status(err) != http.StatusInternalServerError: // the line, or a restart
+		return tries < reopenTries
 	case r == IfUnprocessed, tries == 1 && unprocessed(err):
 		return false
 	}
 	return tries < briefTries
 }
 
-func retry[T any](ctx context.Context, c *Client, policy Retry, attempt func() (T, error)) (T, error) {
+func retry[T any](ctx context.Context, c *Client, policy Retry, attempt func() (T, error)) (result T, err error) {
+	uncertain := false
+	defer func() {
+		if uncertain && err != nil && err != io.EOF { //nolint:errorlint // A reader's end must stay bare.
+			err = uncertainError{err}
+		}
+	}()
 	waits := newBackOff()
 	for tries := 1; ; tries++ {
-		result, err := attempt()
+		result, err = attempt()
+		uncertain = uncertain || transient(err) && !unprocessed(err)
 		if err != nil && ctx.Err() != nil {
 			return result, context.Cause(ctx)
 		} else if !policy.allows(tries, err) {

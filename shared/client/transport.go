@@ -15,34 +15,41 @@ const (
 	dialTimeout = 15 * time.Second
 	// A transfer may take any time, but not this long without moving.
 	stallTimeout = 2 * time.Minute
+	// An open that goes silent must be given up while there is still time to repeat it.
+	openStallTimeout = 30 * time.Second
 )
 
-var transport = &http.Transport{
-	Proxy:               http.ProxyFromEnvironment,
-	DialContext:         dial,
-	MaxIdleConnsPerHost: parallelParts,
-	// Ranges and hashes count the bytes as they are stored.
-	DisableCompression: true,
-}
+var transport, openTransport = newTransport(stallTimeout), newTransport(openStallTimeout)
 
-func dial(ctx context.Context, network, address string) (net.Conn, error) {
-	conn, err := (&net.Dialer{Timeout: dialTimeout}).DialContext(ctx, network, address)
-	if err != nil {
-		return nil, err
+func newTransport(stall time.Duration) *http.Transport {
+	return &http.Transport{
+		Proxy: http.ProxyFromEnvironment,
+		DialContext: func(ctx context.Context, network, address string) (net.Conn, error) {
+			conn, err := (&net.Dialer{Timeout: dialTimeout}).DialContext(ctx, network, address)
+			if err != nil {
+				return nil, err
+			}
+			return movingConn{conn, stall}, nil
+		},
+		MaxIdleConnsPerHost: parallelParts,
+		// Ranges and hashes count the bytes as they are stored.
+		DisableCompression: true,
 	}
-	return movingConn{conn}, nil
 }
 
-// movingConn fails once nothing has moved in either direction for stallTimeout.
-type movingConn struct{ net.Conn }
+// movingConn fails once nothing has moved in either direction for stall.
+type movingConn struct {
+	net.Conn
+	stall time.Duration
+}
 
 func (c movingConn) Read(p []byte) (int, error) {
-	_ = c.SetDeadline(time.Now().Add(stallTimeout)) // fails only where Read will
+	_ = c.SetDeadline(time.Now().Add(c.stall)) // fails only where Read will
 	return c.Conn.Read(p)
 }
 
 func (c movingConn) Write(p []byte) (int, error) {
-	_ = c.SetDeadline(time.Now().Add(stallTimeout)) // fails only where Write will
+	_ = c.SetDeadline(time.Now().Add(c.stall)) // fails only where Write will
 	return c.Conn.Write(p)
 }
 
@@ -59,8 +66,8 @@ func newRequest(ctx context.Context, method, address string, header http.Header,
 }
 
 // send makes one exchange, and follows no redirect.
-func send(req *http.Request) (*http.Response, error) {
-	resp, err := transport.RoundTrip(req)
+func send(via *http.Transport, req *http.Request) (*http.Response, error) {
+	resp, err := via.RoundTrip(req)
 	if err != nil {
 		return nil, &NetworkError{originOf(req.URL), err}
 	}

@@ -147,7 +147,7 @@ func (b *partBatch) put(ctx context.Context, part wire.Part) error {
 	for name, value := range part.Headers {
 		req.Header.Set(name, value)
 	}
-	resp, err := send(req)
+	resp, err := send(transport, req)
 	if err != nil {
 		b.count(-body.sent.Load())
 		if unreadable, ok := errors.AsType[sourceError](err); ok {

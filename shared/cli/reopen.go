@@ -1,0 +1,64 @@
+package cli
+
+import (
+	"errors"
+	"fmt"
+	"net/http"
+	"slices"
+	"time"
+
+	"snip/shared/client"
+	"snip/shared/item"
+	"snip/shared/service"
+	"snip/shared/wire"
+)
+
+// failedOpening lets the next command have a view that this one spent in vain,
+// as on a full disk, with a mistyped key after the #, or after Ctrl-C.
+type failedOpening struct {
+	Item     wire.Sealed `json:"item"`
+	Key      string      `json:"key"`
+	FailedAt time.Time   `json:"failed_at"`
+}
+
+func openingFile(origin, id string) string { return fileFor("openings", origin, fileID(id)) }
+
+// unfinishedOpening returns the item and the key of an opening that failed moments ago, or else no key.
+func (a *App) unfinishedOpening(argument string) (h handle, key string, err error) {
+	ref, err := client.ParseRef(argument)
+	if err != nil {
+		return h, "", err
+	}
+	origin, _, err := a.home(ref)
+	if err != nil {
+		return h, "", err
+	}
+	failed, err := load[failedOpening](a.state, openingFile(origin, ref.ID))
+	switch {
+	case err != nil || failed.Key == "":
+		return h, "", err
+	case time.Since(failed.FailedAt) > service.ReopenWindow:
+		return h, "", a.state.forget(openingFile(origin, ref.ID))
+	}
+	c, err := a.connectTo(origin)
+	return handle{Item: wire.Item{Sealed: failed.Item}, client: c, fragment: ref.Fragment}, failed.Key, err
+}
+
+// endOpening remembers an opening that is worth repeating, forgets one that is not, and returns its failure.
+func (a *App) endOpening(h handle, opening client.Opening, failure error) error {
+	file := openingFile(h.client.Origin, h.ID)
+	gone := client.Status(failure) == http.StatusNotFound
+	switch {
+	case !slices.Contains(h.Gates, item.GateMaxViews), client.Denied(failure) && !client.Uncertain(failure):
+		return failure
+	case gone && client.Uncertain(failure):
+		failure = fmt.Errorf("%w; an answer was lost, and a view may have been spent on it", failure)
+		fallthrough
+	case failure == nil, gone, errors.Is(failure, client.ErrWrongHash):
+		return errors.Join(failure, a.state.forget(file))
+	}
+	if err := a.state.save(file, failedOpening{h.Sealed, opening.Key, time.Now()}); err != nil {
+		return errors.Join(failure, err)
+	}
+	return fmt.Errorf("%w\nA view may have been spent. For two minutes from its start, \"snip get\" here has it again and spends no other", failure)
+}

@@ -1,0 +1,87 @@
+package client
+
+import (
+	"context"
+	"crypto/rand"
+	"errors"
+	"net/http"
+
+	"github.com/go-json-experiment/json"
+
+	"snip/shared/wire"
+)
+
+// Opening is one reader's passage through an item's gates. However often it is sent within two minutes, it spends one view.
+type Opening struct {
+	ID       string
+	Password string
+	Key      string // random, and known to this reader only
+}
+
+// NewOpening returns an opening with a key of its own.
+func NewOpening(id, password string) Opening { return Opening{id, password, rand.Text()} }
+
+// OpenLink passes a link's gates, which spends a view, and returns its target.
+func (c *Client) OpenLink(ctx context.Context, id, password string) (string, error) {
+	return NewOpening(id, password).Link(ctx, c)
+}
+
+// OpenPaste passes a paste's gates, which spends a view, and returns its bytes.
+func (c *Client) OpenPaste(ctx context.Context, id, password string) (*Download, error) {
+	return NewOpening(id, password).Paste(ctx, c)
+}
+
+// Link opens a link, and returns its target.
+func (o Opening) Link(ctx context.Context, c *Client) (string, error) {
+	resp, err := retry(ctx, c, whileReopenable, func() (*http.Response, error) { return o.attempt(ctx, c) })
+	if err != nil {
+		return "", err
+	}
+	defer resp.Body.Close()
+	if resp.StatusCode != http.StatusSeeOther || resp.Header.Get("Location") == "" {
+		return "", readError(resp)
+	}
+	return resp.Header.Get("Location"), nil
+}
+
+// Paste opens a paste, and returns its bytes.
+func (o Opening) Paste(ctx context.Context, c *Client) (*Download, error) {
+	d := &Download{ctx: ctx, client: c}
+	var signedURL string // of a large paste; it lasts longer than the opening does
+	d.fetch = func(header http.Header) (*http.Response, error) {
+		if signedURL == "" {
+			resp, err := o.attempt(ctx, c)
+			if err != nil {
+				return nil, err
+			}
+			if d.offset == 0 {
+				d.want = statedHash(resp)
+			}
+			location := redirect(resp)
+			if location == "" {
+				return resp, nil
+			} else if statedHash(resp) == "" {
+				return nil, errors.New("the name now belongs to a link")
+			}
+			signedURL = location
+		}
+		return fetchBare(ctx, signedURL, header)
+	}
+	resp, err := retry(ctx, c, whileReopenable, func() (*http.Response, error) { return d.fetch(nil) })
+	if err != nil {
+		return nil, err
+	}
+	return d, d.begin(resp)
+}
+
+func (o Opening) attempt(ctx context.Context, c *Client) (*http.Response, error) {
+	// A header would lose a password's outer spaces.
+	body, err := json.Marshal(struct {
+		Password string `json:"password,omitzero"`
+	}{o.Password})
+	if err != nil {
+		return nil, err
+	}
+	header := http.Header{"Content-Type": {"application/json"}, wire.HeaderIdempotency: {o.Key}}
+	return c.attempt(ctx, Request{Method: http.MethodPost, Path: pagePath(o.ID), Header: header, Body: body, transport: openTransport})
+}
