@@ -9,9 +9,6 @@ import (
 	"snip/shared/wire"
 )
 
-// Version is the format that this build writes and reads.
-const Version = 1
-
 const (
 	chunkBytes = 768 << 10
 	// maxLineBytes is what one request can restore.

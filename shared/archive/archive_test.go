@@ -36,7 +36,7 @@ var (
 
 func write(t *testing.T, fill func(*archive.Writer), to ...age.Recipient) []byte {
 	var file bytes.Buffer
-	w, err := archive.NewWriter(&file, "https://s.test", time.Unix(0, 0), to...)
+	w, err := archive.NewWriter(&file, archive.Header{Version: wire.ArchiveFormat, Server: "https://s.test", Created: time.Unix(0, 0)}, to...)
 	require.NoError(t, err)
 	fill(w)
 	require.NoError(t, w.Finish())
@@ -134,7 +134,7 @@ func TestTheFormat(t *testing.T) {
 		header + `{"bytes":"AA=="}`:           "belong to no paste",
 		header + `{"item":{"new_gate":true}}`: "new_gate",
 		header + strings.Repeat(" ", 4<<20):   "too long",
-		`{"snip_archive":2,"more":true}`:      "upgrade snip",
+		`{"snip_archive":3,"more":true}`:      "upgrade snip",
 		`{}`:                                  "not a snip archive",
 	} {
 		_, _, err := read(compress(text))

@@ -21,7 +21,7 @@ import (
 // Errors of a Reader, which may be wrapped.
 var (
 	ErrDamaged = errors.New("the archive is cut short or damaged")
-	// ErrWithdrawn ends the bytes of a paste that was deleted while they were being saved.
+	// ErrWithdrawn ends the bytes of a paste that was deleted, or could not be read, while they were being saved.
 	ErrWithdrawn = errors.New("the paste was withdrawn")
 )
 
@@ -66,8 +66,8 @@ func NewReader(in io.Reader, keys func() ([]age.Identity, error)) (*Reader, erro
 	switch err := r.decode(&r.Header); {
 	case err != nil:
 		return nil, err
-	case r.Header.Version > Version:
-		return nil, fmt.Errorf("the archive has format %d, and this snip reads up to %d; upgrade snip", r.Header.Version, Version)
+	case r.Header.Version > wire.ArchiveFormat:
+		return nil, fmt.Errorf("the archive has format %d, and this snip reads up to %d; upgrade snip", r.Header.Version, wire.ArchiveFormat)
 	case r.Header.Version < 1:
 		return nil, errors.New("this is not a snip archive")
 	}
@@ -111,12 +111,7 @@ func (r *Reader) Read(p []byte) (int, error) {
 }
 
 func (r *Reader) nextChunk() error {
-	switch {
-	case r.large == nil:
-		return io.EOF
-	case r.left == 0 && hex.EncodeToString(r.hash.Sum(nil)) != r.large.SHA256:
-		return r.damaged(errors.New("a paste's bytes do not match their hash"))
-	case r.left == 0:
+	if r.large == nil || r.left == 0 && hex.EncodeToString(r.hash.Sum(nil)) == r.large.SHA256 {
 		return io.EOF
 	}
 	l, err := r.nextLine()
@@ -126,6 +121,8 @@ func (r *Reader) nextChunk() error {
 	case l.Withdrawn:
 		r.ahead = l
 		return ErrWithdrawn
+	case r.left == 0:
+		return r.damaged(errors.New("a paste's bytes do not match their hash"))
 	case len(l.Bytes) == 0 || int64(len(l.Bytes)) > r.left:
 		return r.damaged(errors.New("a paste's bytes do not add up to its size"))
 	}

@@ -4,7 +4,6 @@ import (
 	"bytes"
 	"errors"
 	"io"
-	"time"
 
 	"filippo.io/age"
 	"github.com/go-json-experiment/json"
@@ -20,8 +19,8 @@ type Writer struct {
 	layers []io.Closer // innermost first
 }
 
-// NewWriter begins an archive of a server. Without a recipient it is not encrypted.
-func NewWriter(out io.Writer, server string, now time.Time, to ...age.Recipient) (*Writer, error) {
+// NewWriter begins an archive. Without a recipient it is not encrypted.
+func NewWriter(out io.Writer, header Header, to ...age.Recipient) (*Writer, error) {
 	w := new(Writer)
 	if len(to) > 0 {
 		encrypted, err := age.Encrypt(out, to...)
@@ -36,7 +35,7 @@ func NewWriter(out io.Writer, server string, now time.Time, to ...age.Recipient)
 		return nil, err
 	}
 	w.lines, w.layers = jsontext.NewEncoder(compressed), append([]io.Closer{compressed}, w.layers...)
-	return w, json.MarshalEncode(w.lines, Header{Version: Version, Server: server, Created: now.UTC()})
+	return w, json.MarshalEncode(w.lines, header)
 }
 
 // Add writes an entry. A large one must be followed by AddBytes.

@@ -33,10 +33,17 @@ func (cmd *importCmd) restore(ctx context.Context, app *App, c *client.Client, f
 		in = io.NewSectionReader(f, 0, size)
 	}
 
-	r := restorer{app: app, client: c}
-	_, err := cmd.readArchive(app, "restoring", in, size, func(entry wire.Entry, bytes io.Reader) error { return r.add(ctx, entry, bytes) })
+	format, err := c.ArchiveFormat(ctx)
+	if err != nil {
+		return err
+	}
+	r := restorer{app: app, client: c, format: format}
+	_, err = cmd.readArchive(app, "restoring", in, size, func(entry wire.Entry, bytes io.Reader) error { return r.add(ctx, entry, bytes) })
 	if err == nil || errors.Is(err, archive.ErrDamaged) {
 		err = errors.Join(err, r.flush(ctx))
+	}
+	if r.total.Paused > 0 {
+		app.Notef(`items paused, since views that they have left may have been spent after the backup: %d; "snip edit ID --no-paused" resumes one`, r.total.Paused)
 	}
 	if err != nil && r.total.Created > 0 {
 		return fmt.Errorf("%w; %d items are in, and restoring again skips them", err, r.total.Created)
@@ -78,6 +85,7 @@ func (cmd *importCmd) readArchive(app *App, label string, in io.Reader, size int
 type restorer struct {
 	app    *App
 	client *client.Client
+	format int // the newest that the server knows
 	batch  []wire.Entry
 	size   int
 	total  struct {
@@ -85,10 +93,21 @@ type restorer struct {
 		Present int `json:"present"`
 		Ended   int `json:"ended"`
 		Refused int `json:"refused"`
+		Paused  int `json:"paused"`
 	}
 }
 
 func (r *restorer) add(ctx context.Context, entry wire.Entry, bytes io.Reader) error {
+	if entry.Format() > r.format {
+		if isWholeItem(entry) || entry.Item != nil && entry.Item.Retired {
+			r.app.Notef("%s: the server is too old to keep its restrictions; upgrade the server, and restore again", entry.Item.ID)
+			r.total.Refused++
+		}
+		return nil
+	}
+	if report := entry.Report; report != nil && r.format < 2 { // its other members restrict nothing
+		entry.Report = &wire.Report{ID: report.ID, Item: report.Item, Reason: report.Reason, CreatedAt: report.CreatedAt}
+	}
 	if entry.IsLarge() || r.size >= batchBytes || len(r.batch) == wire.MaxEntries {
 		if err := r.flush(ctx); err != nil {
 			return err
@@ -112,6 +131,10 @@ func (r *restorer) send(ctx context.Context, entries ...wire.Entry) (awaited boo
 	for _, refused := range report.Refused {
 		r.app.Notef("%s: %s", refused.ID, refused.Reason)
 	}
+	for _, id := range report.Paused {
+		r.app.Notef("%s: paused", id)
+	}
+	r.total.Paused += len(report.Paused)
 	r.total.Created += report.Created
 	r.total.Present += report.Present
 	r.total.Ended += report.Ended

@@ -3,6 +3,7 @@ package cli
 import (
 	"context"
 	"errors"
+	"fmt"
 	"io"
 	"net/http"
 	"os"
@@ -22,15 +23,17 @@ var errEnded = errors.New("the paste has ended")
 
 // saved is the outcome of writing an archive.
 type saved struct {
-	Items   int    `json:"items"`
-	Pending int    `json:"pending"`
-	Limited int    `json:"limited"`
-	Ended   int    `json:"ended"`
-	KeyFile string `json:"key_file,omitzero"`
+	Items      int      `json:"items"`
+	Pending    int      `json:"pending"`
+	Limited    int      `json:"limited"`
+	Ended      int      `json:"ended"`
+	Unreadable []string `json:"unreadable,omitempty"` // live pastes that are left out, or saved without their history
+	KeyFile    string   `json:"key_file,omitzero"`
 }
 
 // saver copies what a server holds into an archive.
 type saver struct {
+	app     *App
 	client  *client.Client
 	lock    lock
 	archive *archive.Writer
@@ -42,14 +45,14 @@ func saveArchive(ctx context.Context, app *App, c *client.Client, path string, f
 		return errors.New("an archive is not text; name a file to write it to")
 	}
 	c.UserAgent = archiveAgent
-	s := saver{client: c}
+	s := saver{app: app, client: c}
 	defer func() { s.lock.remind(app) }() // after a failure too, or the next run would not call the key new
 	err := app.saveTo(path, "snip", ".archive", func(out io.Writer) error {
 		progress := app.Progress("saving", 0)
 		defer progress.Close()
 		for page, err := range c.Archive(ctx, backup) {
 			if err == nil && s.archive == nil { // only now, so that a refusal makes no key
-				err = s.begin(app, flags, io.MultiWriter(out, progress))
+				err = s.begin(flags, page.Format, io.MultiWriter(out, progress))
 			}
 			if err == nil {
 				err = s.savePage(ctx, page)
@@ -73,19 +76,23 @@ func saveArchive(ctx context.Context, app *App, c *client.Client, path string, f
 	if s.Ended > 0 {
 		app.Notef("left out, because they were gone when their bytes were asked for: %d", s.Ended)
 	}
-	if isStandard(path) {
-		return nil
+	if !isStandard(path) {
+		err = app.Print(s.saved, "")
 	}
-	return app.Print(s.saved, "")
+	if err == nil && len(s.Unreadable) > 0 {
+		err = fmt.Errorf("the archive is written, but lacks bytes that the server could not read, of the pastes named above: %d", len(s.Unreadable))
+	}
+	return err
 }
 
-func (s *saver) begin(app *App, flags encryptionFlags, out io.Writer) error {
-	lock, err := flags.lock(app)
+func (s *saver) begin(flags encryptionFlags, format int, out io.Writer) error {
+	lock, err := flags.lock(s.app)
 	if err != nil {
 		return err
 	}
 	s.lock, s.KeyFile = lock, lock.keyFile
-	s.archive, err = archive.NewWriter(out, s.client.Origin, time.Now(), lock.recipients...)
+	header := archive.Header{Version: max(format, 1), Server: s.client.Origin, Created: time.Now().UTC()}
+	s.archive, err = archive.NewWriter(out, header, lock.recipients...)
 	return err
 }
 
@@ -95,18 +102,63 @@ func (s *saver) savePage(ctx context.Context, page wire.ArchivePage) error {
 		var err error
 		if entry.Revision == nil || len(entry.Revision.Data) > 0 {
 			err = s.archive.Add(entry)
-		} else if err = s.savePaste(ctx, entry); errors.Is(err, errEnded) || client.Status(err) == http.StatusNotFound {
-			s.Ended++
-			entry = wire.Entry{Item: entry.Item, Withdrawn: true}
-			err = s.archive.Add(entry)
+			s.count(entry)
+		} else if err = s.savePaste(ctx, entry); err == nil {
+			s.count(entry)
+		} else if bytesMissing(err) {
+			err = s.salvage(ctx, entry, err)
 		}
 		if err != nil {
 			return err
 		}
-		if isWholeItem(entry) {
-			s.Items++
+	}
+	return nil
+}
+
+func (s *saver) count(entry wire.Entry) {
+	if isWholeItem(entry) {
+		s.Items++
+	}
+}
+
+// bytesMissing reports whether a failure may concern one paste only. Storage answers 403 or 404 for a blob that is gone.
+func bytesMissing(err error) bool {
+	return errors.Is(err, errEnded) || errors.Is(err, client.ErrWrongHash) ||
+		slices.Contains([]int{http.StatusForbidden, http.StatusNotFound, http.StatusInternalServerError}, client.Status(err))
+}
+
+// salvage withdraws a paste that could not be saved. Unless it has ended, it is named, and its last revision is saved alone if that can be read.
+func (s *saver) salvage(ctx context.Context, last wire.Entry, cause error) error {
+	withdrawal := wire.Entry{Item: last.Item, Withdrawn: true}
+	if err := s.archive.Add(withdrawal); err != nil {
+		return err
+	}
+	current, err := s.client.Item(ctx, last.Item.ID)
+	switch {
+	case client.Status(err) == http.StatusNotFound, err == nil && !current.CreatedAt.Equal(last.Item.Created):
+		s.Ended++
+		return nil
+	case err != nil:
+		return err
+	}
+	s.Unreadable = append(s.Unreadable, last.Item.ID)
+
+	if number := last.Revision.Number; number > 1 {
+		last.Item, last.Revision = new(*last.Item), new(*last.Revision)
+		last.Item.Revision, last.Item.LargestEarlier, last.Revision.Number = 1, 0, 1
+		switch err := s.saveRevision(ctx, last, number); {
+		case err == nil:
+			s.count(last)
+			s.app.Notef("%s: saved without its earlier revisions, of which one cannot be read: %v", last.Item.ID, cause)
+			return nil
+		case !bytesMissing(err):
+			return err
+		}
+		if err := s.archive.Add(withdrawal); err != nil {
+			return err
 		}
 	}
+	s.app.Notef("%s: left out, because its bytes cannot be read: %v", last.Item.ID, cause)
 	return nil
 }
 
@@ -129,15 +181,17 @@ func (s *saver) savePaste(ctx context.Context, last wire.Entry) error {
 		}
 	}
 	for _, revision := range slices.Backward(earlier) {
-		if err := s.saveRevision(ctx, wire.Entry{Item: last.Item, Revision: &revision}); err != nil {
+		entry := wire.Entry{Item: last.Item, Revision: &revision, RestorePaused: last.RestorePaused}
+		if err := s.saveRevision(ctx, entry, revision.Number); err != nil {
 			return err
 		}
 	}
-	return s.saveRevision(ctx, last)
+	return s.saveRevision(ctx, last, last.Revision.Number)
 }
 
-func (s *saver) saveRevision(ctx context.Context, entry wire.Entry) error {
-	download, err := s.client.Download(ctx, entry.Item.ID, entry.Revision.Number)
+// saveRevision writes an entry with the bytes of the revision that has this number on the server.
+func (s *saver) saveRevision(ctx context.Context, entry wire.Entry, number int) error {
+	download, err := s.client.Download(ctx, entry.Item.ID, number)
 	if err != nil {
 		return err
 	}

@@ -15,6 +15,8 @@ import (
 
 const archivePath = "/api/v1/archive"
 
+var knownFormat = http.Header{wire.HeaderArchiveFormat: {strconv.Itoa(wire.ArchiveFormat)}}
+
 // ImportLinks imports rows that are in order of line, in as many requests as the server asks for.
 func (c *Client) ImportLinks(ctx context.Context, in wire.ImportLinks) (total wire.ImportReport, err error) {
 	for len(in.Links) > 0 {
@@ -34,14 +36,14 @@ func (c *Client) ImportLinks(ctx context.Context, in wire.ImportLinks) (total wi
 
 // ExportLinks yields the pages of the caller's links or, for an admin, of another owner's.
 func (c *Client) ExportLinks(ctx context.Context, owner string) iter.Seq2[wire.ExportedLinks, error] {
-	return list(ctx, c, "/api/v1/export/links", url.Values{"owner": {owner}}, func(p wire.ExportedLinks) ([]wire.ExportedLinks, *string) {
+	return listWith(ctx, c, knownFormat, "/api/v1/export/links", url.Values{"owner": {owner}}, func(p wire.ExportedLinks) ([]wire.ExportedLinks, *string) {
 		return []wire.ExportedLinks{p}, p.Next
 	})
 }
 
 // Archive yields the pages of everything that the server holds, or of what a backup takes.
 func (c *Client) Archive(ctx context.Context, backup bool) iter.Seq2[wire.ArchivePage, error] {
-	return list(ctx, c, archivePath, url.Values{"backup": {strconv.FormatBool(backup)}}, func(p wire.ArchivePage) ([]wire.ArchivePage, *string) {
+	return listWith(ctx, c, knownFormat, archivePath, url.Values{"backup": {strconv.FormatBool(backup)}}, func(p wire.ArchivePage) ([]wire.ArchivePage, *string) {
 		return []wire.ArchivePage{p}, p.Next
 	})
 }
@@ -49,4 +51,10 @@ func (c *Client) Archive(ctx context.Context, backup bool) iter.Seq2[wire.Archiv
 // Restore adds entries of an archive to the server.
 func (c *Client) Restore(ctx context.Context, entries ...wire.Entry) (wire.RestoreReport, error) {
 	return Call[wire.RestoreReport](ctx, c, Request{Method: http.MethodPost, Path: archivePath, Retry: Patiently}, wire.RestoreEntries{Entries: entries})
+}
+
+// ArchiveFormat returns the newest format of entries that the server can restore.
+func (c *Client) ArchiveFormat(ctx context.Context) (int, error) {
+	report, err := c.Restore(ctx)
+	return max(report.Format, 1), err
 }

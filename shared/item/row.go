@@ -27,7 +27,7 @@ func RowOf(link *Item, visits int64) Row {
 	row := Row{Code: link.ID, Created: link.Created, Visits: visits, Locked: link.PasswordHash != "", Options: Options{
 		URL: SetUnlessZero(link.URL), FallbackURL: SetUnlessZero(link.FallbackURL), Title: SetUnlessZero(link.Title),
 		Permanent: SetUnlessZero(link.Permanent), ForwardQuery: SetUnlessZero(link.ForwardQuery),
-		MaxViews: SetUnlessZero(link.MaxViews - link.Views), Private: SetUnlessZero(link.Private),
+		MaxViews: SetUnlessZero(link.MaxViews - link.Views), Private: SetUnlessZero(link.Private), Paused: SetUnlessZero(link.Paused),
 		Tags: SetUnlessEmpty(link.Tags), Readers: SetUnlessEmpty(link.Readers), Editors: SetUnlessEmpty(link.Editors),
 	}}
 	if link.Alias {

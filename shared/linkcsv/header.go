@@ -28,6 +28,7 @@ const (
 	viewsLeft
 	password
 	hasPassword
+	paused
 	private
 	readers
 	editors
@@ -56,6 +57,7 @@ var names = [roleCount]string{
 	viewsLeft:    "viewsleft",
 	password:     "password",
 	hasPassword:  "haspassword passwordprotected",
+	paused:       "paused ispaused",
 	private:      "private",
 	readers:      "readers",
 	editors:      "editors",

@@ -136,7 +136,7 @@ func (w *row) link() item.Row {
 // readLimits reads who may open the link and for how long, and fails on a limit that it cannot keep.
 func (w *row) readLimits(link *item.Row) {
 	link.Expires, link.Starts = item.SetUnlessZero(w.when(expires)), item.SetUnlessZero(w.when(starts))
-	link.Private = item.SetUnlessZero(w.flag(private))
+	link.Private, link.Paused = item.SetUnlessZero(w.flag(private)), item.SetUnlessZero(w.flag(paused))
 	link.Readers, link.Editors = w.list(readers, ",|;"), w.list(editors, ",|;")
 
 	w.limitViews(link, viewsLeft, 0)
@@ -160,7 +160,7 @@ func (w *row) readLimits(link *item.Row) {
 		if !limitsNothing(w.header.cells[i], w.cells[i]) && w.err == nil {
 			// The value may be a secret, so it is not quoted.
 			w.err = fmt.Errorf("the column %.40q may limit who sees the link or for how long, and snip cannot keep it; "+
-				"rename it to expires, starts, max_views, password, private or readers, or remove it", w.header.cells[i])
+				"rename it to expires, starts, paused, max_views, password, private or readers, or remove it", w.header.cells[i])
 		}
 	}
 }

@@ -37,7 +37,7 @@ func unguard(cell string) string {
 var exported = []string{
 	"\ufeffshort_url", // without the byte-order mark, Excel does not read UTF-8
 	"alias", "url", "title", "tags", "created_at", "visits", "expires", "starts", "views_left",
-	"has_password", "private", "readers", "editors", "permanent", "forward_query", "fallback_url",
+	"has_password", "private", "readers", "editors", "permanent", "forward_query", "fallback_url", "paused",
 }
 
 // Writer writes snip's own export.
@@ -73,6 +73,7 @@ func (w *Writer) Write(link item.Row) error {
 		onlyIf(link.Permanent.Value, "true"),
 		onlyIf(link.ForwardQuery.Value, "true"),
 		link.FallbackURL.Value,
+		onlyIf(link.Paused.Value, "true"),
 	}
 	for i, cell := range cells {
 		cells[i] = guard(cell)

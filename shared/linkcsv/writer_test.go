@@ -32,7 +32,7 @@ func TestExportReadsBackWithEveryOption(t *testing.T) {
 		{Line: 3, Created: created, Visits: 9, Locked: true, Options: item.Options{
 			Alias: item.Set("-Menu"), URL: item.Set("tel:+15550100"), Title: item.Set("=1+1"), Tags: item.Set([]string{"@a", "b|c", `d, "e"`}),
 			Expires: item.Set[item.When]("2031-01-01T00:00:00Z"), Starts: item.Set[item.When]("2030-01-01T00:00:00Z"),
-			MaxViews: item.Set(3), Private: item.Set(true), Readers: item.Set([]string{"ann", "bo"}), Editors: item.Set([]string{"cy"}),
+			MaxViews: item.Set(3), Paused: item.Set(true), Private: item.Set(true), Readers: item.Set([]string{"ann", "bo"}), Editors: item.Set([]string{"cy"}),
 			Permanent: item.Set(true), ForwardQuery: item.Set(true), FallbackURL: item.Set("https://example.com/over"),
 		}},
 	}

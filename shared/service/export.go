@@ -2,7 +2,6 @@ package service
 
 import (
 	"context"
-	"errors"
 	"log/slog"
 	"strconv"
 	"strings"
@@ -35,6 +34,24 @@ type Saved struct {
 	Data     []byte        // the revision's bytes, unless they travel apart
 	// Withdrawn takes back the earlier revisions of a paste that ended while it was being saved.
 	Withdrawn bool
+	// RestorePaused leaves it to the item's owner to give back any views that were spent since it was saved.
+	RestorePaused bool
+}
+
+// Purpose is what an export is for, which decides what becomes of items whose views are limited.
+type Purpose int
+
+const (
+	// ForMove takes them as they are, since no more views are to be spent here.
+	ForMove Purpose = iota
+	// ForBackup has them restored paused. A paste with one view stays out, since it is meant to leave no copy.
+	ForBackup
+	// ForBackupWithoutPausing leaves them all out, for a format that cannot have them restored paused.
+	ForBackupWithoutPausing
+)
+
+func (p Purpose) leavesOut(it *item.Item) bool {
+	return p == ForBackup && it.Kind == item.Paste && it.MaxViews == 1 || p == ForBackupWithoutPausing && it.MaxViews > 0
 }
 
 // ArchivePage is one page of an export.
@@ -71,8 +88,7 @@ func (s *Service) ExportLinks(ctx context.Context, caller access.Caller, owner, 
 
 // Export returns a page of everything, having read up to limit records. Each paste comes once, at its
 // current revision, and with its bytes only where that is all there is to it and the page has room.
-// A backup leaves out items with a limit on views, since restoring it would give back the views spent since.
-func (s *Service) Export(ctx context.Context, caller access.Caller, backup bool, cursor string, limit int) (page ArchivePage, err error) {
+func (s *Service) Export(ctx context.Context, caller access.Caller, purpose Purpose, cursor string, limit int) (page ArchivePage, err error) {
 	if err := caller.NeedAdmin(); err != nil {
 		return page, err
 	}
@@ -89,7 +105,7 @@ func (s *Service) Export(ctx context.Context, caller access.Caller, backup bool,
 	case part == "items" || part == "aliases": // apart, since a restore refuses a code that would hide an alias
 		var records []store.Record
 		if records, within, err = s.regions.Primary.Store.Scan(ctx, within, limit); err == nil {
-			err = s.saveItems(ctx, &page, records, part == "aliases", backup)
+			err = s.saveItems(ctx, &page, records, part == "aliases", purpose)
 		}
 	default:
 		return page, errCursor
@@ -107,7 +123,7 @@ func (s *Service) settleVisits(ctx context.Context) {
 	}
 }
 
-func (s *Service) saveItems(ctx context.Context, page *ArchivePage, records []store.Record, aliases, backup bool) error {
+func (s *Service) saveItems(ctx context.Context, page *ArchivePage, records []store.Record, aliases bool, purpose Purpose) error {
 	now := s.Now()
 	var live []*item.Item
 	for _, r := range records {
@@ -123,7 +139,7 @@ func (s *Service) saveItems(ctx context.Context, page *ArchivePage, records []st
 		case !e.Live(now):
 		case e.Upload != nil || e.Restoring != "":
 			page.Pending++
-		case backup && e.MaxViews > 0:
+		case purpose.leavesOut(e.Item):
 			page.Limited++
 		default:
 			live = append(live, e.Item)
@@ -141,8 +157,8 @@ func (s *Service) saveItems(ctx context.Context, page *ArchivePage, records []st
 	saved, room := make([]Saved, len(live)), int64(archivePageBytes)
 	workers := s.bulkWorkers()
 	for i, it := range live {
-		saved[i] = Saved{Item: it, Counts: counts[i]}
-		if it.MaxViews > 0 {
+		saved[i] = Saved{Item: it, Counts: counts[i], RestorePaused: it.MaxViews > 0 && purpose == ForBackup}
+		if it.MaxViews > 0 && purpose == ForMove {
 			workers.Go(func() error { return s.issueReceipt(ctx, it) })
 		}
 		if it.Kind != item.Paste {
@@ -151,11 +167,12 @@ func (s *Service) saveItems(ctx context.Context, page *ArchivePage, records []st
 		saved[i].Revision = item.Revision{Number: it.Revision, Content: *it.Content}
 		if it.Revision == 1 && it.Content.Size <= min(item.MaxTextBytes, room) {
 			room -= it.Content.Size
-			workers.Go(func() (err error) {
-				if saved[i].Data, err = s.load(ctx, it.Content); errors.Is(err, catalog.ErrNotFound) {
-					return nil // it has just ended, which whoever asks for its bytes will find
+			workers.Go(func() error {
+				// Bytes that cannot be read must not stop the rest. The client asks for them apart, and learns why.
+				if data, err := s.load(ctx, it.Content); err == nil {
+					saved[i].Data = data
 				}
-				return err
+				return ctx.Err()
 			})
 		}
 	}

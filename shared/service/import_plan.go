@@ -87,6 +87,9 @@ func (im *Import) isNew(in *incomingLink) bool {
 			in.refusal = compare(in, holder)
 			in.present = in.refusal == nil
 			return false
+		case holder != nil && holder.Owner == item.TakenDown:
+			in.refusal = fmt.Errorf("%.80q was taken down, and no import can use it again", name)
+			return false
 		case !im.owner.MayTake(holder):
 			in.refusal = fmt.Errorf("%.80q is taken, by a user who held it before", name)
 			return false
@@ -114,7 +117,7 @@ func compare(in *incomingLink, holder *item.Item) error {
 		return fmt.Errorf("%.80q is taken by the alias %.80q, which matches in any letter case and leads elsewhere", in.ID(), holder.ID)
 	case holder.URL != link.URL:
 		return fmt.Errorf("%.80q is taken by an item that leads elsewhere", in.ID())
-	case (in.Locked || in.Password.Value != "") && holder.PasswordHash == "", link.Private && !holder.Private,
+	case (in.Locked || in.Password.Value != "") && holder.PasswordHash == "", link.Private && !holder.Private, link.Paused && !holder.Paused,
 		link.MaxViews > 0 && holder.MaxViews == 0, !link.Expires.IsZero() && holder.Expires.IsZero(), !link.Starts.IsZero() && holder.Starts.IsZero():
 		return fmt.Errorf("the link is already here as %.80q, without this row's limits on who opens it or when; edit or delete that link", holder.ID)
 	}

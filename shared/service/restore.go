@@ -20,6 +20,8 @@ type Restored struct {
 	Refused                 []RefusedItem
 	// Awaited is the pastes whose revision must now be sent as an upload, and then given again.
 	Awaited []string
+	// Paused is the items that this restore paused or, in case its answer was lost, that an earlier one did.
+	Paused []string
 }
 
 // RefusedItem says why an item was not restored.
@@ -90,6 +92,9 @@ func (r *restoration) count(step *restoreStep, err error) error {
 		if r.Created++; step.Item.Owner != "" && step.Counts.Total > 0 {
 			r.ranks[step.Item.Owner] = append(r.ranks[step.Item.Owner], visit.Rank{Ref: catalog.RefOf(step.Item), Total: step.Counts.Total})
 		}
+	}
+	if step.pausedByRestore && step.isLast() && !refused && (step.outcome == written || step.outcome == present) {
+		r.Paused = append(r.Paused, step.Item.ID)
 	}
 	return nil
 }

@@ -31,7 +31,8 @@ const (
 type restoreStep struct {
 	*Service
 	Saved
-	outcome outcome
+	outcome         outcome
+	pausedByRestore bool // and not by its owner, before it was saved
 
 	bytes incoming
 	keep  []store.Write // gives the blob of bytes to the item
@@ -47,6 +48,9 @@ func (r *restoreStep) run(ctx context.Context) error {
 		return err
 	}
 	defer r.release(ctx, &r.bytes)
+	if r.RestorePaused && !r.Item.Paused {
+		r.Item.Paused, r.pausedByRestore = true, true
+	}
 	return store.UntilSettled(ctx, func() error { return r.try(ctx) })
 }
 
@@ -117,14 +121,16 @@ func (r *restoreStep) try(ctx context.Context) error {
 	case r.Withdrawn && standIn:
 		return r.Catalog.Apply(ctx, catalog.Change{Old: own}, now)
 	case r.Withdrawn || !it.Live(now):
-		if r.outcome = ended; it.Owner == "" || own.Item != nil || clash && !it.Alias {
+		// A takedown outranks the claim that its item's owner may have here from an earlier archive.
+		outranks := it.Owner == item.TakenDown && own.Item != nil && !own.Live(now) && own.Owner != item.TakenDown
+		if r.outcome = ended; it.Owner == "" || own.Item != nil && !outranks || clash && !it.Alias {
 			return nil
 		}
-		return r.Catalog.Apply(ctx, catalog.Change{New: it.Claim()}, now)
+		return r.Catalog.Apply(ctx, catalog.Change{Old: own, New: it.Claim()}, now)
 	case standIn:
 		it.Incarnation = own.Incarnation
 	case own.Live(now) && identity(own.Item) == identity(it):
-		r.outcome = present
+		r.outcome, r.pausedByRestore = present, r.pausedByRestore && own.Paused
 		return nil
 	case own.Live(now) || !mayTake(it, own) || clash:
 		return fault.New(fault.Conflict, "its name is taken here")

@@ -16,14 +16,30 @@ import (
 )
 
 func (t transfer) exportArchive(w http.ResponseWriter, r *http.Request, caller access.Caller) error {
-	query, badQuery := queryOf(r, "backup", "cursor")
+	query, badQuery := httpx.Query(r)
 	backup, badSwitch := switchOf(query, "backup")
-	if err := cmp.Or(badQuery, badSwitch); err != nil {
+	format, badFormat := formatOf(r)
+	if err := cmp.Or(badQuery, badSwitch, badFormat); err != nil {
 		return err
 	}
+	purpose := service.ForMove
+	if backup && format < 2 {
+		purpose = service.ForBackupWithoutPausing
+	} else if backup {
+		purpose = service.ForBackup
+	}
 	return writePage(w, func(limit int) (any, error) {
-		page, err := t.service.Export(r.Context(), caller, backup, query.Get("cursor"), limit)
-		return wire.ArchivePage{Entries: entriesOf(page.Archive), Pending: page.Pending, Limited: page.Limited, Next: cursorOf(page.Next)}, err
+		page, err := t.service.Export(r.Context(), caller, purpose, query.Get("cursor"), limit)
+		if err != nil {
+			return nil, err
+		}
+		entries := entriesOf(page.Archive)
+		for _, entry := range entries {
+			if entry.Format() > format {
+				return nil, errOldClient(entry.Item.ID, entry.Format())
+			}
+		}
+		return wire.ArchivePage{Entries: entries, Format: format, Pending: page.Pending, Limited: page.Limited, Next: cursorOf(page.Next)}, nil
 	})
 }
 
@@ -48,7 +64,10 @@ func (t transfer) restoreArchive(w http.ResponseWriter, r *http.Request, caller 
 	if err != nil {
 		return err
 	}
-	report := wire.RestoreReport{Created: restored.Created, Present: restored.Present, Ended: restored.Ended, Awaited: restored.Awaited}
+	report := wire.RestoreReport{
+		Created: restored.Created, Present: restored.Present, Ended: restored.Ended, Awaited: restored.Awaited, Paused: restored.Paused,
+		Format: wire.ArchiveFormat,
+	}
 	for _, refused := range restored.Refused {
 		report.Refused = append(report.Refused, wire.RefusedItem(refused))
 	}
@@ -64,7 +83,7 @@ func entriesOf(part service.Archive) (entries []wire.Entry) {
 	}
 	entries = append(entries, abuseEntries(part.Abuse)...)
 	for _, saved := range part.Items {
-		entry := wire.Entry{Item: savedItem(saved.Item)}
+		entry := wire.Entry{Item: savedItem(saved.Item), RestorePaused: saved.RestorePaused}
 		if saved.Counts.Total+saved.Counts.Bots > 0 {
 			entry.Visits = new(wire.Visits(saved.Counts))
 		}
@@ -86,7 +105,7 @@ func addEntry(part *service.Archive, e wire.Entry) error {
 		part.Keys = append(part.Keys, access.Key{ID: k.ID, Hash: k.Hash, User: k.User, Tier: access.Tier(k.Tier), Created: k.CreatedAt})
 	}
 	if e.Item != nil {
-		saved := service.Saved{Item: itemOf(e.Item), Withdrawn: e.Withdrawn}
+		saved := service.Saved{Item: itemOf(e.Item), Withdrawn: e.Withdrawn, RestorePaused: e.RestorePaused}
 		if e.Visits != nil {
 			saved.Counts = visit.Counts(*e.Visits)
 		}
@@ -105,7 +124,7 @@ func savedItem(it *item.Item) *wire.SavedItem {
 		TokenHash: it.TokenHash, Retired: it.Retired, Expires: it.Expires, Starts: it.Starts, MaxViews: it.MaxViews, Views: it.Views,
 		PasswordHash: it.PasswordHash, Private: it.Private, Readers: it.Readers, Editors: it.Editors, Title: it.Title, Tags: it.Tags,
 		URL: it.URL, Reuse: it.Reuse, Permanent: it.Permanent, ForwardQuery: it.ForwardQuery, FallbackURL: it.FallbackURL,
-		Name: it.Name, Language: it.Language, Encrypted: it.Encrypted, LargestEarlier: it.LargestEarlier,
+		Name: it.Name, Language: it.Language, Encrypted: it.Encrypted, LargestEarlier: it.LargestEarlier, Paused: it.Paused,
 	}
 }
 
@@ -115,6 +134,6 @@ func itemOf(it *wire.SavedItem) *item.Item {
 		TokenHash: it.TokenHash, Retired: it.Retired, Expires: it.Expires, Starts: it.Starts, MaxViews: it.MaxViews, Views: it.Views,
 		PasswordHash: it.PasswordHash, Private: it.Private, Readers: it.Readers, Editors: it.Editors, Title: it.Title, Tags: it.Tags,
 		URL: it.URL, Reuse: it.Reuse, Permanent: it.Permanent, ForwardQuery: it.ForwardQuery, FallbackURL: it.FallbackURL,
-		Name: it.Name, Language: it.Language, Encrypted: it.Encrypted, LargestEarlier: it.LargestEarlier,
+		Name: it.Name, Language: it.Language, Encrypted: it.Encrypted, LargestEarlier: it.LargestEarlier, Paused: it.Paused,
 	}
 }

@@ -50,7 +50,7 @@ func (t transfer) importLinks(w http.ResponseWriter, r *http.Request, caller acc
 }
 
 func (t transfer) importFile(w http.ResponseWriter, r *http.Request, caller access.Caller) error {
-	query, badQuery := queryOf(r, "owner", "dry_run", "from_line", "domain", "date_order", "decimal_mark", "timezone")
+	query, badQuery := httpx.Query(r)
 	dryRun, badSwitch := switchOf(query, "dry_run")
 	from, badLine := fromLine(query)
 	options, badZone := csvOptions(query)
@@ -126,12 +126,20 @@ func runImport(ctx context.Context, im *service.Import, from int, read func() ([
 }
 
 func (t transfer) exportLinks(w http.ResponseWriter, r *http.Request, caller access.Caller) error {
-	query, err := queryOf(r, "owner", "cursor")
-	if err != nil {
+	query, badQuery := httpx.Query(r)
+	format, badFormat := formatOf(r)
+	if err := cmp.Or(badQuery, badFormat); err != nil {
 		return err
 	}
+	// Other programs get each row whole, but snip's own command keeps only the columns that it knows.
+	dropsPaused := format < 2 && r.UserAgent() == "snip"
 	return writePage(w, func(limit int) (any, error) {
 		links, next, err := t.service.ExportLinks(r.Context(), caller, query.Get("owner"), query.Get("cursor"), limit)
+		for _, link := range links {
+			if link.Paused.Value && dropsPaused {
+				return nil, errOldClient(link.ID(), 2)
+			}
+		}
 		return wire.ExportedLinks{BaseURL: t.service.Settings.BaseURL, Links: links, Next: cursorOf(next)}, err
 	})
 }

@@ -191,7 +191,7 @@ func TestRequestsThatImportNothing(t *testing.T) {
 	s := start(t)
 	ann := s.user(t, "ann", "premium")
 	for query, want := range map[string]string{
-		"dryrun=true": "unknown parameter", "dry_run=perhaps": "true or false", "timezone=Local": "not a zone",
+		"dryrun=true": "unknown query parameter", "dry_run=perhaps": "true or false", "timezone=Local": "not a zone",
 		"from_line=x": "next_line", "owner=bo": "an admin key", "date_order=us": "dmy",
 	} {
 		_, err := post(t, ann, query, numbered(0, 1))

@@ -2,9 +2,9 @@
 package transfer
 
 import (
+	"cmp"
 	"net/http"
 	"net/url"
-	"slices"
 	"strconv"
 
 	"github.com/go-json-experiment/json"
@@ -12,6 +12,7 @@ import (
 	"snip/shared/fault"
 	"snip/shared/httpx"
 	"snip/shared/service"
+	"snip/shared/wire"
 )
 
 const (
@@ -53,17 +54,6 @@ func writePage(w http.ResponseWriter, read func(limit int) (page any, err error)
 	}
 }
 
-// queryOf refuses a parameter that is not known, so that a misspelt dry_run imports nothing.
-func queryOf(r *http.Request, known ...string) (url.Values, error) {
-	query, err := httpx.Query(r)
-	for name := range query {
-		if !slices.Contains(known, name) {
-			return nil, fault.New(fault.Invalid, "unknown parameter %.80q", name)
-		}
-	}
-	return query, err
-}
-
 // switchOf reads a parameter that is true if it is given with no value.
 func switchOf(query url.Values, name string) (bool, error) {
 	if query.Get(name) == "" {
@@ -74,6 +64,21 @@ func switchOf(query url.Values, name string) (bool, error) {
 		return false, fault.InField(name, "it must be true or false")
 	}
 	return on, nil
+}
+
+// formatOf returns the newest format of entries that both ends know.
+func formatOf(r *http.Request) (int, error) {
+	format, err := strconv.Atoi(cmp.Or(r.Header.Get(wire.HeaderArchiveFormat), "1"))
+	if err != nil || format < 1 {
+		return 0, fault.New(fault.Invalid, "%s must be a whole number of 1 or more", wire.HeaderArchiveFormat)
+	}
+	return min(format, wire.ArchiveFormat), nil
+}
+
+// errOldClient refuses a client that would write an item down without one of its restrictions.
+func errOldClient(id string, needed int) error {
+	return fault.New(fault.Invalid, "%.80q has a restriction that this client does not know, and would drop; upgrade snip, or send \"%s: %d\" from a program that keeps it",
+		id, wire.HeaderArchiveFormat, needed)
 }
 
 func cursorOf(next string) *string {

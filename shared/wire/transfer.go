@@ -6,6 +6,12 @@ import (
 	"snip/shared/item"
 )
 
+// ArchiveFormat is the newest format of entries that this build knows. Format 2 added pausing.
+const ArchiveFormat = 2
+
+// HeaderArchiveFormat carries a client's ArchiveFormat. Without it, that is 1.
+const HeaderArchiveFormat = "X-Archive-Format"
+
 // ImportLinks asks for rows to be imported.
 type ImportLinks struct {
 	Links  []item.Row `json:"links"`
@@ -40,6 +46,7 @@ type ExportedLinks struct {
 // ArchivePage is one page of everything that a server holds.
 type ArchivePage struct {
 	Entries []Entry `json:"entries"`
+	Format  int     `json:"format,omitzero"`  // the newest that both ends know; 1 if absent
 	Pending int     `json:"pending,omitzero"` // pastes left out because their upload is not ready
 	Limited int     `json:"limited,omitzero"` // items that a backup leaves out because their views are limited
 	Next    *string `json:"next"`
@@ -61,6 +68,9 @@ type RestoreReport struct {
 	Refused []RefusedItem `json:"refused"`
 	// Awaited is the pastes whose revision must be sent as an upload, after which its entry is sent again.
 	Awaited []string `json:"awaited,omitempty"`
+	// Paused is the items that a restore has paused, and that are paused still.
+	Paused []string `json:"paused,omitempty"`
+	Format int      `json:"format,omitzero"` // the newest that the server knows; 1 if absent
 }
 
 // RefusedItem says why an item was not restored.
@@ -70,7 +80,7 @@ type RefusedItem struct {
 }
 
 // Entry is one thing that a server holds. It and the types below are also the format of archives:
-// a change to them that an older snip must not overlook raises archive.Version.
+// a change to them that an older snip must not overlook raises ArchiveFormat, and shows in Format.
 type Entry struct {
 	Counter *SavedCounter `json:"counter,omitzero"`
 	Blocks  *Blocks       `json:"blocks,omitzero"`
@@ -81,6 +91,16 @@ type Entry struct {
 	Visits    *Visits        `json:"visits,omitzero"`
 	Revision  *SavedRevision `json:"revision,omitzero"`
 	Withdrawn bool           `json:"withdrawn,omitzero"`
+	// RestorePaused is set in a backup, for an item whose limited views may have been spent since.
+	RestorePaused bool `json:"restore_paused,omitzero"`
+}
+
+// Format returns the oldest format that holds all of the entry's restrictions.
+func (e *Entry) Format() int {
+	if e.RestorePaused || e.Item != nil && e.Item.Paused {
+		return 2
+	}
+	return 1
 }
 
 // SavedCounter is the state of one region's link ids.
@@ -113,6 +133,7 @@ type SavedItem struct {
 
 	Expires      time.Time `json:"expires_at,omitzero"`
 	Starts       time.Time `json:"starts,omitzero"`
+	Paused       bool      `json:"paused,omitzero"`
 	MaxViews     int       `json:"max_views,omitzero"`
 	Views        int       `json:"views_spent,omitzero"`
 	PasswordHash string    `json:"password_hash,omitzero"`
