@@ -35,6 +35,21 @@ func (s *session) listed(user wire.Key, query string) (ids []string) {
 }
 
 func listing(s *session) {
+	s.test("a parameter that would be ignored is refused", func(s *session) {
+		link := s.link(nil)
+		for path, named := range map[string]string{
+			"/api/v1/items?tags=x":                 "tags",
+			"/api/v1/items?tag=a&tag=b":            "twice",
+			visitsPath(link) + "?since=2027-01-01": "since",
+			apiPath(link) + "?revision=1":          "revision",
+			"/api/v1/export/links?tag=x":           "tag",
+		} {
+			s.get(path).as(s.owner.Key).refused(400, named)
+		}
+		s.delete(apiPath(link)+"?dry_run=1").as(s.owner.Key).refused(400, "dry_run")
+		s.inspect(link.ID)
+	})
+
 	s.test("the list has the caller's items, newest first, a page at a time", func(s *session) {
 		s.link(nil)
 		s.owner = s.newUser()

@@ -55,6 +55,15 @@ func open(views, size int) func(*world) func() error {
 	}
 }
 
+func openWithNonce(w *world) func() error {
+	o := named("secret")
+	o.MaxViews = item.Set(1)
+	w.paste(owner, o, inBlob)
+	return func() error {
+		return errorOf(w.Open(w.t.Context(), anonymous, "secret", service.Opening{Nonce: "a nonce of the least length"}))
+	}
+}
+
 func deleteAfter(setUp func(*world)) func(*world) func() error {
 	return func(w *world) func() error {
 		setUp(w)
@@ -103,6 +112,7 @@ var scenarios = map[string]scenario{
 	"edit into a record": {editHistory(item.Options{ContentBase64: item.Set(noise(inRecord, 3))}), true},
 	"edit into a blob":   {editHistory(item.Options{ContentBase64: item.Set(noise(inBlob, 3))}), true},
 	"extend a life":      {editHistory(item.Options{Expires: item.Set[item.When]("never")}), true},
+	"limit the views":    {editHistory(item.Options{MaxViews: item.Set(5)}), true},
 	"edit a reused link": {repeatable: true, prepare: func(w *world) func() error {
 		id := w.link(owner, &item.Options{Reuse: item.Set(true)}).Item.ID
 		return func() error {
@@ -110,11 +120,12 @@ var scenarios = map[string]scenario{
 		}
 	}},
 
-	"spend a view":     {prepare: open(2, inBlob)},
-	"burn a paste":     {prepare: open(1, inBlob)},
-	"burn a download":  {prepare: open(1, downloaded)},
-	"delete a paste":   {prepare: deleteAfter(func(w *world) { w.history(owner, "notes") })},
-	"delete an upload": {prepare: deleteAfter(func(w *world) { w.upload(anonymous, "notes") })},
+	"spend a view":      {prepare: open(2, inBlob)},
+	"burn a paste":      {prepare: open(1, inBlob)},
+	"burn a download":   {prepare: open(1, downloaded)},
+	"burn with a nonce": {openWithNonce, true},
+	"delete a paste":    {prepare: deleteAfter(func(w *world) { w.history(owner, "notes") })},
+	"delete an upload":  {prepare: deleteAfter(func(w *world) { w.upload(anonymous, "notes") })},
 
 	"sweep an expired paste": {sweepAfter(func(w *world) { w.history(anonymous, "notes") }), true},
 	"sweep an expired link":  {sweepAfter(func(w *world) { w.link(owner, named("link")) }), true},

@@ -166,7 +166,7 @@ func (it *Item) Summary() *Item {
 // Destination returns where a link sends a visitor who came with the given raw query.
 func (it *Item) Destination(now time.Time, query string) string {
 	target := it.URL
-	if it.Expired(now) {
+	if it.Expired(now) && it.FallbackURL != "" {
 		target = it.FallbackURL
 	}
 	if !it.ForwardQuery || query == "" {

@@ -1,6 +1,7 @@
 package service_test
 
 import (
+	"strconv"
 	"testing"
 
 	"github.com/stretchr/testify/assert"
@@ -14,11 +15,16 @@ import (
 	"snip/shared/settings"
 )
 
-func TestAPasteThatBurnsStaysOutOfTheTablesBackups(t *testing.T) {
+// onLambda returns the service with the thresholds that it has on AWS.
+func onLambda(t *testing.T) *service.Service {
 	dir, err := datadir.Open(datadir.Config{Dir: t.TempDir()})
 	require.NoError(t, err)
-	defer func() { require.NoError(t, dir.Close()) }()
-	s := service.New(service.Config{Settings: settings.Default(), Regions: region.Single(dir.Records, dir.Blobs), Tuning: catalog.Lambda(1)})
+	t.Cleanup(func() { require.NoError(t, dir.Close()) })
+	return service.New(service.Config{Settings: settings.Default(), Regions: region.Single(dir.Records, dir.Blobs), Tuning: catalog.Lambda(1)})
+}
+
+func TestAPasteThatBurnsStaysOutOfTheTablesBackups(t *testing.T) {
+	s := onLambda(t)
 	create := func(o item.Options) *item.Item {
 		o.Content = item.Set("a secret")
 		created, err := s.CreatePaste(t.Context(), ops, service.Draft{Options: &o})
@@ -32,4 +38,34 @@ func TestAPasteThatBurnsStaysOutOfTheTablesBackups(t *testing.T) {
 	opened, err := s.Open(t.Context(), anyone, burning.ID, service.Opening{})
 	require.NoError(t, err)
 	assert.Equal(t, "a secret", string(opened.Bytes))
+}
+
+func TestAnEditThatLimitsViewsMovesEveryRevisionOutOfTheTable(t *testing.T) {
+	const revisions = 30 // more than are read at once
+	for name, limit := range map[string]item.Options{
+		"alone":        {MaxViews: item.Set(1)},
+		"with content": {MaxViews: item.Set(1), Content: item.Set(strconv.Itoa(revisions + 1))},
+	} {
+		t.Run(name, func(t *testing.T) {
+			s, ctx := onLambda(t), t.Context()
+			created, err := s.CreatePaste(ctx, ops, service.Draft{Options: &item.Options{Content: item.Set("1")}})
+			require.NoError(t, err)
+			for n := 2; n <= revisions; n++ {
+				_, err := s.Edit(ctx, ops, item.Paste, created.Item.ID, &item.Options{Content: item.Set(strconv.Itoa(n))})
+				require.NoError(t, err)
+			}
+			_, err = s.Edit(ctx, ops, item.Paste, created.Item.ID, &limit)
+			require.NoError(t, err)
+
+			history, err := s.Revisions(ctx, ops, created.Item.ID, service.Page{})
+			require.NoError(t, err)
+			require.GreaterOrEqual(t, len(history.Revisions), revisions)
+			for _, r := range history.Revisions {
+				assert.Empty(t, r.Content.Packed, "revision %d", r.Number)
+				data, err := s.Bytes(ctx, &r.Content)
+				require.NoError(t, err)
+				assert.Equal(t, strconv.Itoa(r.Number), string(data))
+			}
+		})
+	}
 }

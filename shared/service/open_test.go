@@ -1,0 +1,54 @@
+package service_test
+
+import (
+	"testing"
+	"time"
+
+	"github.com/stretchr/testify/assert"
+	"github.com/stretchr/testify/require"
+
+	"snip/shared/catalog"
+	"snip/shared/item"
+	"snip/shared/service"
+)
+
+func (w world) reopen(it *item.Item) error {
+	_, err := w.Service.Open(w.t.Context(), anyone, it.ID, service.Opening{Nonce: "twenty-two characters."})
+	return err
+}
+
+func TestALastViewIsKeptForTwoMinutesAndThenErased(t *testing.T) {
+	w := newWorld(t)
+	it := w.paste(ops, incompressible(200_000), item.Options{MaxViews: item.Set(1)})
+	require.NoError(t, w.reopen(it))
+	listed, _, err := w.Service.List(t.Context(), ops, service.Filter{}, service.Page{})
+	require.NoError(t, err)
+	assert.Empty(t, listed)
+
+	w.Advance(service.ReopenWindow / 2)
+	w.sweep()
+	require.NoError(t, w.reopen(it))
+
+	w.Advance(service.ReopenWindow / 2)
+	assert.ErrorIs(t, w.reopen(it), catalog.ErrNotFound, "a repeat does not begin another two minutes")
+	w.sweep()
+	assert.Zero(t, w.blobFiles())
+}
+
+func TestAViewIsNotRepeatedPastTheItemsExpiry(t *testing.T) {
+	w := newWorld(t)
+	it := w.paste(ops, []byte("secret"), item.Options{MaxViews: item.Set(1), Expires: item.Set[item.When]("1m")})
+	require.NoError(t, w.reopen(it))
+	w.Advance(time.Minute)
+	assert.ErrorIs(t, w.reopen(it), catalog.ErrNotFound)
+}
+
+func TestASpentItemStaysSpentWhenTheClockIsSetBack(t *testing.T) {
+	w := newWorld(t)
+	it := w.paste(ops, []byte("secret"), item.Options{MaxViews: item.Set(1)})
+	w.Advance(time.Hour)
+	require.NoError(t, w.reopen(it))
+	w.Advance(-time.Hour)
+	_, err := w.Service.Open(t.Context(), anyone, it.ID, service.Opening{})
+	assert.ErrorIs(t, err, catalog.ErrNotFound)
+}

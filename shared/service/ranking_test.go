@@ -1,0 +1,51 @@
+package service_test
+
+import (
+	"fmt"
+	"net/http"
+	"testing"
+
+	"github.com/go-json-experiment/json"
+	"github.com/stretchr/testify/assert"
+	"github.com/stretchr/testify/require"
+
+	"snip/shared/access"
+	"snip/shared/item"
+	"snip/shared/service"
+	"snip/shared/wire"
+)
+
+func TestTheMostVisitedOfARareTagAreFoundBelowTheStoredRanking(t *testing.T) {
+	w := newWorld(t)
+	rare := map[int]int64{0: 2, 12_000: 3, 20_999: 1} // further apart than one search reads
+	im, err := w.Service.NewImport(access.Caller{User: access.AdminUser, Tier: access.Admin}, "", false)
+	require.NoError(t, err)
+	for batch := range 42 {
+		var rows []service.Row
+		for n := 500 * batch; n < 500*(batch+1); n++ {
+			row := item.Row{Code: fmt.Sprint("c", n), Options: item.Options{URL: item.Set("https://example.com/")}}
+			if visits, isRare := rare[n]; isRare {
+				row.Visits, row.Tags = visits, item.Set([]string{"rare"})
+			} else if n < 300 {
+				row.Visits = 1000
+			}
+			rows = append(rows, service.Row{Row: row})
+		}
+		require.NoError(t, im.Take(t.Context(), rows))
+	}
+
+	request, err := http.NewRequestWithContext(t.Context(), http.MethodGet, w.URL+"/api/v1/items?sort=visits&tag=rare", nil)
+	require.NoError(t, err)
+	request.Header.Set("Authorization", "Bearer "+w.AdminKey)
+	response, err := http.DefaultClient.Do(request)
+	require.NoError(t, err)
+	defer response.Body.Close()
+	var page wire.Items
+	require.NoError(t, json.UnmarshalRead(response.Body, &page))
+	var found []string
+	for _, it := range page.Items {
+		found = append(found, fmt.Sprint(it.ID, ":", *it.Visits))
+	}
+	assert.Equal(t, []string{"c12000:3", "c0:2", "c20999:1"}, found)
+	assert.Nil(t, page.Next)
+}
