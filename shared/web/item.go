@@ -2,12 +2,12 @@ package web
 
 import (
 	"cmp"
+	"crypto/rand"
 	"html/template"
 	"net/http"
 	"net/url"
+	"time"
 
-	"snip/shared/fault"
-	"snip/shared/httpx"
 	"snip/shared/item"
 	"snip/shared/service"
 )
@@ -18,6 +18,9 @@ func (s *Site) Item(w http.ResponseWriter, r *http.Request, seen service.Seen, o
 		return s.showPaste(w, r, seen, opened)
 	}
 	page := linkPage{Item: seen.Item, Host: seen.URL, Href: template.URL(seen.URL)} // its scheme was checked when it was stored
+	if opened != nil {
+		page.Href, page.Gone = template.URL(opened.Destination(s.service.Now(), r.URL.RawQuery)), opened.Spent()
+	}
 	// Targets are stored with an ASCII host, so a look-alike shows as punycode.
 	if target, err := url.Parse(seen.URL); err == nil {
 		page.Host = cmp.Or(target.Host, target.Opaque)
@@ -29,6 +32,7 @@ type linkPage struct {
 	*item.Item
 	Host string
 	Href template.URL
+	Gone bool // this was its last view
 }
 
 // gatePage holds all that may be known of a sealed item.
@@ -37,45 +41,28 @@ type gatePage struct {
 	Kind                         item.Kind
 	Password, Limited, Encrypted bool
 	Form                         form
+
+	// Nonce makes the form safe to send again within ReopenWindow, as a double click or a reload does.
+	Nonce        string
+	ReopenWindow time.Duration
 }
 
 // Gate implements view.Pages.
 func (s *Site) Gate(w http.ResponseWriter, r *http.Request, seen service.Seen, refusal error) error {
-	page := gatePage{ID: seen.ID, Kind: seen.Kind, Password: seen.PasswordHash != "", Limited: seen.MaxViews > 0, Encrypted: seen.Encrypted}
+	page := gatePage{
+		ID: seen.ID, Kind: seen.Kind, Password: seen.PasswordHash != "", Limited: seen.MaxViews > 0, Encrypted: seen.Encrypted,
+		Nonce: rand.Text(), ReopenWindow: service.ReopenWindow,
+	}
 	status := http.StatusOK
 	if refusal != nil {
 		if !page.Password {
 			return s.showProblem(w, r, refusal)
 		}
 		status = page.Form.refuse(w, r, refusal, "password")
+		// An earlier request of this form may have spent a view. Another site must not choose the nonce.
+		if crossOrigin.Check(r) == nil {
+			page.Nonce = cmp.Or(r.PostForm.Get("nonce"), page.Nonce)
+		}
 	}
 	return s.show(w, r, status, "gate", page)
-}
-
-// Error implements view.Pages.
-func (s *Site) Error(w http.ResponseWriter, r *http.Request, err error) {
-	if err := s.showProblem(w, r, err); err != nil {
-		httpx.WriteError(w, r, err)
-	}
-}
-
-type problemPage struct {
-	Status          int
-	Heading, Detail string
-}
-
-func (s *Site) showProblem(w http.ResponseWriter, r *http.Request, err error) error {
-	problem := httpx.Explain(w, r, err)
-	page := problemPage{Status: problem.Status, Heading: "That did not work", Detail: sentence(problem.Detail)}
-	switch fault.From(err).Kind {
-	case fault.Unauthenticated:
-		return s.show(w, r, problem.Status, "sign-in", signInPage{
-			Reason: "Only certain people may see this.", Form: form{Values: url.Values{"next": {r.URL.RequestURI()}}},
-		})
-	case fault.NotFound:
-		page.Heading, page.Detail = "Nothing here", "This link may have expired, been deleted or been used up. If you typed it, check each character."
-	case fault.Forbidden:
-		page.Heading = "Not allowed"
-	}
-	return s.show(w, r, page.Status, "problem", page)
 }

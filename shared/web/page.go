@@ -99,7 +99,7 @@ func (s *Site) send(w http.ResponseWriter, r *http.Request, status int, name str
 	header := w.Header()
 	maps.Copy(header, pageHeaders)
 	header["Content-Security-Policy"] = policies.usual
-	if name == "gate" {
+	if name == "gate" || name == "problem" { // which may offer to open an item again
 		header["Content-Security-Policy"] = policies.gate
 	}
 	if r.URL.Path != "/" {

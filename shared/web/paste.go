@@ -37,6 +37,10 @@ type pastePage struct {
 	ViewsLeft  int
 	Gone       bool // this was its last view
 
+	// Source and Download stop working at DownloadBy, which is DownloadLife away, if they are signed URLs.
+	DownloadBy   time.Time
+	DownloadLife time.Duration
+
 	Source, Download template.URL
 	Media            string // image, audio or video, if it is one
 	Text             render.Result
@@ -79,6 +83,9 @@ func (s *Site) describePaste(ctx context.Context, seen service.Seen, opened *ser
 		return page, nil
 	}
 	if opened != nil {
+		if opened.Content.Size > item.MaxTextBytes {
+			page.DownloadBy, page.DownloadLife = s.service.Now().Add(service.SignedURLLife), service.SignedURLLife
+		}
 		if page.Source, err = s.paidURL(ctx, opened, false); err != nil {
 			return page, err
 		}
@@ -102,6 +109,9 @@ func (s *Site) describePaste(ctx context.Context, seen service.Seen, opened *ser
 		page.Caveat = "This is not UTF-8, so some characters cannot be shown. The download is exact."
 	}
 	page.Text = s.renderer.Render(render.Source{Text: string(text), Name: seen.Name, Language: seen.Language})
+	if opened != nil { // Back could not return to this page
+		page.Text.Prose = render.LinksInNewTab(page.Text.Prose)
+	}
 	page.Wrap = page.Text.Language == render.PlainText || page.Text.Prose != "" || page.Text.Simplified
 	return page, nil
 }

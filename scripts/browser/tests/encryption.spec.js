@@ -95,3 +95,54 @@ test("Encrypt cannot be chosen while the script that encrypts is missing", async
   await page.goto("/");
   await expect(page.getByLabel("Encrypt")).toBeDisabled();
 });
+
+test("a mistyped key is mended on the page that spent the view", async ({ page }) => {
+  const [address, key] = String(snip(["--encrypt", "--max-views", "2"], "the secret"))
+    .trim()
+    .split("#");
+  const mistyped = (key[0] === "A" ? "B" : "A") + key.slice(1);
+  await page.goto(`${address}#${mistyped}`);
+  await button(page, "Open paste").click();
+  await expect(page.getByText("The paste is still here")).toBeVisible();
+  await button(page, "Decrypt").click();
+  await expect(page.locator("#key-error")).toContainText("does not fit");
+  await inspect(page, "mend-key");
+  await page.getByLabel("Key, or the whole link").fill(`${address}#${key}`);
+  await page.keyboard.press("Enter");
+  await expect(page.locator("#code")).toHaveText("the secret");
+  await expect(page.locator("#edit")).toHaveAttribute("href", new RegExp(`key=${key}$`));
+});
+
+test("punctuation after the key is ignored", async ({ page }) => {
+  for (const punctuation of [".", ")", '").']) {
+    await page.goto(String(snip(["--encrypt", "--max-views", "1"], "the secret")).trim() + punctuation);
+    await button(page, "Open paste").click();
+    await expect(page.locator("#code")).toHaveText("the secret");
+  }
+});
+
+test("the download of an opened burn file is tried again until it arrives", async ({ page, network }, info) => {
+  const bytes = randomBytes(1_100_000);
+  await writeFile(info.outputPath("keys.bin"), bytes);
+  await page.goto(String(snip(["--encrypt", "--max-views", "1", info.outputPath("keys.bin")])).trim());
+  const ofStorage = ({ method, url }) => method === "GET" && url.searchParams.size > 1;
+  const cut = network.loseAnswer(ofStorage, { after: 500_000, times: 2 });
+  await button(page, "Open paste").click();
+  await expect(page.locator("h1")).toHaveText("keys.bin");
+  expect(cut.count).toBe(2);
+  expect((await download(page)).bytes.equals(bytes)).toBe(true);
+});
+
+test("an encrypted save whose answer is lost is no conflict", async ({ page, network }) => {
+  await page.goto("/");
+  await box(page).fill("one");
+  await page.getByText("Encrypt", { exact: true }).click();
+  await button(page, "Create paste").click();
+  const url = await madeLink(page);
+  await link(page, "Manage").click();
+  network.loseAnswer("PATCH *");
+  await page.getByLabel("Text", { exact: true }).fill("one two");
+  await expect(page.locator("#saving")).toHaveText(/Not saved: /);
+  await page.getByLabel("Text", { exact: true }).fill("one two three");
+  await expect.poll(() => String(snip(["get", url]))).toBe("one two three");
+});

@@ -217,3 +217,9 @@ test("a file that is still being uploaded appears when it is ready", async ({ pa
   await api("POST", `uploads/${id}/complete`, undefined, token);
   await expect(page.locator("#code")).toHaveText("late", { timeout: 60_000 });
 });
+
+test("Fork keeps the language", async ({ page }) => {
+  await page.goto((await newPaste("x = 1", { language: "ruby" })).short_url);
+  await button(page, "Fork").click();
+  await expect(page.locator("#language")).toHaveValue(/^ruby$/i);
+});

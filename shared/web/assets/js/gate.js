@@ -1,13 +1,31 @@
-// The gate of an encrypted paste stays shut unless it can be decrypted, so that no view is wasted.
+// The gate in front of an item that has a password or a limit of views.
 
+import "./page.js";
 import { byId, find } from "./dom.js";
-import { whyUnreadable } from "./e2e.js";
+import { keyIn, whyUnreadable } from "./e2e.js";
+import { noteOpening } from "./opening.js";
 
-function check() {
-  const reason = whyUnreadable(location.hash.slice(1));
+const form = find("#gate", HTMLFormElement);
+const { id = "", encrypted, reopenSeconds } = form.dataset;
+
+form.addEventListener("submit", () => {
+  if (!reopenSeconds) return;
+  noteOpening({
+    id,
+    nonce: find("[name=nonce]", HTMLInputElement, form).value,
+    needsPassword: form.elements.namedItem("password") !== null,
+    until: Date.now() + 1000 * Number(reopenSeconds),
+  });
+});
+
+/** Keeps the gate shut unless the paste can be decrypted, so that no view is wasted. */
+function checkKey() {
+  const reason = whyUnreadable(keyIn(location.hash));
   byId("unreadable").textContent = reason;
   find("#open", HTMLButtonElement).disabled = reason !== "";
 }
 
-addEventListener("hashchange", check);
-check();
+if (encrypted !== undefined) {
+  addEventListener("hashchange", checkKey);
+  checkKey();
+}

@@ -1,17 +1,21 @@
 // A paste's page.
 
 import "./page.js";
-import { api, isPassing, request, sleep, textOf } from "./api.js";
-import { attempt, byId, find, h, messageOf } from "./dom.js";
-import { unseal, whyUnreadable } from "./e2e.js";
+import { onClick, onSubmit } from "./action.js";
+import { api, hasStatus, isPassing, request, retry, sleep, textOf } from "./api.js";
+import { byId, find, h } from "./dom.js";
+import { keyIn, unseal, whyUnreadable } from "./e2e.js";
+import { messageOf } from "./errors.js";
 import { fork } from "./handoff.js";
 import { linkLines } from "./lines.js";
 import { remembered } from "./memory.js";
+import { forgetOpening } from "./opening.js";
 import { manageURL } from "./ticket.js";
 
-const { id = "", encrypted } = byId("paste").dataset;
-const key = encrypted === undefined ? undefined : location.hash.slice(1);
+const { id = "", name, language, encrypted, opened } = byId("paste").dataset;
 const code = byId("code");
+const edit = document.getElementById("edit");
+const draft = { name, language, encrypt: encrypted !== undefined };
 
 /**
  * Previews take their type from this list, never from the sender: a blob's address is on our origin.
@@ -30,17 +34,55 @@ const mediaTypes = {
   webm: "video/webm",
 };
 
-/** @param {string} key */
-async function decrypt(key) {
-  const reason = whyUnreadable(key);
-  if (reason) throw new Error(reason);
-  const download = find("#download", HTMLAnchorElement);
-  const { name, content } = await unseal(await (await request("GET", download.href)).blob(), key);
+async function fetchCiphertext() {
+  const status = byId("decrypting");
+  const { href } = find("#download", HTMLAnchorElement);
+  const onRetry = () => status.replaceChildren("The download was interrupted. Trying again…");
+  // The view may be spent, so this page is the only way to the file.
+  return (await retry(() => request("GET", href), { tries: Infinity, onRetry })).blob();
+}
+
+/**
+ * Keeps the ciphertext, which may have cost the last view, until a key fits.
+ * @param {Blob} ciphertext
+ */
+async function decryptWhenKeyFits(ciphertext) {
+  const form = find("#mend", HTMLFormElement);
+  const input = find("#key", HTMLInputElement);
+  let decrypted = false;
+
+  /** @param {string} key */
+  async function tryKey(key) {
+    if (whyUnreadable(key)) throw new Error(whyUnreadable(key));
+    const file = await unseal(ciphertext, key);
+    if (decrypted) return;
+    decrypted = form.hidden = true;
+    history.replaceState(null, "", `#${key}`);
+    edit?.setAttribute("href", manageURL(id, { key }));
+    await showFile(file);
+  }
+
+  async function tryAddress() {
+    if (decrypted) return;
+    await tryKey(keyIn(location.hash)).catch((error) => {
+      byId("decrypting").textContent = messageOf(error);
+      input.value = keyIn(location.hash);
+      form.hidden = !crypto.subtle;
+    });
+  }
+
+  onSubmit(form, () => tryKey(keyIn(input.value)), "key");
+  addEventListener("hashchange", tryAddress);
+  await tryAddress();
+}
+
+/** @param {{name: string, content: Blob}} file */
+async function showFile({ name, content }) {
   const text = await textOf(content);
   const type = mediaTypes[name.split(".").at(-1)?.toLowerCase() ?? ""] ?? "application/octet-stream";
   const url = URL.createObjectURL(new Blob([content], { type }));
-  Object.assign(download, { href: url, download: name || `${id}.txt`, hidden: false });
-  if (name) find("h1", HTMLElement).textContent = name;
+  Object.assign(byId("download"), { href: url, download: name || `${id}.txt`, hidden: false });
+  if (name) find("h1", HTMLElement).textContent = draft.name = name;
 
   const [media] = type.split("/");
   if (text !== undefined) showText(text);
@@ -88,26 +130,45 @@ async function reloadWhenReady() {
   location.reload();
 }
 
-const edit = document.getElementById("edit");
-if (edit && remembered.get(id)) edit.hidden = false;
-edit?.setAttribute("href", manageURL(id, { key }));
+/**
+ * Tells in the reader's time until when a download works, and withdraws it then.
+ * @param {HTMLElement} notice
+ */
+async function watchDeadline(notice) {
+  // The server gives a length of time, since this device's clock may be wrong.
+  const deadline = performance.timeOrigin + 1000 * Number(notice.dataset.seconds);
+  byId("deadline-time").textContent = new Date(deadline).toLocaleTimeString([], { timeStyle: "short" });
+  // A timer stops while a device sleeps.
+  while (Date.now() < deadline) await sleep(1);
+  if (notice.hidden) return;
+  notice.textContent = `The time to start the download has run out. ${notice.dataset.after}`;
+  byId("download").hidden = true;
+}
 
-document.getElementById("fork")?.addEventListener("click", () => {
-  attempt(() => fork({ text: code.textContent, name: byId("paste").dataset.name, encrypt: key !== undefined }));
-});
+// The toast is the last of a page, so one that was cut short can still be opened again.
+if (opened !== undefined && document.getElementById("toast")) {
+  forgetOpening();
+  // Back cannot return to this page.
+  for (const link of document.querySelectorAll(".site a, #edit")) link.setAttribute("target", "_blank");
+}
+
+if (edit && remembered.get(id)) edit.hidden = false;
+const forkButton = document.getElementById("fork");
+if (forkButton) onClick(forkButton, () => fork({ ...draft, text: code.textContent }));
+const deadline = document.getElementById("deadline");
+if (deadline) watchDeadline(deadline);
 
 if (document.getElementById("pending")) {
   await reloadWhenReady();
-} else if (key === undefined) {
+} else if (encrypted === undefined) {
   linkLines(code, "hash");
   finishProse();
 } else {
-  // The ciphertext may have cost the last view, so a mended link is tried without loading the page again.
-  const open = () =>
-    decrypt(location.hash.slice(1)).then(
-      () => removeEventListener("hashchange", open),
-      (error) => byId("decrypting").replaceChildren(messageOf(error)),
-    );
-  addEventListener("hashchange", open);
-  await open();
+  try {
+    const ciphertext = await fetchCiphertext();
+    if (deadline) deadline.hidden = true;
+    await decryptWhenKeyFits(ciphertext);
+  } catch (error) {
+    byId("decrypting").textContent = hasStatus(error, 403, 404) ? "The file is no longer there to download." : messageOf(error);
+  }
 }
