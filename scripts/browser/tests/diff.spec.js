@@ -1,3 +1,4 @@
+import { readFileSync } from "node:fs";
 import { expect, test } from "@playwright/test";
 import fc from "fast-check";
 import { diff, merge, patch, toLines } from "../../../shared/web/assets/js/diff.js";
@@ -40,6 +41,30 @@ test("neighbouring lines merge, and insertions at one place do not", () => {
   expect(merge("a", "A", "a\nx", refuse)).toBe("A\nx");
   expect(merge("a\n", "a\nx\n", "a\ny\n", refuse)).toBe("a\nCONFLICT\n");
   expect(merge("a", "a\nx", "a\ny", refuse)).toBe("a\nCONFLICT");
+});
+
+/** Returns null for a conflict. */
+function mergeOrNull(...texts) {
+  const merged = merge(...texts, refuse);
+  return merged.includes("CONFLICT") ? null : merged;
+}
+
+test("the pages merge as the server does", () => {
+  const cases = JSON.parse(readFileSync(new URL("../../../shared/merge/testdata/cases.json", import.meta.url)));
+  for (const { name, base, ours, theirs, merged } of cases) {
+    expect.soft([mergeOrNull(base, ours, theirs), mergeOrNull(base, theirs, ours)], name).toEqual([merged, merged]);
+  }
+});
+
+test("a line that is added or deleted among equal ones never moves the other side's change", () => {
+  const text = fc.array(fc.constantFrom("free\n", "free\n", "\n", "}\n"), { minLength: 2, maxLength: 12 });
+  holds(text, fc.nat(), fc.nat(), fc.nat(2), (base, i, j, kind) => {
+    const [mine, theirs] = [i % base.length, j % base.length];
+    fc.pre(mine !== theirs);
+    const edited = base.with(mine, ["", base[mine].repeat(2), `${base[mine]}\nnew\n`][kind]);
+    const merged = mergeOrNull(base.join(""), edited.join(""), base.with(theirs, "Carl\n").join(""));
+    return merged === null || merged === edited.with(theirs, "Carl\n").join("");
+  });
 });
 
 test("changes to different lines land in place, however the lines repeat", () => {

@@ -7,11 +7,10 @@
  */
 
 // Replacing a line costs less than removing one and adding another, so a change among identical lines stays where it was made.
-const moves = [
-  { removed: 1, added: 1, cost: 3 },
-  { removed: 1, added: 0, cost: 2 },
-  { removed: 0, added: 1, cost: 2 },
-];
+const replacement = { removed: 1, added: 1, cost: 3 };
+const removal = { removed: 1, added: 0, cost: 2 };
+const addition = { removed: 0, added: 1, cost: 2 };
+const moves = [replacement, removal, addition];
 
 // Past this cost the texts count as wholly different, which bounds time and memory.
 const maxCost = 4000;
@@ -24,13 +23,14 @@ const maxCost = 4000;
 export const toLines = (text) => text.match(/[^\r\n]*(?:\r\n|\r|\n)|[^\r\n]+/g) ?? [];
 
 /**
- * Returns the cheapest changes that turn a into b, by the wavefront algorithm: Myers' with weighted moves.
+ * Finds the cheapest ways to turn a into b, by the wavefront algorithm: Myers' with weighted moves.
  * A position is x lines into a and x - k into b, where k is its diagonal.
  * @param {string[]} a
  * @param {string[]} b
- * @returns {Hunk[]}
+ * @returns {(...preferred: typeof moves) => Int32Array} walks one of them backwards, taking the first move that stays
+ *   on one, and gives where each line of a is in b, or -1
  */
-export function diff(a, b) {
+function align(a, b) {
   /** @type {Int32Array[]} for each cost, the furthest x on each diagonal, or -1 */
   const fronts = [];
   /** @type {(cost: number, k: number) => number} */
@@ -39,28 +39,31 @@ export function diff(a, b) {
     return cost < 0 || index < 0 ? -1 : (fronts[cost]?.[index] ?? -1);
   };
 
-  /** @type {(cost: number, k: number, move: typeof moves[number]) => number} the x that a move arrives at, or -1 */
+  /** @type {(cost: number, k: number, move: typeof removal) => number} the x that a move arrives at, or -1 */
   const arrival = (cost, k, move) => {
     const from = furthest(cost - move.cost, k - move.removed + move.added);
     const x = from + move.removed;
     return from < 0 || x > a.length || x - k > b.length ? -1 : x;
   };
 
-  /** @type {(cost: number, k: number) => Hunk[]} */
-  const traceBack = (cost, k) => {
-    /** @type {Hunk[]} */
-    const hunks = [];
-    while (cost > 0) {
-      const move = moves.reduce((best, other) => (arrival(cost, k, other) > arrival(cost, k, best) ? other : best));
-      const end = arrival(cost, k, move);
-      const hunk = { start: end - move.removed, end, lines: b.slice(end - k - move.added, end - k) };
-      const next = hunks[0];
-      if (next?.start === end) Object.assign(next, { start: hunk.start, lines: [...hunk.lines, ...next.lines] });
-      else hunks.unshift(hunk);
-      cost -= move.cost;
-      k += move.added - move.removed;
+  const positions = () => new Int32Array(a.length).fill(-1);
+
+  /** @param {typeof moves} preferred */
+  const traceBack = (...preferred) => {
+    const found = positions();
+    let [x, y, cost] = [a.length, b.length, fronts.length - 1];
+    while (x > 0 && y > 0) {
+      for (const move of preferred) {
+        const [toX, toY] = [x - move.removed, y - move.added];
+        const keeps = move === replacement && a[toX] === b[toY];
+        if (!keeps && furthest(cost - move.cost, toX - toY) < toX) continue;
+        if (keeps) found[toX] = toY;
+        else cost -= move.cost;
+        [x, y] = [toX, toY];
+        break;
+      }
     }
-    return hunks;
+    return found;
   };
 
   for (let cost = 0; cost <= maxCost; cost++) {
@@ -73,11 +76,35 @@ export function diff(a, b) {
       if (x < 0) continue;
       while (x < a.length && a[x] === b[x - k]) x++;
       front[k + reach] = x;
-      if (x === a.length && x - k === b.length) return traceBack(cost, k);
+      if (x === a.length && x - k === b.length) return traceBack;
     }
   }
-  return [{ start: 0, end: a.length, lines: b }];
+  return positions;
 }
+
+/**
+ * Returns the hunks between the lines that are kept.
+ * @param {Int32Array} positions where each old line is in b, or -1
+ * @param {string[]} b
+ */
+function hunksAround(positions, b) {
+  /** @type {Hunk[]} */
+  const hunks = [];
+  let [start, next] = [0, 0];
+  for (const [end, kept] of [...positions, b.length].entries()) {
+    if (kept < 0) continue;
+    if (end > start || kept > next) hunks.push({ start, end, lines: b.slice(next, kept) });
+    [start, next] = [end + 1, kept + 1];
+  }
+  return hunks;
+}
+
+/**
+ * Returns the cheapest changes that turn a into b, each as late as it can be.
+ * @param {string[]} a
+ * @param {string[]} b
+ */
+export const diff = (a, b) => hunksAround(align(a, b)(addition, removal, replacement), b);
 
 /**
  * Applies hunks to lines start to end.
@@ -95,22 +122,61 @@ export function patch(lines, hunks, start = 0, end = lines.length) {
 }
 
 /**
- * Merges two texts that came from one base.
+ * Returns hunks outside which every line is certainly unchanged. Among equal lines a change has several
+ * possible places, all between two extremes, so only what both extremes keep counts as kept.
+ * @param {string[]} a
+ * @param {string[]} b
+ */
+function cautiousDiff(a, b) {
+  const trace = align(a, b);
+  const [high, low] = [trace(addition, replacement, removal), trace(removal, replacement, addition)];
+  const certain = high.map((position, i) => (position === low[i] ? position : -1));
+  return hunksAround(certain, b);
+}
+
+/** @param {string[]} lines */
+function countEach(lines) {
+  /** @type {Map<string, number>} */
+  const counts = new Map();
+  for (const line of lines) counts.set(line, (counts.get(line) ?? 0) + 1);
+  return counts;
+}
+
+/**
+ * Returns one side's hunks. A vague one could come from different edits, since it only changes
+ * how often lines repeat, or takes a line away to put it elsewhere.
+ * @param {string[]} base
+ * @param {string[]} changed
+ */
+function changesOf(base, changed) {
+  const [before, after] = [countEach(base), countEach(changed)];
+  return cautiousDiff(base, changed).map((hunk) => {
+    const [removed, added] = [new Set(base.slice(hunk.start, hunk.end)), new Set(hunk.lines)];
+    const onlyRepeats = removed.size === added.size && [...removed].every((line) => added.has(line));
+    const movesOne = [...removed].some((line) => before.get(line) === 1 && after.get(line) === 1);
+    return { ...hunk, vague: onlyRepeats || movesOne, grows: hunk.lines.length > hunk.end - hunk.start };
+  });
+}
+
+/**
+ * Merges two texts that came from one base, by the same rules as the server.
  * @param {string} base
  * @param {string} mine
  * @param {string} theirs
- * @param {(mine: string, theirs: string) => string} resolve decides wherever both changed the same lines
+ * @param {(mine: string, theirs: string) => string} resolve decides wherever both changed the same lines, or may have
  */
 export function merge(base, mine, theirs, resolve) {
+  if (mine === theirs) return mine;
   // An added line feed makes the last line like any other, even when it is empty.
   const lines = toLines(`${base}\n`);
-  const [ours, others] = [diff(lines, toLines(`${mine}\n`)), diff(lines, toLines(`${theirs}\n`))];
-  /** @type {{start: number, end: number, hunks: Hunk[]}[]} */
+  const [ours, others] = [changesOf(lines, toLines(`${mine}\n`)), changesOf(lines, toLines(`${theirs}\n`))];
+  /** @type {{start: number, end: number, hunks: typeof ours}[]} */
   const regions = [];
   for (const hunk of [...ours, ...others].sort((p, q) => p.start - q.start || p.end - q.end)) {
     const last = regions.at(-1);
     // Two insertions at one place have no certain order.
-    if (last && (hunk.start < last.end || hunk.end === last.start)) {
+    const meets = hunk.grows && last?.hunks.some(({ end, grows }) => grows && end === hunk.start);
+    if (last && (hunk.start < last.end || meets)) {
       last.end = Math.max(last.end, hunk.end);
       last.hunks.push(hunk);
     } else {
@@ -127,7 +193,8 @@ export function merge(base, mine, theirs, resolve) {
       );
     if (hunks.length === 1) return { start, end, lines: [patch(lines, hunks, start, end)] };
     const [my, their] = [version(ours), version(others)];
-    return { start, end, lines: [my === their ? my : resolve(my, their)] };
+    const oneChange = my === their && !hunks.some(({ vague }) => vague);
+    return { start, end, lines: [oneChange ? my : resolve(my, their)] };
   });
   return patch(lines, merged).replace(/\n$/, "");
 }
