@@ -26,18 +26,18 @@ func (s *Service) MostVisited(ctx context.Context, caller access.Caller, f Filte
 		return nil, "", err
 	}
 	if p.Cursor == "" {
-		// The stored ranking has only the owner's first few hundred, so it answers only if it fills the page.
-		ranked, err := s.Tally.MostVisited(ctx, caller.User, s.Now())
+		ranked, all, err := s.Tally.MostVisited(ctx, caller.User, s.Now())
 		if err != nil {
 			return nil, "", err
 		}
-		if ranked = slices.DeleteFunc(ranked, func(r visit.Ranked) bool { return !match(r.Item) }); len(ranked) >= limit {
-			return ranked[:limit], "", nil
+		if ranked = slices.DeleteFunc(ranked, func(r visit.Ranked) bool { return !match(r.Item) }); all || len(ranked) >= limit {
+			return ranked[:min(limit, len(ranked))], "", nil
 		}
 	}
 	return s.rankList(ctx, caller.User, p.Cursor, limit, match)
 }
 
+// rankList reads the owner's list and counts, for what the stored ranking had no room for.
 func (s *Service) rankList(ctx context.Context, owner, cursor string, limit int, match func(*item.Item) bool) (ranked []visit.Ranked, next string, err error) {
 	for deadline := s.Now().Add(rankingTime); ; cursor = next {
 		var items []*item.Item

@@ -49,3 +49,29 @@ func TestTheMostVisitedOfARareTagAreFoundBelowTheStoredRanking(t *testing.T) {
 	assert.Equal(t, []string{"c12000:3", "c0:2", "c20999:1"}, found)
 	assert.Nil(t, page.Next)
 }
+
+func TestTheMostVisitedAreStillFoundAfterTheRankedOnesAreDeleted(t *testing.T) {
+	w := newWorld(t)
+	importLinks := func(from, to int) {
+		im, err := w.Service.NewImport(ops, "", false)
+		require.NoError(t, err)
+		var rows []service.Row
+		for n := from; n < to; n++ {
+			rows = append(rows, service.Row{Row: item.Row{Code: fmt.Sprint("c", n), Visits: int64(n), Options: item.Options{URL: item.Set("https://example.com/")}}})
+		}
+		require.NoError(t, im.Take(t.Context(), rows))
+	}
+	mostVisited := func() string {
+		ranked, _, err := w.Service.MostVisited(t.Context(), ops, service.Filter{}, service.Page{Limit: 1})
+		require.NoError(t, err)
+		require.Len(t, ranked, 1)
+		return ranked[0].ID
+	}
+	importLinks(10, 220)
+	for n := 20; n < 220; n++ {
+		require.NoError(t, w.Service.Delete(t.Context(), ops, item.Link, fmt.Sprint("c", n)))
+	}
+	assert.Equal(t, "c19", mostVisited())
+	importLinks(1, 2)
+	assert.Equal(t, "c19", mostVisited(), "and not the newcomer, for which the ranking now has room")
+}

@@ -146,7 +146,7 @@ func TestEveryVisitCountsOnceThroughFailedFlushes(t *testing.T) {
 	for i, link := range s.links {
 		require.Equal(t, visit.Counts{Total: want[i], Days: map[string]int64{"2030-03-01": want[i]}}, s.counts(link))
 	}
-	ranked, err := s.MostVisited(t.Context(), "ops", now)
+	ranked, _, err := s.MostVisited(t.Context(), "ops", now)
 	require.NoError(t, err)
 	assert.Equal(t, visit.Ranked{Entry: s.links[7], Total: want[7]}, ranked[0])
 }
@@ -189,7 +189,7 @@ func TestListsAreAsFreshAsAnItemsCounts(t *testing.T) {
 	s := newSite(t, 1)
 	s.visit(s.links[0], 3)
 	s.flush()
-	ranked, err := s.MostVisited(t.Context(), "ops", now)
+	ranked, _, err := s.MostVisited(t.Context(), "ops", now)
 	require.NoError(t, err)
 	assert.Equal(t, []visit.Ranked{{Entry: s.links[0], Total: 3}}, ranked)
 

@@ -14,7 +14,7 @@ import (
 // maxRanked is twice what a page shows, to leave room for items that have since ended.
 const maxRanked = 200
 
-// Rank is an item's total, as last counted.
+// Rank is an item's total, as last counted. One without a Ref stands for the items that the ranking had no room for.
 type Rank struct {
 	Ref   catalog.Ref `cbor:"1,keyasint"`
 	Total int64       `cbor:"2,keyasint"`
@@ -44,32 +44,39 @@ func (t *Tally) Rank(ctx context.Context, owner string, ranks ...Rank) error {
 	})
 }
 
-// MostVisited returns the owner's ranking, and drops from it the items that have ended.
-func (t *Tally) MostVisited(ctx context.Context, owner string, now time.Time) ([]Ranked, error) {
+// MostVisited returns the start of the owner's live items in order of their visits, and whether
+// that is all that have any. It drops from the stored ranking the items that have ended.
+func (t *Tally) MostVisited(ctx context.Context, owner string, now time.Time) (live []Ranked, all bool, err error) {
 	t.settleBriefly(ctx)
 	primary := t.regions.Primary.Store
 	ranking, version, err := record.Get[[]Rank](ctx, primary, rankingKey(owner))
 	if err != nil {
-		return nil, err
+		return nil, false, err
 	}
-	refs := make([]catalog.Ref, len(ranking))
-	for i, r := range ranking {
-		refs[i] = r.Ref
+	if len(ranking) == maxRanked {
+		ranking[maxRanked-1].Ref = catalog.Ref{}
+	}
+	// Below those that were left out, the order has gaps.
+	var refs []catalog.Ref
+	for _, r := range ranking {
+		if r.Ref == (catalog.Ref{}) {
+			break
+		}
+		refs = append(refs, r.Ref)
 	}
 	entries, err := t.catalog.Nearby(ctx, refs)
 	if err != nil {
-		return nil, err
+		return nil, false, err
 	}
-	var live []Ranked
 	var kept []Rank
 	for i, e := range entries {
 		if e.Live(now) {
 			live, kept = append(live, Ranked{e, ranking[i].Total}), append(kept, ranking[i])
 		}
 	}
-	if len(kept) < len(ranking) {
+	if len(kept) < len(refs) {
 		// Only tidying: whoever reads next tries again.
-		_ = primary.Commit(ctx, record.Put(rankingKey(owner), kept).If(version))
+		_ = primary.Commit(ctx, record.Put(rankingKey(owner), append(kept, ranking[len(refs):]...)).If(version))
 	}
-	return live, nil
+	return live, len(refs) == len(ranking), nil
 }
