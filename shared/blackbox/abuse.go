@@ -103,6 +103,7 @@ func reports(s *session) {
 	s.test("a report needs an item and a reason", func(s *session) {
 		s.post("/api/v1/reports").json(fields{"id": fresh("none"), "reason": "spam"}).refused(404)
 		s.post("/api/v1/reports").json(fields{"id": s.link(nil).ID}).refused(400, "reason")
+		s.post("/api/v1/reports").json(fields{"id": s.BaseURL + strings.Repeat("/a", 50*kib), "reason": "spam"}).refused(400, "longer")
 	})
 
 	s.test("a report that is sent again is filed once, even after its takedown", func(s *session) {

@@ -43,8 +43,8 @@ function reportRow(report) {
       key && short_url && h("a", { className: "button quiet", href: short_url }, "Read"),
       state !== "ended" && h("a", { className: "button quiet", href: manageURL(item, { key }) }, "Inspect"),
       button("Dismiss", () => dismiss(report)),
-      ...hostsOf(report).map((host) => button(`Block ${host}`, () => block(host), "quiet danger")),
       state === "live" && button("Take down", () => takeDown(report), "quiet danger"),
+      ...hostsOf(report).map((host) => button(`Block ${host}`, () => block(host), "quiet danger")),
     ].filter((action) => action instanceof Node),
   });
 }
