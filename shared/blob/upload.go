@@ -3,8 +3,8 @@ package blob
 // S3 takes at most 10,000 parts, of at least 5 MiB but for the last.
 const (
 	maxParts = 10_000
-	// Small enough that a dropped connection wastes little.
-	usualPartSize = 8 << 20
+	// The least, so that a dropped connection wastes little.
+	usualPartSize = 5 << 20
 )
 
 // Upload is a blob that a client sends in parts, numbered from 1.

@@ -18,10 +18,15 @@ const signedInSeconds = 30 * 24 * 60 * 60
 type signInPage struct {
 	Reason string
 	Form   form
+	// HasKey offers to sign out, which is how a browser whose key was revoked goes on without one.
+	HasKey bool
 }
 
+func hasKeyCookie(r *http.Request) bool { return len(r.CookiesNamed(httpx.KeyCookie)) > 0 }
+
 func (s *Site) signInPage(w http.ResponseWriter, r *http.Request) error {
-	return s.show(w, r, http.StatusOK, "sign-in", signInPage{Form: form{Values: url.Values{"next": r.URL.Query()["next"]}}})
+	f := form{Values: url.Values{"next": r.URL.Query()["next"]}}
+	return s.show(w, r, http.StatusOK, "sign-in", signInPage{Form: f, HasKey: hasKeyCookie(r)})
 }
 
 func (s *Site) signIn(w http.ResponseWriter, r *http.Request) error {
@@ -36,7 +41,7 @@ func (s *Site) signIn(w http.ResponseWriter, r *http.Request) error {
 	}
 	if err != nil {
 		status := f.refuse(w, r, err, "key")
-		return s.show(w, r, status, "sign-in", signInPage{Form: f})
+		return s.show(w, r, status, "sign-in", signInPage{Form: f, HasKey: hasKeyCookie(r)})
 	}
 	http.SetCookie(w, cookie)
 	httpx.Redirect(w, http.StatusSeeOther, ownPage(f.Values.Get("next")))

@@ -85,6 +85,10 @@ func (s *Site) submitNew(w http.ResponseWriter, r *http.Request) error {
 	if err != nil {
 		return err
 	}
+	if !r.URL.Query().Has("nonce") {
+		redirectWithNonce(w, r, s.service.Now())
+		return nil
+	}
 	var created service.Created
 	caller, err := s.service.Identify(r.Context(), httpx.AttemptOf(r))
 	if err == nil {
@@ -92,12 +96,17 @@ func (s *Site) submitNew(w http.ResponseWriter, r *http.Request) error {
 	}
 	if err != nil {
 		status := f.refuse(w, r, err, "content")
+		f.offerSignIn(status, caller.User)
 		return s.showHome(w, r, status, f, nil)
 	}
 	return s.showHome(w, r, http.StatusCreated, form{}, s.ticketFor(created))
 }
 
 func (s *Site) create(r *http.Request, caller access.Caller, values url.Values) (service.Created, error) {
+	nonce, err := nonceOf(r, s.service.Now())
+	if err != nil {
+		return service.Created{}, err
+	}
 	content, kind := values.Get("content"), item.Kind(values.Get("kind"))
 	fields := maps.Clone(values)
 	maps.DeleteFunc(fields, func(name string, texts []string) bool {
@@ -122,7 +131,7 @@ func (s *Site) create(r *http.Request, caller access.Caller, values url.Values) 
 			return service.Created{}, err
 		}
 	}
-	return create(r.Context(), caller, service.Draft{Options: &options})
+	return create(r.Context(), caller, service.Draft{Options: &options, Idempotency: service.Idempotency{Key: nonce}})
 }
 
 func (s *Site) ticketFor(created service.Created) *ticket {
@@ -130,6 +139,9 @@ func (s *Site) ticketFor(created service.Created) *ticket {
 	summary := "This " + string(it.Kind) + " never expires"
 	if !it.Expires.IsZero() {
 		summary = "This " + string(it.Kind) + " expires on " + it.Expires.UTC().Format(timeLayout)
+	}
+	if it.Paused {
+		summary += ", and is paused"
 	}
 	return &ticket{
 		Summary: summary, URL: it.ShortURL(base), Path: it.PagePath(),

@@ -57,8 +57,13 @@ func (s site) do(method, path, body string, headers ...string) answer {
 
 func (s site) get(path string, headers ...string) answer { return s.do("GET", path, "", headers...) }
 
+// submit sends a form, and sends it again where a 307 says to.
 func (s site) submit(path, form string) answer {
-	return s.do("POST", path, form, "Content-Type", "application/x-www-form-urlencoded")
+	a := s.do("POST", path, form, "Content-Type", "application/x-www-form-urlencoded")
+	if a.status == http.StatusTemporaryRedirect {
+		return s.submit(a.header.Get("Location"), form)
+	}
+	return a
 }
 
 // api calls the JSON API as the admin.
@@ -222,6 +227,20 @@ func TestARefusedFormKeepsWhatWasTyped(t *testing.T) {
 		assert.Contains(t, page.body, "\nkept text</textarea>", form)
 	}
 	assert.Regexp(t, `(?s)id="id-error" role="alert">\w.*\nkept text<`, s.submit("/-/report", "id=unknown&reason=kept+text").body)
+}
+
+func TestTheSameFormSentTwiceMakesTwoItems(t *testing.T) {
+	s := start(t)
+	token := regexp.MustCompile(`#token=[^"]+`)
+	first, second := s.submit("/-/new", "content=same"), s.submit("/-/new", "content=same")
+	require.Regexp(t, token, second.body)
+	assert.NotEqual(t, token.FindString(first.body), token.FindString(second.body), "two people may share an address")
+}
+
+func TestAReloadDaysLaterMakesNothing(t *testing.T) {
+	page := start(t).submit("/-/new?nonce=used&at=1700000000", "content=kept+text")
+	assert.Equal(t, http.StatusConflict, page.status)
+	assert.Contains(t, page.body, "\nkept text</textarea>")
 }
 
 func TestAClosedServiceAsksForAKey(t *testing.T) {

@@ -1,4 +1,6 @@
+import { writeFile } from "node:fs/promises";
 import {
+  adminKey,
   api,
   box,
   button,
@@ -8,9 +10,12 @@ import {
   link,
   madeLink,
   newLink,
+  newPaste,
+  newUser,
   picture,
   rawBytes,
   rawText,
+  signIn,
   test,
   unique,
 } from "./support.js";
@@ -126,6 +131,56 @@ for (const javaScriptEnabled of [true, false]) {
       await expect(page.locator("#L2")).toHaveText("echo hi");
     });
 
+    test("Private without a key says how to sign in, and keeps the text", async ({ page, context, expectedFailures }) => {
+      expectedFailures.push(401);
+      await page.goto("/");
+      await box(page).fill("for my eyes");
+      await page.getByText("More options").click();
+      await page.getByLabel("Private").check();
+      await submit(page);
+      const error = page.locator(".error:not(:empty)");
+      await expect(error).toContainText("You are not signed in");
+      await expect(error).not.toContainText(/Authorization|Bearer/);
+      if (javaScriptEnabled) await inspect(page, "home-sign-in");
+
+      const { key, user } = await newUser();
+      const [tab] = await Promise.all([context.waitForEvent("page"), link(error, "Sign in").click()]);
+      await tab.getByLabel("Your key").fill(key);
+      await button(tab, "Sign in").click();
+      await expect(tab.getByText(user)).toBeVisible();
+      await submit(page);
+      await madeLink(page);
+      expect((await api("GET", "items", undefined, key)).items).toMatchObject([{ private: true, size: 11 }]);
+    });
+
+    test("a revoked key makes nothing until its user signs in or out", async ({ page, context, expectedFailures }) => {
+      expectedFailures.push(401);
+      const { id, key } = await newUser();
+      await signIn(page, key);
+      await page.goto("/");
+      await box(page).fill("meant to be mine");
+      await api("DELETE", `keys/${id}`, undefined, adminKey);
+      await submit(page);
+      const offer = link(page.locator("#content-error"), "Sign in");
+      await expect(offer).toBeVisible();
+      await expect(box(page)).toHaveValue("meant to be mine");
+      const [tab] = await Promise.all([context.waitForEvent("page"), offer.click()]);
+      await button(tab, "Sign out, and go on without a key").click();
+      await tab.waitForURL("/-/settings");
+      await submit(page);
+      expect(await rawText(await madeLink(page))).toBe("meant to be mine");
+    });
+
+    test("an item can be made paused", async ({ page }) => {
+      await page.goto("/");
+      await box(page).fill("not yet");
+      await page.getByText("More options").click();
+      await page.getByLabel("Paused").check();
+      await submit(page);
+      expect((await fetch(await madeLink(page))).status).toBe(404);
+      await expect(page.locator("#ticket-summary")).toContainText("paused");
+    });
+
     test("a link is made", async ({ page }) => {
       await page.goto("/");
       await box(page).fill("www.example.com/x");
@@ -209,4 +264,98 @@ test("a create whose answer was lost makes one item when it is sent again", asyn
   await expect(page.getByText("The server cannot be reached")).toBeVisible();
   await box(page).press("Control+Enter");
   expect(await madeLink(page)).toBe(first.short_url);
+});
+
+test("an encrypted paste whose answer was lost is made once, and its link opens", async ({ page, network }) => {
+  const { key } = await newUser();
+  await signIn(page, key);
+  await page.goto("/");
+  await box(page).fill("said once");
+  await page.getByText("Encrypt", { exact: true }).click();
+  network.loseAnswer("POST /api/v1/paste");
+  await button(page, "Create paste").click();
+  await expect(page.getByText("The server cannot be reached")).toBeVisible();
+  await button(page, "Create paste").click();
+  await page.goto(await madeLink(page));
+  await expect(page.locator("#code")).toHaveText("said once");
+  expect((await api("GET", "items", undefined, key)).items).toHaveLength(1);
+});
+
+test.describe("without JavaScript", () => {
+  test.use({ javaScriptEnabled: false });
+
+  test("a reload after a create shows the same item, with its token", async ({ page }) => {
+    await page.goto("/");
+    await box(page).fill("only once");
+    await page.locator("#create").click();
+    const [url, manage] = [await madeLink(page), await link(page, "Manage").getAttribute("href")];
+    await page.reload();
+    expect(await madeLink(page)).toBe(url);
+    await expect(link(page, "Manage")).toHaveAttribute("href", manage);
+  });
+});
+
+test("a file over the limit is refused in words for people", async ({ page, expectedFailures }, info) => {
+  expectedFailures.push(413);
+  const path = info.outputPath("big.bin");
+  await writeFile(path, Buffer.alloc(11 << 20));
+  await page.goto("/");
+  await page.getByLabel("File to share").setInputFiles(path);
+  await button(page, "Upload").click();
+  const error = page.locator(".error:not(:empty)");
+  await expect(error).toContainText(/10 MiB.*You are not signed in/);
+  await expect(link(error, "Sign in")).toBeVisible();
+});
+
+test("the plan tells the true expiry, and asks for a missing date", async ({ page }) => {
+  await page.goto("/");
+  await box(page).fill("embargoed");
+  await page.locator("[name=expires]").selectOption({ label: "On a date…" });
+  await expect.soft(page.locator("#plan")).toHaveText("Paste · choose the date when it expires");
+  await button(page, "Create paste").click();
+  await expect(page.locator("#expires-error")).toHaveText("Choose the date and time.");
+
+  await page.locator("[name=expires]").selectOption({ label: "Default expiry" });
+  await page.getByText("More options").click();
+  const tokyoOffsetMs = 9 * 3_600_000;
+  await page.getByLabel("Opens on").fill(new Date(Date.now() + 58 * 86_400_000 + tokyoOffsetMs).toISOString().slice(0, 16));
+  await expect(page.locator("#plan")).toHaveText("Paste · opens in 58 days · expires in 88 days");
+  await button(page, "Create paste").click();
+  await expect(page.locator("#ticket-summary")).toContainText("expires in 88 days");
+});
+
+/** Pastes a file from the clipboard. */
+const pasteFile = (page, name) =>
+  page.evaluate((name) => {
+    const clipboardData = new DataTransfer();
+    clipboardData.items.add(new File(["pixels"], name));
+    document.dispatchEvent(new ClipboardEvent("paste", { clipboardData }));
+  }, name);
+
+test("text under a pasted image is kept, also after the image is shared", async ({ page }) => {
+  await page.goto("/");
+  await box(page).fill("half an hour of typing");
+  await pasteFile(page, "pic.png");
+  await expect.soft(page.getByText("Your text is kept")).toBeVisible();
+  await button(page, "Upload").click();
+  expect(await rawText(await madeLink(page))).toBe("pixels");
+  await expect(box(page)).toHaveValue("half an hour of typing");
+  await inspect(page, "made-text-kept");
+  await button(page, "Back to your text").click();
+  await button(page, "Create paste").click();
+  expect(await rawText(await madeLink(page))).toBe("half an hour of typing");
+});
+
+test("a fork's name and language stay with its text, and do not pass to a file", async ({ page }) => {
+  await page.goto((await newPaste("print(1)", { name: "build.log", language: "python" })).short_url);
+  await button(page, "Fork").click();
+  await expect(box(page)).toHaveValue("print(1)");
+  const made = async () => api("GET", `paste/${(await madeLink(page)).split("/").at(-1)}`);
+  await pasteFile(page, "pic.png");
+  await button(page, "Upload").click();
+  const file = await made();
+  expect([file.name, file.language]).toEqual(["pic.png", undefined]);
+  await button(page, "Back to your text").click();
+  await button(page, "Create paste").click();
+  expect(await made()).toMatchObject({ name: "build.log", language: "python" });
 });

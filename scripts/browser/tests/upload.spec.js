@@ -2,15 +2,31 @@
 
 import { randomBytes } from "node:crypto";
 import { writeFile } from "node:fs/promises";
-import { api, button, download, expect, inspect, madeLink, newUser, signIn, test } from "./support.js";
+import {
+  api,
+  button,
+  download,
+  expect,
+  inspect,
+  link,
+  madeLink,
+  newPaste,
+  newUser,
+  rawText,
+  signIn,
+  test,
+  unique,
+} from "./support.js";
 
-const bytes = randomBytes(17 << 20); // three parts
+const bytes = randomBytes(12 << 20); // three parts
 let path;
+let key;
 
 test.beforeEach(async ({ page }, info) => {
   path = info.outputPath("heap.dump");
   await writeFile(path, bytes);
-  await signIn(page, (await newUser()).key);
+  ({ key } = await newUser());
+  await signIn(page, key);
   await page.goto("/");
 });
 
@@ -71,14 +87,14 @@ for (const encrypted of [false, true]) {
     if (encrypted) await page.getByText("Encrypt", { exact: true }).click();
     await button(page, "Upload").click();
     await expect.poll(() => watch.finished).toBe(2);
-    await expect(page.locator("#transferred")).toHaveText(/^[1-9].* of 17 MiB$/);
+    await expect(page.locator("#transferred")).toHaveText(/^[1-9].* of 12 MiB$/);
     if (!encrypted) await inspect(page, "uploading");
     await button(page, "Pause").click();
     await expect(button(page, "Resume")).toBeVisible();
 
     watch.stall = false;
     await page.reload();
-    await expect(page.getByText("is unfinished")).toBeVisible();
+    await expect(page.locator("#unfinished")).toContainText("is unfinished");
     await choose(page);
     await button(page, "Resume").click();
     const url = await madeLink(page);
@@ -99,14 +115,151 @@ test("a dropped connection is retried", async ({ page, expectedFailures }) => {
   expect(dropped).toBe(4);
 });
 
-test("cancelling leaves nothing", async ({ page, context }) => {
+test("cancelling leaves nothing", async ({ page }) => {
   const watch = await watchParts(page);
   await choose(page);
   await button(page, "Upload").click();
   await expect.poll(() => watch.finished).toBe(2);
-  const [{ value: key }] = await context.cookies();
   expect((await api("GET", "items", undefined, key)).items).toHaveLength(1);
   await button(page, "Cancel").click();
   await expect(button(page, "Upload")).toBeVisible();
   expect((await api("GET", "items", undefined, key)).items).toEqual([]);
+});
+
+const myItems = async () => (await api("GET", "items", undefined, key)).items;
+const tick = (page, label) => page.getByText(label, { exact: true }).click();
+
+async function fillOption(page, label, value) {
+  if (!(await page.getByLabel(label).isVisible())) await page.getByText("More options").click();
+  await page.getByLabel(label).fill(value);
+}
+
+/** Begins an upload with the options on the page, and pauses it while one part is missing. */
+async function beginAndPause(page, network) {
+  const held = network.silence("PUT *");
+  await choose(page);
+  await button(page, "Upload").click();
+  await expect.poll(() => held.count).toBe(1);
+  await button(page, "Pause").click();
+  await expect(button(page, "Resume")).toBeVisible();
+}
+
+test("a cancel while offline is said to be pending, and is done when the network returns", async ({ page, network }) => {
+  await fillOption(page, "Custom name", unique("deck"));
+  await beginAndPause(page, network);
+  const online = await network.offline();
+  await button(page, "Cancel").click();
+  await expect(page.getByText("the server has not confirmed it")).toBeVisible();
+  expect(await myItems()).toHaveLength(1);
+  await online();
+  await expect(page.getByText("the server has not confirmed it")).toBeHidden();
+  expect(await myItems()).toEqual([]);
+});
+
+test("a cancel that did not get through is sent again by the next visit", async ({ page, network }) => {
+  await beginAndPause(page, network);
+  const dropped = network.drop("DELETE *", { times: Infinity });
+  await button(page, "Cancel").click();
+  await expect.poll(() => dropped.count).toBeGreaterThan(0);
+  await page.goto("/-/settings");
+  dropped.end();
+  await page.goto("/");
+  await expect.poll(myItems).toEqual([]);
+});
+
+test("silent connections are given up, and the bar shows only what is stored", async ({ page, network }) => {
+  await page.clock.install();
+  await page.reload();
+  const silent = network.silence("PUT *", { times: Infinity, after: 1 << 20 });
+  await choose(page);
+  await button(page, "Upload").click();
+  await expect.poll(() => silent.bytes).toBeGreaterThanOrEqual(2 << 20);
+  await expect(page.locator("#transferred")).toHaveText("0 B of 12 MiB");
+  silent.end();
+  await expect(async () => {
+    await page.clock.fastForward(20_000);
+    await expect(page.getByText("Connection lost")).toBeVisible({ timeout: 500 });
+  }).toPass({ timeout: 30_000 });
+  await expectDownload(page, await madeLink(page));
+});
+
+test("a cut at half of 30 MB sends under half of it again", async ({ page, network }) => {
+  const total = 30_000_000;
+  await writeFile(path, randomBytes(total));
+  const [all, cut] = [network.watch("PUT *"), network.cutAfter("PUT *", total / 2)];
+  await choose(page);
+  await button(page, "Upload").click();
+  await madeLink(page);
+  expect(cut.bytes).toBeLessThan(total);
+  expect(all.bytes - total).toBeLessThan(0.4 * total);
+});
+
+test("protection chosen after a pause is not dropped by resuming", async ({ page, network }) => {
+  const alias = unique("deck");
+  await fillOption(page, "Custom name", alias);
+  await beginAndPause(page, network);
+  await link(page, "New").click();
+  await tick(page, "Encrypt");
+  await fillOption(page, "Custom name", alias);
+  await fillOption(page, "Password", "sesame");
+  await choose(page);
+  await expect(page.locator("#plan")).toContainText("Encrypted file");
+  await inspect(page, "upload-replacing");
+  await page.locator("#create").click();
+  await madeLink(page);
+  expect(await myItems()).toMatchObject([{ id: alias, encrypted: true, gates: ["password"] }]);
+});
+
+test("an upload resumed with its earlier options is not called encrypted", async ({ page, network }) => {
+  await beginAndPause(page, network);
+  const [{ id }] = await myItems();
+  await link(page, "New").click();
+  await tick(page, "Encrypt");
+  await choose(page);
+  const held = network.hold("PUT *");
+  await button(page, "Resume with its earlier options").click();
+  await expect(page.locator("#plan")).toHaveText(/^File · unfinished/);
+  held.end();
+  expect(await madeLink(page)).toMatch(new RegExp(`/${id}$`));
+});
+
+test("an encrypted upload whose key is lost says so, and starts again encrypted", async ({ page, network }) => {
+  await tick(page, "Encrypt");
+  await beginAndPause(page, network);
+  await link(page, "New").click();
+  await expect(page.locator("#unfinished")).toContainText("cannot be resumed");
+  await choose(page);
+  await button(page, "Upload").click();
+  await madeLink(page);
+  expect(await myItems()).toMatchObject([{ encrypted: true }]);
+});
+
+for (const action of ["Discard", "Resume"]) {
+  test(`${action} leaves alone a new item of the upload's name`, async ({ page, network, expectedFailures }) => {
+    expectedFailures.push(404);
+    const alias = unique("deck");
+    await fillOption(page, "Custom name", alias);
+    await beginAndPause(page, network);
+    const checked = network.watch("GET /api/v1/uploads/*");
+    if (action === "Discard") {
+      await page.reload({ waitUntil: "networkidle" });
+      await expect.poll(() => checked.requests.every(({ done }) => done)).toBe(true);
+    }
+    await api("DELETE", `items/${alias}`, undefined, key);
+    const { short_url } = await newPaste("the new deck", { alias }, key);
+
+    await button(page, action).click();
+    if (action === "Resume") await expect(page.locator("#content-error")).toContainText("lapsed or been deleted");
+    await expect(button(page, action)).toBeHidden();
+    expect(await rawText(short_url)).toBe("the new deck");
+  });
+}
+
+test("the notice of an upload that was deleted goes by itself", async ({ page, network, expectedFailures }) => {
+  expectedFailures.push(404);
+  await beginAndPause(page, network);
+  await api("DELETE", `items/${(await myItems())[0].id}`, undefined, key);
+  await page.reload();
+  await expect.poll(() => page.evaluate(() => localStorage.length)).toBe(0);
+  await expect(page.getByText("is unfinished").filter({ visible: true })).toHaveCount(0);
 });

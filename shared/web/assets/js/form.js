@@ -88,9 +88,6 @@ function readExpiry(form) {
   return new Date(date).toISOString();
 }
 
-// TRANSITION: deleted once every page imports it from action.js.
-export { onSubmit } from "./action.js";
-
 /**
  * Returns a form's filled text fields as a query.
  * @param {HTMLFormElement} form

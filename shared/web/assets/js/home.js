@@ -1,14 +1,18 @@
 // The home page: one box that makes a link, a paste or an upload.
 
 import "./page.js";
+import { attempt, onClick, onSubmit } from "./action.js";
 import { api, createItem, Problem } from "./api.js";
-import { createPaste, discardUpload, findUpload, resumable, resumeUpload } from "./create.js";
-import { attempt, button, byId, find, h } from "./dom.js";
-import { offerExpiryDate, onSubmit, readOptions, showOptionsFor } from "./form.js";
-import { expiry, size } from "./format.js";
+import { createPaste, sendUpload } from "./create.js";
+import { byId, find, h, toast } from "./dom.js";
+import { offerExpiryDate, readOptions, showOptionsFor } from "./form.js";
+import { size } from "./format.js";
 import { takeDraft } from "./handoff.js";
 import { remember } from "./memory.js";
+import { describePlan } from "./plan.js";
 import { showTicket } from "./ticket.js";
+import { canResume, discardUpload, findUpload, forgetUpload, isGone, listUploads } from "./unfinished.js";
+import { cancelUpload, setUploadInHand } from "./upload-notices.js";
 
 /** @import {Made} from "./create.js" */
 /** @import {Unfinished} from "./memory.js" */
@@ -17,71 +21,60 @@ const form = find("#composer", HTMLFormElement);
 const content = find("#content", HTMLTextAreaElement);
 const picker = find("#file", HTMLInputElement);
 const encrypt = find("#encrypt", HTMLInputElement);
-const burn = find("[name=burn]", HTMLInputElement);
-const lives = find("[name=expires]", HTMLSelectElement);
+const fileName = find("#name", HTMLInputElement);
+const language = find("#language", HTMLInputElement);
+const chosenKind = find("#kind", HTMLSelectElement);
 const linkPattern = new RegExp(form.dataset.linkPattern ?? "", "i");
+const draft = await takeDraft();
 
 /** @type {File | undefined} */
 let attached;
-/** @type {Unfinished | undefined} the upload of the attached file, once it has begun */
+/** @type {Unfinished | undefined} the upload that the button carries on. Its options are fixed, so the form hides its own. */
 let begun;
+/** @type {Unfinished | undefined} an upload of the attached file that the button replaces */
+let replaced;
 /** @type {AbortController | undefined} set while parts are being sent */
 let sending;
+/** The name and language of the text, while a file stands in its place. */
+let textLabels = { name: "", language: "" };
 let anonymous = false;
 
 function kind() {
   if (attached || encrypt.checked) return "paste";
-  return find("#kind", HTMLSelectElement).value || (linkPattern.test(content.value.trim()) ? "link" : "paste");
-}
-
-/** Returns when the item would expire, or null for never. */
-function plannedEnd() {
-  if (lives.value === "date") return find("#expires-on", HTMLInputElement).value || null;
-  let seconds = Number.parseInt(lives.value, 10) || 0;
-  if (lives.value === "" && kind() === "paste") {
-    const { pasteLife, large, largeLife } = form.dataset;
-    const limited = anonymous && (attached?.size ?? 0) > Number(large);
-    seconds = Math.min(Number(pasteLife) || Infinity, (limited && Number(largeLife)) || Infinity);
-  }
-  return seconds > 0 && seconds < Infinity ? Date.now() + 1000 * seconds : null;
+  return chosenKind.value || (linkPattern.test(content.value.trim()) ? "link" : "paste");
 }
 
 /** Brings the page in line with the state above, and says what is about to be made. */
 function update() {
   const link = kind() === "link";
-  const noun = link ? "short link" : `${encrypt.checked ? "encrypted " : ""}${attached ? "file" : "paste"}`;
+  const encrypted = begun ? Boolean(begun.sealed) : encrypt.checked;
+  const noun = link ? "short link" : `${encrypted ? "encrypted " : ""}${attached ? "file" : "paste"}`;
   showOptionsFor(form, kind(), encrypt.checked);
   const facts = begun
     ? ["unfinished, with its earlier options"]
-    : [expiry(plannedEnd()), ...(burn.checked ? ["opens once"] : [])];
+    : describePlan(form, { kind: kind(), anonymousBytes: (anonymous && attached?.size) || 0 });
   byId("plan").replaceChildren(h("strong", {}, noun[0]?.toUpperCase() + noun.slice(1)), ` · ${facts.join(" · ")}`);
   byId("create").textContent = begun ? "Resume" : link ? "Shorten" : attached ? "Upload" : "Create paste";
   byId("create").hidden = Boolean(sending);
   byId("pause").hidden = !sending;
-  byId("transfer").hidden = !sending && !begun;
-  byId("detach").hidden = Boolean(sending || begun);
+  byId("transfer").hidden = !begun;
+  byId("replacing").hidden = !replaced;
+  byId("detach").hidden = Boolean(begun);
   byId("attachment").hidden = !attached;
+  byId("text-kept").hidden = byId("text-unshared").hidden = !attached || content.value === "";
   content.hidden = Boolean(attached);
-  find("#choices", HTMLFieldSetElement).disabled = Boolean(sending || begun);
-  showUnfinished();
-}
-
-function showUnfinished() {
-  const upload = attached || sending ? undefined : resumable().find(({ name }) => name);
-  byId("unfinished").hidden = !upload;
-  if (!upload) return;
-  byId("unfinished").replaceChildren(
-    h("span", {}, "The upload of ", h("strong", {}, upload.name), " is unfinished. Choose the same file to resume it."),
-    button("Discard", () => discardUpload(upload).then(update), ""),
-  );
+  content.readOnly = Boolean(begun);
+  find("#choices", HTMLFieldSetElement).disabled = Boolean(begun);
+  setUploadInHand(begun ?? replaced);
 }
 
 /** @param {File | undefined} file */
 async function attach(file) {
-  if (sending) return;
-  attached = file;
-  begun = file && (await findUpload(file));
   picker.value = "";
+  if (form.hasAttribute("data-busy")) return toast("Wait until this is done, or pause it first.");
+  swapLabels(file);
+  attached = file;
+  await recallUpload(file && findUpload(file));
   byId("file-name").textContent = file?.name ?? "";
   byId("file-size").textContent = size(file?.size ?? 0);
   byId("content-error").replaceChildren();
@@ -93,9 +86,53 @@ async function attach(file) {
   (file ? byId("create") : content).focus();
   if (file && file.size > Number(form.dataset.large)) {
     // The page is the same for everyone, so it has to ask whether the limit on anonymous pastes applies.
-    anonymous = !(await api("GET", "me")).user;
-    update();
+    api("GET", "me").then(
+      ({ user }) => {
+        anonymous = !user;
+        update();
+      },
+      () => {},
+    );
   }
+}
+
+/**
+ * A name and a language describe one content, and do not pass to the next.
+ * @param {File | undefined} next
+ */
+function swapLabels(next) {
+  const typed = { name: fileName.value, language: language.value };
+  if (!attached) textLabels = typed;
+  const typedForFile = !attached && !content.value && !draft.text;
+  ({ name: fileName.value, language: language.value } = !next ? textLabels : typedForFile ? typed : { name: "", language: "" });
+}
+
+/**
+ * Carries on with an earlier upload of the attached file, unless the form asks for anything that it may lack.
+ * @param {Unfinished | undefined} earlier
+ */
+async function recallUpload(earlier) {
+  if (earlier && earlier.begun === begun?.begun) return;
+  const resumable = earlier !== undefined && (await canResume(earlier));
+  const asksForMore = [...new FormData(form)].some(([name, value]) =>
+    name === "encrypt" ? !earlier?.sealed : name !== "content" && value !== "",
+  );
+  [begun, replaced] = resumable && !asksForMore ? [earlier, undefined] : [undefined, earlier];
+  if (earlier?.sealed) encrypt.checked = true;
+  byId("resume-earlier").hidden = !resumable;
+  byId("cannot-resume").hidden = resumable;
+  showProgress(0, 0);
+}
+
+/**
+ * @param {number} stored
+ * @param {number} total
+ */
+function showProgress(stored, total) {
+  const bar = Object.assign(find("progress", HTMLProgressElement), { max: total || 1, value: stored });
+  if (sending && stored === 0) bar.removeAttribute("value"); // it shows life until the first part is stored
+  byId("transferred").textContent = total ? `${size(stored)} of ${size(total)}` : "";
+  byId("retrying").hidden = true;
 }
 
 function chosenOptions() {
@@ -107,50 +144,84 @@ function chosenOptions() {
   return Object.fromEntries(Object.entries(options).filter(([, value]) => value !== null));
 }
 
-/** @returns {Promise<Made>} */
+/** @returns {Promise<Made | undefined>} nothing if an upload was stopped */
 async function create() {
-  if (kind() === "link") {
-    const item = await createItem("urls", { ...chosenOptions(), url: content.value });
+  const file = attached ?? new File([content.value], "");
+  if (begun) return transfer(begun, file);
+  const [options, link, encrypted] = [chosenOptions(), kind() === "link", encrypt.checked];
+  if (file.size === 0) throw new Problem(attached ? "This file is empty." : "Type or paste something first, or choose a file.");
+  // One of these may hold the custom name.
+  const unwanted = listUploads().filter((upload) => upload.cancelled || upload.begun === replaced?.begun);
+  await Promise.allSettled(unwanted.map(discardUpload));
+  replaced = undefined;
+  if (link) {
+    const item = await createItem("urls", { ...options, url: content.value });
     return { item, token: item.token };
   }
-  const file = attached ?? new File([content.value], "");
-  if (file.size === 0) throw new Problem(attached ? "This file is empty." : "Type or paste something first, or choose a file.");
+  const { upload, ...made } = await createPaste(file, options, encrypted);
+  if (!upload) return made;
+  const sent = await transfer(upload, file);
+  return sent && { ...made, item: sent.item };
+}
+
+/**
+ * @param {Unfinished} upload
+ * @param {File} file
+ */
+async function transfer(upload, file) {
   const stop = new AbortController();
-  const watch = {
-    signal: stop.signal,
-    onProgress(/** @type {number} */ value, /** @type {number} */ max) {
-      Object.assign(find("progress", HTMLProgressElement), { max, value });
-      byId("transferred").textContent = `${size(value)} of ${size(max)}`;
-      if (sending) return;
-      sending = stop;
-      update();
-      byId("pause").focus();
-    },
-  };
+  [begun, sending] = [upload, stop];
+  update();
+  byId("pause").focus();
+  const onRetry = () => byId("retrying").removeAttribute("hidden");
   try {
-    return await (begun ? resumeUpload(begun, file, watch) : createPaste(file, chosenOptions(), encrypt.checked, watch));
+    return await sendUpload(upload, file, { signal: stop.signal, onProgress: showProgress, onRetry });
+  } catch (error) {
+    if (stop.signal.aborted) return undefined;
+    if (!isGone(upload, error)) throw error;
+    forgetUpload(upload);
+    begun = undefined;
+    throw new Problem("The unfinished upload has lapsed or been deleted. Check the options, and send it afresh.");
   } finally {
-    const upload = await findUpload(file);
-    const keep = attached && stop.signal.reason !== "cancel"; // typed text may change, so it starts afresh
-    if (upload && !keep) await discardUpload(upload);
-    begun = keep ? upload : undefined;
     sending = undefined;
-    update();
+    const bar = find("progress", HTMLProgressElement);
+    if (bar.position < 0) bar.value = 0;
+    byId("retrying").hidden = true;
   }
 }
 
 async function submit() {
-  const made = await create().catch((error) => {
-    if (error !== "pause" && error !== "cancel") throw error;
-  });
+  content.readOnly = true; // what was typed from now on would be lost
+  const made = await create().finally(update);
   if (!made) return byId("create").focus();
   remember(made.item, made.token);
   showTicket(made.item, { token: made.token, key: made.key });
-  form.reset();
+  begun = undefined;
+  if (byId("text-unshared").hidden) form.reset();
   history.replaceState(null, "", "/");
   byId("compose").hidden = true;
   byId("made").hidden = false;
   find("[data-copy='#ticket-url']", HTMLElement).focus();
+}
+
+async function cancel() {
+  const upload = begun;
+  if (!upload) return;
+  const resume = find("#create", HTMLButtonElement);
+  sending?.abort();
+  resume.disabled = true;
+  await discardUpload(upload).catch(() => void attempt(() => cancelUpload(upload))); // a notice takes it from here
+  resume.disabled = false;
+  if (begun === upload) begun = undefined;
+  showProgress(0, 0);
+  update();
+}
+
+function backToText() {
+  find("#alias", HTMLInputElement).value = ""; // the file has taken it
+  byId("compose").hidden = false;
+  byId("made").hidden = true;
+  return attach(undefined);
 }
 
 /**
@@ -172,17 +243,19 @@ onSubmit(form, submit, "content");
 encrypt.disabled = false;
 form.addEventListener("input", update);
 form.addEventListener("keydown", (event) => {
-  if (event.key === "Enter" && (event.ctrlKey || event.metaKey)) form.requestSubmit();
+  if (event.key === "Enter" && (event.ctrlKey || event.metaKey)) byId("create").click();
 });
-byId("attach").onclick = () => picker.click();
-byId("detach").onclick = () => attach(undefined);
 picker.onchange = () => attempt(() => attach(picker.files?.[0]));
-byId("pause").onclick = () => sending?.abort("pause");
-byId("cancel").onclick = async () => {
-  if (sending) return sending.abort("cancel");
-  if (begun) await discardUpload(begun);
-  await attach(attached);
-};
+onClick(byId("attach"), () => picker.click());
+onClick(byId("detach"), () => attach(undefined));
+onClick(byId("pause"), () => sending?.abort());
+onClick(byId("cancel"), cancel);
+onClick(byId("back-to-text"), backToText);
+onClick(byId("resume-earlier"), () => {
+  [begun, replaced] = [replaced, undefined];
+  update();
+  form.requestSubmit();
+});
 // Office programs put a picture of copied text on the clipboard too.
 document.onpaste = (event) => {
   if (!event.clipboardData?.types.includes("text/rtf")) receive(event, event.clipboardData);
@@ -198,9 +271,12 @@ window.onbeforeunload = (event) => {
   if (sending) event.preventDefault();
 };
 
-const draft = await takeDraft();
-if (draft.text) content.value = draft.text;
-if (draft.name) find("#name", HTMLInputElement).value = draft.name;
+if (draft.text) {
+  content.value = draft.text;
+  fileName.value = draft.name ?? "";
+  language.value = draft.language ?? "";
+  chosenKind.value = "paste";
+}
 if (draft.encrypt) encrypt.checked = true;
 if (draft.file) await attach(draft.file);
 update();

@@ -1,8 +1,9 @@
 // Importing links from a CSV file.
 
+import { onSubmit } from "./action.js";
 import { api, Problem, sleep } from "./api.js";
 import { byId, find, h } from "./dom.js";
-import { onSubmit, queryOf } from "./form.js";
+import { queryOf } from "./form.js";
 import { count } from "./format.js";
 
 /**
@@ -20,14 +21,27 @@ import { count } from "./format.js";
 export function offerImport(onImported) {
   const form = find("#import", HTMLFormElement);
   find("#timezone", HTMLInputElement).value = Intl.DateTimeFormat().resolvedOptions().timeZone;
-  onSubmit(form, () => importFile(form).then(onImported), "csv");
+  // Links may have been made even if it fails.
+  onSubmit(form, () => importFile(form).finally(onImported), "csv");
+}
+
+/** Returns a copy of the chosen file, since a browser refuses to read one that has changed on disk. */
+async function readChosenFile() {
+  const picker = find("#csv", HTMLInputElement);
+  const file = picker.files?.[0];
+  if (!file) throw new Problem("Choose a file first.");
+  try {
+    return new Blob([await file.arrayBuffer()], { type: "application/octet-stream" });
+  } catch {
+    picker.value = "";
+    throw new Problem(`The file ${file.name} has changed or moved since you chose it. Choose it again.`);
+  }
 }
 
 /** @param {HTMLFormElement} form */
 async function importFile(form) {
-  const file = find("#csv", HTMLInputElement).files?.[0];
-  if (!file) throw new Problem("Choose a file first.");
-  const body = file.slice(0, file.size, "application/octet-stream");
+  byId("import-report").replaceChildren();
+  const body = await readChosenFile();
   const query = queryOf(form);
   let [created, present] = [0, 0];
   /** @type {string[]} */
@@ -35,7 +49,7 @@ async function importFile(form) {
   byId("import-report").replaceChildren("Reading the file…");
   for (;;) {
     /** @type {Report} */
-    const report = await api("POST", `import?${query}`, { body }).catch((error) => {
+    const report = await api("POST", `import?${query}`, { body, timeout: 120 }).catch((error) => {
       if (!query.has("from_line")) byId("import-report").replaceChildren();
       throw error;
     });
@@ -47,6 +61,7 @@ async function importFile(form) {
     const remarks = h("ul", { className: "hint" });
     for (const remark of [...(report.notes ?? []), ...refusals]) remarks.append(h("li", {}, remark));
     byId("import-report").replaceChildren(h("p", {}, summary), remarks);
+    if (!query.has("from_line")) byId("import-report").firstElementChild?.scrollIntoView({ block: "center" });
     if (!report.next_line) return;
     query.set("from_line", String(report.next_line));
     await sleep(report.retry_after ?? 0);

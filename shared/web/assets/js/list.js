@@ -158,24 +158,3 @@ export class List {
     this.#settling = setTimeout(() => this.#list.classList.remove("settling"), settleMs);
   }
 }
-
-// TRANSITION: deleted once every page uses List.
-/** @type {WeakMap<HTMLElement, List<any>>} */
-const lists = new WeakMap();
-/**
- * @template T
- * @param {HTMLElement} container
- * @param {ListSource & {empty: string, show: (entry: T) => any}} list
- */
-export function showList(container, list) {
-  const held = lists.get(container) ?? new List(container, { ...list, key: (entry) => JSON.stringify(entry) });
-  lists.set(container, held);
-  return held.load(list);
-}
-/**
- * @param {HTMLElement} container
- * @param {Element[]} rows
- * @param {string} empty
- */
-export const showRows = (container, rows, empty) =>
-  new List(container, { key: (row) => row, show: (row) => row, empty }).set(rows);

@@ -59,7 +59,9 @@ export const remembered = new Shelf("item:");
  * @typedef {object} Unfinished
  * @property {string} id
  * @property {string} [token]
- * @property {number} begun
+ * @property {string} [ref]
+ * @property {number} begun when, which also tells it from another upload of the same name
+ * @property {boolean} [cancelled] and not yet known to be deleted
  * @property {string} name
  * @property {string} file identifies the file's name, size and time
  * @property {{salt: number[], keyHash: string}} [sealed]

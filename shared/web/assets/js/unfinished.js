@@ -1,0 +1,78 @@
+// The uploads that this browser has begun and not finished.
+
+import { api, hasStatus, isPassing, itemPath } from "./api.js";
+import { hashKey } from "./e2e.js";
+import { remember, unfinished } from "./memory.js";
+
+/** @import {Item} from "./api.js" */
+/** @import {Unfinished} from "./memory.js" */
+
+const uploadLifeMs = 24 * 60 * 60 * 1000;
+
+/** @param {File} file */
+export const fingerprint = ({ name, size, lastModified }) => JSON.stringify([name, size, lastModified]);
+
+/** Returns the uploads that the server has not yet given up on. */
+export function listUploads() {
+  for (const { id, begun } of unfinished.all()) if (Date.now() - begun > uploadLifeMs) unfinished.remove(id);
+  return unfinished.all();
+}
+
+/** @param {File} file */
+export const findUpload = (file) => listUploads().find((upload) => !upload.cancelled && upload.file === fingerprint(file));
+
+/**
+ * An encrypted upload can go on only while its key is in the fragment.
+ * @param {Unfinished} upload
+ */
+export const canResume = async ({ sealed }) => !sealed || sealed.keyHash === (await hashKey(location.hash.slice(1)));
+
+/**
+ * Reports whether this very upload is remembered, and not a later one of the same name.
+ * @param {Unfinished} upload
+ */
+export const isRemembered = ({ id, begun }) => unfinished.get(id)?.begun === begun;
+
+/** @param {Unfinished} upload */
+export function forgetUpload(upload) {
+  if (isRemembered(upload)) unfinished.remove(upload.id);
+}
+
+/**
+ * Reports whether an error means that the upload is no more. A token is refused once its name has another holder.
+ * @param {Unfinished} upload
+ * @param {unknown} error
+ */
+export const isGone = ({ token }, error) => hasStatus(error, 404) || (token !== undefined && hasStatus(error, 401));
+
+/**
+ * Deletes an upload. Until the server has confirmed or refused that, it is remembered as cancelled.
+ * @param {Unfinished} upload
+ */
+export async function discardUpload(upload) {
+  const { id, token, ref } = upload;
+  if (isRemembered(upload)) unfinished.put({ ...upload, cancelled: true });
+  try {
+    // By its name alone, another item might be deleted. The server drops the upload within a day.
+    if (token || ref) await api("DELETE", itemPath(id), { token, ref, timeout: 10 });
+  } catch (error) {
+    if (!isPassing(error) && isRemembered(upload)) unfinished.put({ ...upload, cancelled: false });
+    if (!isGone(upload, error)) throw error;
+  }
+  forgetUpload(upload);
+}
+
+/**
+ * Brings what is remembered of an upload up to date with the server.
+ * @param {Unfinished} upload
+ */
+export async function checkUpload(upload) {
+  const { id, token, ref } = upload;
+  try {
+    /** @type {Item} */
+    const item = await api("GET", `uploads/${encodeURIComponent(id)}`, { token, ref });
+    if (item.state === "ready") remember(item, token); // only the last answer was lost
+  } catch (error) {
+    if (isGone(upload, error)) forgetUpload(upload);
+  }
+}

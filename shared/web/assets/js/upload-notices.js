@@ -1,0 +1,56 @@
+// The home page's notices about uploads other than the one in hand, and the cancelling of any.
+
+import { attempt, button } from "./action.js";
+import { retry } from "./api.js";
+import { byId, h } from "./dom.js";
+import { canResume, checkUpload, discardUpload, isRemembered, listUploads } from "./unfinished.js";
+
+/** @import {Unfinished} from "./memory.js" */
+
+/** @type {Unfinished | undefined} the composer speaks for this one */
+let inHand;
+/** What is on show. Drawing it again would take a button from under a click. */
+let shown = "";
+
+/** @param {Unfinished | undefined} upload */
+export function setUploadInHand(upload) {
+  inHand = upload;
+  return showNotices();
+}
+
+async function showNotices() {
+  const others = listUploads().filter(({ begun }) => begun !== inHand?.begun);
+  const state = JSON.stringify([others, location.hash]);
+  if (shown === state) return;
+  shown = state;
+  const notices = await Promise.all(others.map(noticeFor));
+  if (shown === state) byId("unfinished").replaceChildren(...notices);
+}
+
+/** @param {Unfinished} upload */
+async function noticeFor(upload) {
+  const text = h("span", {}, "The upload of ", h("strong", {}, upload.name || "a long text"), ` ${await statusOf(upload)}`);
+  // Another tab may have finished it.
+  const discard = () => (isRemembered(upload) ? cancelUpload(upload) : showNotices());
+  return h("div", { className: "notice" }, text, !upload.cancelled && button("Discard", discard, ""));
+}
+
+/** @param {Unfinished} upload */
+async function statusOf(upload) {
+  if (upload.cancelled) return "is cancelled, but the server has not confirmed it yet. This page keeps asking.";
+  if (!upload.name) return "is unfinished.";
+  if (await canResume(upload)) return "is unfinished. Choose the same file to resume it.";
+  return "is unfinished, and cannot be resumed: its key was in the address of the page that began it. Choose the file to start again.";
+}
+
+/**
+ * Deletes an upload, for as long as it takes to reach the server.
+ * @param {Unfinished} upload
+ */
+export const cancelUpload = (upload) =>
+  retry(() => discardUpload(upload), { tries: Infinity, onRetry: showNotices }).finally(showNotices);
+
+addEventListener("storage", showNotices);
+for (const upload of listUploads()) {
+  attempt(() => (upload.cancelled ? cancelUpload(upload) : checkUpload(upload).then(showNotices)));
+}
