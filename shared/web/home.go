@@ -43,7 +43,11 @@ type homePage struct {
 	PasteLife, LargeLife, Large int64
 }
 
-type ticket struct{ Summary, URL, ManageURL, Path string }
+type ticket struct {
+	Summary, URL, ManageURL, Path string
+	// NoQR is for a paused item that only its token can see: a picture is fetched without it.
+	NoQR bool
+}
 
 func (s *Site) showHome(w http.ResponseWriter, r *http.Request, status int, f form, made *ticket) error {
 	return s.show(w, r, status, "home", s.describeHome(f, made))
@@ -144,7 +148,7 @@ func (s *Site) ticketFor(created service.Created) *ticket {
 		summary += ", and is paused"
 	}
 	return &ticket{
-		Summary: summary, URL: it.ShortURL(base), Path: it.PagePath(),
+		Summary: summary, URL: it.ShortURL(base), Path: it.PagePath(), NoQR: it.Paused && it.Owner == "",
 		ManageURL: managePath(it) + "#token=" + url.QueryEscape(created.Token),
 	}
 }

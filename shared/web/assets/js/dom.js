@@ -43,10 +43,6 @@ export function toast(...message) {
   toastTimer = setTimeout(() => place.replaceChildren(), 2000 + 50 * place.textContent.length);
 }
 
-// TRANSITION: deleted once every page imports these from their own modules.
-export { attempt, button } from "./action.js";
-export { messageOf } from "./errors.js";
-
 /** @param {string} text */
 export async function copy(text) {
   if (navigator.clipboard) {

@@ -48,7 +48,8 @@ export async function showFormError(form, error, mainField) {
     place.replaceChildren(...description);
     input.ariaInvalid = "true";
     input.closest("details")?.setAttribute("open", "");
-    return input.focus();
+    input.focus();
+    return place.scrollIntoView({ block: "nearest" }); // the field itself may be hidden
   }
   [...form.querySelectorAll(".error")].at(-1)?.replaceChildren(...description);
 }

@@ -50,7 +50,9 @@ export function showTicket(item, secrets) {
   Object.assign(byId("ticket-share"), { hidden: !navigator.share, onclick: () => navigator.share({ url }).catch(() => {}) });
 
   const stub = byId("ticket-qr");
-  stub.hidden = Boolean(item.encrypted);
+  // A picture is fetched without the token, and only that can see a closed item that has no owner.
+  const closed = item.paused || Date.parse(item.starts ?? "") > Date.now();
+  stub.hidden = Boolean(item.encrypted || (closed && !item.owner));
   if (stub.hidden) return;
   const qr = `${pagePath(item.id)}/qr`;
   Object.assign(find("img", HTMLImageElement, stub), { src: `${qr}.svg`, onerror: () => stub.toggleAttribute("hidden", true) });
