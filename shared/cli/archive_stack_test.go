@@ -37,4 +37,9 @@ func TestArchiveMovesToTheStackAndBack(t *testing.T) {
 	assert.Contains(t, onStack.pipe(strings.NewReader(file), "import", "-"), "54 already present")
 	assert.Equal(t, "https://example.com/2", visit(t, stack.URL+"/ab3X"))
 	assert.Equal(t, 55, strings.Count(onStack.ok("export"), "\n"))
+
+	// The client's format must reach the function through the edge.
+	onStack.ok("edit", "ab3X", "--paused")
+	assert.Contains(t, onStack.ok("export"), ",true\n")
+	assert.Contains(t, onStack.ok("backup", "paused.snip", "--json"), `"limited":0`)
 }

@@ -42,7 +42,11 @@ func (a *App) removeSpent(ctx context.Context, argument string) bool {
 	if badRef != nil || err != nil || mine.Token == "" {
 		return false
 	}
-	return a.client(origin, mine.Token).Delete(ctx, ref.ID) == nil
+	if a.client(origin, mine.Token).Delete(ctx, ref.ID) != nil {
+		return false
+	}
+	_ = a.state.forget(memoFile(origin, ref.ID)) // a token that stays is of no use to anyone
+	return true
 }
 
 type lsCmd struct {

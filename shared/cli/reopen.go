@@ -60,5 +60,5 @@ func (a *App) endOpening(h handle, opening client.Opening, failure error) error 
 	if err := a.state.save(file, failedOpening{h.Sealed, opening.Key, time.Now()}); err != nil {
 		return errors.Join(failure, err)
 	}
-	return fmt.Errorf("%w\nA view may have been spent. For two minutes from its start, \"snip get\" here has it again and spends no other", failure)
+	return fmt.Errorf("%w\nA view may have been spent. Within two minutes of opening it, \"snip get\" on this machine has the same view again", failure)
 }
