@@ -30,7 +30,7 @@ import (
 
 const (
 	adminKey = "the-admin-key-of-these-tests"
-	partSize = 8 << 20
+	partSize = 5 << 20
 	patience = time.Minute
 )
 

@@ -22,7 +22,7 @@ type bytesSource []byte
 func (b bytesSource) Size() int64                 { return int64(len(b)) }
 func (b bytesSource) From(offset int64) io.Reader { return bytes.NewReader(b[offset:]) }
 
-// A real server's parts are 8 MiB, so several pages of them would take gigabytes.
+// A real server's parts are 5 MiB, so several pages of them would take a gigabyte.
 func TestSendPartsPagesThroughWhatIsMissing(t *testing.T) {
 	source := make(bytesSource, 250)
 	for i := range source {
