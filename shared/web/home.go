@@ -89,12 +89,12 @@ func (s *Site) submitNew(w http.ResponseWriter, r *http.Request) error {
 	if err != nil {
 		return err
 	}
-	if !r.URL.Query().Has("nonce") {
+	var created service.Created
+	caller, err := s.service.Identify(r.Context(), httpx.AttemptOf(r))
+	if err == nil && !r.URL.Query().Has("nonce") {
 		redirectWithNonce(w, r, s.service.Now())
 		return nil
 	}
-	var created service.Created
-	caller, err := s.service.Identify(r.Context(), httpx.AttemptOf(r))
 	if err == nil {
 		created, err = s.create(r, caller, f.Values)
 	}
