@@ -252,8 +252,9 @@ func TestMadeUpHeadersDoNotSwellTheJournal(t *testing.T) {
 			}
 			counts, want := s.counts(s.links[0]), int64(seconds*rate/links)
 			assert.Equal(t, want, counts.Total)
-			assert.Len(t, counts.Referrers, 201)
-			assert.Equal(t, want-200, counts.Referrers[visit.OtherReferrers])
+			const listed = 8 << 10 / 235
+			assert.Len(t, counts.Referrers, listed+1)
+			assert.Equal(t, want-listed, counts.Referrers[visit.OtherReferrers])
 		})
 	}
 }

@@ -11,6 +11,8 @@ import (
 const (
 	maxDays      = 3 * 366
 	maxReferrers = 200
+	// maxReferrerBytes is room for that many real hosts. Visitors pay nothing for what they make an item store.
+	maxReferrerBytes = 8 << 10
 	// OtherReferrers stands for the referrers that came after the list was full.
 	OtherReferrers = "(other)"
 )
@@ -59,11 +61,22 @@ func (c *Counts) add(o origin, n int64) {
 	if len(c.Days) > maxDays {
 		delete(c.Days, slices.Min(slices.Collect(maps.Keys(c.Days))))
 	}
-	if _, listed := c.Referrers[o.Referrer]; !listed && o.Referrer != "" && len(c.Referrers) >= maxReferrers {
+	if _, listed := c.Referrers[o.Referrer]; !listed && o.Referrer != "" && !c.hasRoomFor(o.Referrer) {
 		o.Referrer = OtherReferrers
 	}
 	increase(&c.Referrers, o.Referrer, n)
 	increase(&c.Countries, o.Country, n)
+}
+
+func (c *Counts) hasRoomFor(referrer string) bool {
+	if len(c.Referrers) >= maxReferrers {
+		return false
+	}
+	bytes := len(referrer)
+	for listed := range c.Referrers {
+		bytes += len(listed)
+	}
+	return bytes <= maxReferrerBytes
 }
 
 func increase(counts *map[string]int64, name string, n int64) {
