@@ -41,6 +41,7 @@ func TestUnderAMemoryCap(t *testing.T) {
 		{"passwords", rightPasswords},
 		{"slow readers", slowReaders},
 		{"pages and QR codes", pagesAndCodes},
+		{"busy connections", busyConnections},
 		{"unfinished headers", unfinishedHeaders},
 		{"idle connections", idleConnections},
 	} {
@@ -293,6 +294,22 @@ func pagesAndCodes(c *capped) {
 	assert.Positive(c, c.flood(900, requests...)[http.StatusOK])
 }
 
+// Requests that are too small to reserve memory, sent ahead of their answers.
+func busyConnections(c *capped) {
+	paste := c.paste(fields{"content": strings.Repeat("func f() {}\n", 400), "name": "a.go"})
+	requests := strings.Repeat(head("GET /", "")+head("GET "+pagePath(paste), "Accept: text/html\r\n")+head("GET /"+fresh("missing"), ""), 20)
+	var all sync.WaitGroup
+	for range 1000 {
+		conn := c.dial("")
+		all.Go(func() {
+			go sendInPieces(conn, requests+head("GET /", "Connection: close\r\n"))
+			_, err := io.Copy(io.Discard, conn)
+			assert.NoError(c, err)
+		})
+	}
+	all.Wait()
+}
+
 func unfinishedHeaders(c *capped) {
 	var short strings.Builder
 	for i := range 5000 {
@@ -312,7 +329,7 @@ func idleConnections(c *capped) {
 	ticks := func() int {
 		before := c.processorTicks()
 		c.repeat(16, func(number int64) string {
-			if number > 150_000 {
+			if number > 100_000 {
 				return ""
 			}
 			return visit

@@ -1,11 +1,14 @@
 package blackbox
 
 import (
+	"fmt"
 	"io"
 	"net"
 	"net/http"
 	"net/url"
 	"path/filepath"
+	"regexp"
+	"strconv"
 	"strings"
 	"syscall"
 	"testing"
@@ -114,4 +117,20 @@ func TestPartsThatAKillCutShortAreCollected(t *testing.T) {
 	s.await("the part is collected", func() bool { return !halfWritten() })
 	s.sendParts(upload, content, upload.Parts...)
 	s.post("/api/v1/uploads/"+upload.ID+"/complete").as(upload.Token).want(200, 202)
+}
+
+func TestAClientThatDoesNotReadLeavesLittleInTheKernel(t *testing.T) {
+	p, s := serve(t)
+	conn := p.dial(head("GET "+rawPath(s.upload(noise(20*mib), nil)), ""))
+	// The server's end of the connection, and the bytes that it has queued.
+	queue := regexp.MustCompile(fmt.Sprintf(`:%04X \w+:%04X 01 (\w+):`, conn.RemoteAddr().(*net.TCPAddr).Port, conn.LocalAddr().(*net.TCPAddr).Port))
+	var queued int64
+	s.await("the server's writes block", func() bool {
+		before := queued
+		if found := queue.FindStringSubmatch(readFile(t, "/proc/net/tcp")); found != nil {
+			queued, _ = strconv.ParseInt(found[1], 16, 64)
+		}
+		return queued > 0 && queued == before
+	})
+	assert.Less(t, queued, int64(512*kib))
 }
