@@ -113,6 +113,18 @@ test("a mistyped key is mended on the page that spent the view", async ({ page }
   await expect(page.locator("#edit")).toHaveAttribute("href", new RegExp(`key=${key}$`));
 });
 
+test("a tab that left a mistyped key's page can open the paste again", async ({ page, expectedFailures }) => {
+  expectedFailures.push(404);
+  const url = String(snip(["--encrypt", "--max-views", "1"], "the secret")).trim();
+  await page.goto(url.replace(/#.*/, `#${"A".repeat(43)}`));
+  await button(page, "Open paste").click();
+  await expect(page.getByText("does not fit")).toBeVisible();
+  await page.goto("/");
+  await page.goto(url);
+  await button(page, "Open again").click();
+  await expect(page.locator("#code")).toHaveText("the secret");
+});
+
 test("punctuation after the key is ignored", async ({ page }) => {
   for (const punctuation of [".", ")", '").']) {
     await page.goto(String(snip(["--encrypt", "--max-views", "1"], "the secret")).trim() + punctuation);

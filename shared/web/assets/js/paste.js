@@ -15,7 +15,6 @@ import { manageURL } from "./ticket.js";
 const { id = "", name, language, encrypted, opened } = byId("paste").dataset;
 const code = byId("code");
 const edit = document.getElementById("edit");
-const draft = { name, language, encrypt: encrypted !== undefined };
 
 /**
  * Previews take their type from this list, never from the sender: a blob's address is on our origin.
@@ -59,6 +58,7 @@ async function decryptWhenKeyFits(ciphertext) {
     decrypted = form.hidden = true;
     history.replaceState(null, "", `#${key}`);
     edit?.setAttribute("href", manageURL(id, { key }));
+    confirmArrival();
     await showFile(file);
   }
 
@@ -82,7 +82,7 @@ async function showFile({ name, content }) {
   const type = mediaTypes[name.split(".").at(-1)?.toLowerCase() ?? ""] ?? "application/octet-stream";
   const url = URL.createObjectURL(new Blob([content], { type }));
   Object.assign(byId("download"), { href: url, download: name || `${id}.txt`, hidden: false });
-  if (name) find("h1", HTMLElement).textContent = draft.name = name;
+  if (name) find("h1", HTMLElement).textContent = name;
 
   const [media] = type.split("/");
   if (text !== undefined) showText(text);
@@ -145,22 +145,26 @@ async function watchDeadline(notice) {
   byId("download").hidden = true;
 }
 
-// The toast is the last of a page, so one that was cut short can still be opened again.
-if (opened !== undefined && document.getElementById("toast")) {
-  forgetOpening();
+/** Ends the offer to open the paste again, unless the page was cut short of its last element. */
+function confirmArrival() {
+  if (opened !== undefined && document.getElementById("toast")) forgetOpening();
+}
+
+if (opened !== undefined) {
   // Back cannot return to this page.
   for (const link of document.querySelectorAll(".site a, #edit")) link.setAttribute("target", "_blank");
 }
 
 if (edit && remembered.get(id)) edit.hidden = false;
 const forkButton = document.getElementById("fork");
-if (forkButton) onClick(forkButton, () => fork({ ...draft, text: code.textContent }));
+if (forkButton) onClick(forkButton, () => fork({ text: code.textContent, name, language, encrypt: encrypted !== undefined }));
 const deadline = document.getElementById("deadline");
 if (deadline) watchDeadline(deadline);
 
 if (document.getElementById("pending")) {
   await reloadWhenReady();
 } else if (encrypted === undefined) {
+  confirmArrival();
   linkLines(code, "hash");
   finishProse();
 } else {

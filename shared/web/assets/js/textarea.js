@@ -35,7 +35,8 @@ export class SharedTextarea {
     // With its own history empty, a browser sends no beforeinput for these keys.
     area.addEventListener("keydown", (event) => {
       if (!(event.ctrlKey || event.metaKey) || event.altKey) return;
-      const key = event.key.toLowerCase();
+      // A layout without Latin letters has its shortcuts where QWERTY does.
+      const key = (/^[ -~]$/.test(event.key) ? event.key : event.code.replace("Key", "")).toLowerCase();
       if (key === "z") this.#travel(event, event.shiftKey ? "redo" : "undo");
       if (key === "y" && event.ctrlKey) this.#travel(event, "redo");
     });
@@ -113,6 +114,7 @@ export class SharedTextarea {
     }
     this.#area.value = this.#known = value;
     this.#area.setSelectionRange(caret, caret);
+    this.#area.blur(); // gaining the focus brings the caret into view
     this.#area.focus();
     this.#typing = "none";
     this.#onChange();
