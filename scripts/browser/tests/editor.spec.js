@@ -23,7 +23,7 @@ async function letItSave(page, status = "Saved") {
   }).toPass({ timeout: 30_000 });
 }
 
-test("keystrokes are batched into one revision, which has a diff and can be undone", async ({ page }) => {
+test("keystrokes are batched into one revision, which has a diff and can be undone", { tag: "@firefox" }, async ({ page }) => {
   const paste = await open(page);
   await editor(page).press("Control+End");
   await editor(page).pressSequentially("six\n");
@@ -40,7 +40,7 @@ test("keystrokes are batched into one revision, which has a diff and can be undo
   await expectSaved(paste, original);
 });
 
-test("edits to different lines merge, with what is typed during the save too", async ({ page }) => {
+test("edits to different lines merge, with what is typed during the save too", { tag: "@firefox" }, async ({ page }) => {
   const paste = await open(page);
   await editor(page).fill(original.replace("one", "ONE"));
   await editElsewhere(paste, original.replace("five", "FIVE"));
@@ -66,7 +66,7 @@ test("another editor's change arrives by itself", async ({ page }) => {
 });
 
 for (const [choice, line] of Object.entries({ both: "mine\ntheirs", mine: "mine", theirs: "theirs" })) {
-  test(`a conflict shows both texts; keep ${choice}`, async ({ page, expectedFailures }) => {
+  test(`a conflict shows both texts; keep ${choice}`, { tag: "@firefox" }, async ({ page, expectedFailures }) => {
     expectedFailures.push(409);
     const paste = await open(page);
     await editor(page).fill("ONE\ntwo\nmine\nfour\nfive\n");
@@ -81,7 +81,7 @@ for (const [choice, line] of Object.entries({ both: "mine\ntheirs", mine: "mine"
   });
 }
 
-test("a byte-order mark and line endings survive an edit", async ({ page }) => {
+test("a byte-order mark and line endings survive an edit", { tag: "@firefox" }, async ({ page }) => {
   const paste = await open(page, "\uFEFFone\r\ntwo\nthree\r\n");
   await editor(page).press("Control+End");
   await editor(page).pressSequentially("four\n");
@@ -110,7 +110,7 @@ async function letItArrive(page, text) {
 }
 
 for (const [when, theirs] of Object.entries({ alone: "", "under another's save": "zero\n" })) {
-  test(`a save whose answer is lost is no conflict, ${when}`, async ({ page, network }) => {
+  test(`a save whose answer is lost is no conflict, ${when}`, { tag: "@firefox" }, async ({ page, network }) => {
     const paste = await open(page);
     network.loseAnswer("PATCH *");
     await editor(page).press("Control+End");
@@ -136,7 +136,7 @@ test("what is deleted after a save whose answer was lost stays deleted", async (
   await expectSaved(paste, original);
 });
 
-test("the caret stays on its line when the line above is changed", async ({ page }) => {
+test("the caret stays on its line when the line above is changed", { tag: "@firefox" }, async ({ page }) => {
   const paste = await open(page, "Agenda\nBudget\n");
   await editor(page).press("Control+End");
   await editElsewhere(paste, "Agenda\nBudget for 2027\n");
@@ -146,7 +146,7 @@ test("the caret stays on its line when the line above is changed", async ({ page
   await expectSaved(paste, "Agenda\nBudget for 2027\nHiring");
 });
 
-test("the selection and undo survive a merge, and undo spares the other's text", async ({ page }) => {
+test("the selection and undo survive a merge, and undo spares the other's text", { tag: "@firefox" }, async ({ page }) => {
   const paste = await open(page, "Agenda\nBudget\n");
   await editor(page).press("Control+End");
   await page.keyboard.type("Hiring plan");

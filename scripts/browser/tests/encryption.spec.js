@@ -9,7 +9,9 @@ function snip(args, input) {
   return execFileSync(process.env.SNIP_BINARY, args, { input, env });
 }
 
-test("the command line reads what the browser encrypts, and neither key nor text is sent or kept", async ({ page }) => {
+test("the command line reads what the browser encrypts, and neither key nor text is sent or kept", { tag: "@firefox" }, async ({
+  page,
+}) => {
   const sent = [];
   page.on("request", (request) =>
     sent.push(`${request.url().split("#")[0]} ${JSON.stringify(request.headers())} ${request.postData()}`),
@@ -33,7 +35,7 @@ test("the command line reads what the browser encrypts, and neither key nor text
   for (const secret of [key, "attack"]) expect(`${sent} ${kept}`).not.toContain(secret);
 });
 
-test("the browser reads what the command line encrypts", async ({ page }, info) => {
+test("the browser reads what the command line encrypts", { tag: "@firefox" }, async ({ page }, info) => {
   await page.goto("/");
   // The second fills its last chunk exactly.
   const files = { "отчёт.bin": randomBytes(200_000), "a.bin": randomBytes(65536 - 7), "sunset.png": await picture(page) };
@@ -68,7 +70,7 @@ test("a burn paste survives a missing or wrong key until the link is mended", as
   await inspect(page, "encrypted");
 });
 
-test("an encrypted paste is edited under the same key, and merges in the browser", async ({
+test("an encrypted paste is edited under the same key, and merges in the browser", { tag: "@firefox" }, async ({
   page,
   context,
   expectedFailures,
@@ -96,7 +98,7 @@ test("Encrypt cannot be chosen while the script that encrypts is missing", async
   await expect(page.getByLabel("Encrypt")).toBeDisabled();
 });
 
-test("a mistyped key is mended on the page that spent the view", async ({ page }) => {
+test("a mistyped key is mended on the page that spent the view", { tag: "@firefox" }, async ({ page }) => {
   const [address, key] = String(snip(["--encrypt", "--max-views", "2"], "the secret"))
     .trim()
     .split("#");
@@ -133,17 +135,21 @@ test("punctuation after the key is ignored", async ({ page }) => {
   }
 });
 
-test("the download of an opened burn file is tried again until it arrives", async ({ page, network }, info) => {
-  const bytes = randomBytes(1_100_000);
-  await writeFile(info.outputPath("keys.bin"), bytes);
-  await page.goto(String(snip(["--encrypt", "--max-views", "1", info.outputPath("keys.bin")])).trim());
-  const ofStorage = ({ method, url }) => method === "GET" && url.searchParams.size > 1;
-  const cut = network.loseAnswer(ofStorage, { after: 500_000, times: 2 });
-  await button(page, "Open paste").click();
-  await expect(page.locator("h1")).toHaveText("keys.bin");
-  expect(cut.count).toBe(2);
-  expect((await download(page)).bytes.equals(bytes)).toBe(true);
-});
+test(
+  "the download of an opened burn file is tried again until it arrives",
+  { tag: "@firefox" },
+  async ({ page, network }, info) => {
+    const bytes = randomBytes(1_100_000);
+    await writeFile(info.outputPath("keys.bin"), bytes);
+    await page.goto(String(snip(["--encrypt", "--max-views", "1", info.outputPath("keys.bin")])).trim());
+    const ofStorage = ({ method, url }) => method === "GET" && url.searchParams.size > 1;
+    const cut = network.loseAnswer(ofStorage, { after: 500_000, times: 2 });
+    await button(page, "Open paste").click();
+    await expect(page.locator("h1")).toHaveText("keys.bin");
+    expect(cut.count).toBe(2);
+    expect((await download(page)).bytes.equals(bytes)).toBe(true);
+  },
+);
 
 test("an encrypted save whose answer is lost is no conflict", async ({ page, network }) => {
   await page.goto("/");

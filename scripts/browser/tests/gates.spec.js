@@ -14,7 +14,7 @@ async function elsewhere(html, use) {
   }
 }
 
-test("a wrong password is named, and spends no view", async ({ page, expectedFailures }) => {
+test("a wrong password is named, and spends no view", { tag: "@firefox" }, async ({ page, expectedFailures }) => {
   expectedFailures.push(403);
   await page.goto((await newPaste("the secret", { password: "sesame", max_views: 1, name: "hidden-name" })).short_url);
   expect(await page.content()).not.toContain("hidden-name");
@@ -27,7 +27,7 @@ test("a wrong password is named, and spends no view", async ({ page, expectedFai
   await expect(page.locator("#code")).toHaveText("the secret");
 });
 
-test("a gated link leads to another origin once opened", async ({ page }) => {
+test("a gated link leads to another origin once opened", { tag: "@firefox" }, async ({ page }) => {
   await elsewhere("<h1>Arrived</h1>", async (target) => {
     await page.goto((await newLink(target, { max_views: 2 })).short_url);
     expect(await page.content()).not.toContain(target);
@@ -37,7 +37,10 @@ test("a gated link leads to another origin once opened", async ({ page }) => {
   });
 });
 
-test("a private paste asks for a key, and comes back to the same lines", async ({ page, expectedFailures }) => {
+test("a private paste asks for a key, and comes back to the same lines", { tag: "@firefox" }, async ({
+  page,
+  expectedFailures,
+}) => {
   expectedFailures.push(401);
   const [owner, reader] = [await newUser(), await newUser()];
   const paste = await newPaste("one\ntwo\n", { readers: [reader.user] }, owner.key);
@@ -180,7 +183,7 @@ test("a link in the last view of a Markdown secret leaves the secret open", asyn
   });
 });
 
-test("a burn link to a mail address shows its target", async ({ page }) => {
+test("a burn link to a mail address shows its target", { tag: "@firefox" }, async ({ page }) => {
   const target = "mailto:ann@example.com?subject=Hello";
   await page.goto((await newLink(target, { max_views: 1 })).short_url);
   await button(page, "Open link").click({ noWaitAfter: true });
