@@ -58,14 +58,14 @@ async function expectDownload(page, url) {
 }
 
 // No request is intercepted here, since interception would answer CORS preflights itself.
-test("a large file goes to storage in parts and comes back whole", async ({ page }) => {
+test("a large file goes to storage in parts and comes back whole", { tag: "@firefox" }, async ({ page }) => {
   await choose(page);
   await button(page, "Upload").click();
   await expectDownload(page, await madeLink(page));
   await inspect(page, "file");
 });
 
-test("a large encrypted file can be burnt after reading", async ({ page, context }) => {
+test("a large encrypted file can be burnt after reading", { tag: "@firefox" }, async ({ page, context }) => {
   await choose(page);
   await page.getByText("Encrypt", { exact: true }).click();
   await page.getByText("Burn after reading").click();
@@ -81,7 +81,9 @@ test("a large encrypted file can be burnt after reading", async ({ page, context
 });
 
 for (const encrypted of [false, true]) {
-  test(`an upload resumes after a reload without sending finished parts again, encrypted: ${encrypted}`, async ({ page }) => {
+  test(`an upload resumes after a reload without sending finished parts again, encrypted: ${encrypted}`, {
+    tag: "@firefox",
+  }, async ({ page }) => {
     const watch = await watchParts(page);
     await choose(page);
     if (encrypted) await page.getByText("Encrypt", { exact: true }).click();
@@ -115,7 +117,7 @@ test("a dropped connection is retried", async ({ page, expectedFailures }) => {
   expect(dropped).toBe(4);
 });
 
-test("cancelling leaves nothing", async ({ page }) => {
+test("cancelling leaves nothing", { tag: "@firefox" }, async ({ page }) => {
   const watch = await watchParts(page);
   await choose(page);
   await button(page, "Upload").click();
@@ -262,4 +264,30 @@ test("the notice of an upload that was deleted goes by itself", async ({ page, n
   await page.reload();
   await expect.poll(() => page.evaluate(() => localStorage.length)).toBe(0);
   await expect(page.getByText("is unfinished").filter({ visible: true })).toHaveCount(0);
+});
+
+test("an upload remembered without a ref resumes, and is never deleted by its name", async ({ page, network }) => {
+  const forgetRef = (id) =>
+    page.evaluate((name) => {
+      localStorage[name] = JSON.stringify({ ...JSON.parse(localStorage[name]), ref: undefined });
+    }, `upload:${id}`);
+  await beginAndPause(page, network);
+  const [{ id }] = await myItems();
+  await forgetRef(id);
+  await page.reload();
+  await choose(page);
+  await button(page, "Resume").click();
+  expect(await madeLink(page)).toContain(id);
+
+  const alias = unique("deck");
+  await page.goto("/");
+  await fillOption(page, "Custom name", alias);
+  await beginAndPause(page, network);
+  await forgetRef(alias);
+  await api("DELETE", `items/${alias}`, undefined, key);
+  const { short_url } = await newPaste("the new deck", { alias }, key);
+  await page.reload();
+  await button(page, "Discard").click();
+  await expect(button(page, "Discard")).toBeHidden();
+  expect(await rawText(short_url)).toBe("the new deck");
 });
