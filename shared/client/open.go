@@ -5,11 +5,17 @@ import (
 	"crypto/rand"
 	"errors"
 	"net/http"
+	"time"
 
 	"github.com/go-json-experiment/json"
 
 	"snip/shared/wire"
 )
+
+// reopenLimit is the server's two minutes, less some time for a request to arrive. A later repeat would spend another view.
+const reopenLimit = 110 * time.Second
+
+var errTooLateToReopen = errors.New("the item did not arrive within two minutes of being opened")
 
 // Opening is one reader's passage through an item's gates. However often it is sent within two minutes, it spends one view.
 type Opening struct {
@@ -21,19 +27,9 @@ type Opening struct {
 // NewOpening returns an opening with a key of its own.
 func NewOpening(id, password string) Opening { return Opening{id, password, rand.Text()} }
 
-// OpenLink passes a link's gates, which spends a view, and returns its target.
-func (c *Client) OpenLink(ctx context.Context, id, password string) (string, error) {
-	return NewOpening(id, password).Link(ctx, c)
-}
-
-// OpenPaste passes a paste's gates, which spends a view, and returns its bytes.
-func (c *Client) OpenPaste(ctx context.Context, id, password string) (*Download, error) {
-	return NewOpening(id, password).Paste(ctx, c)
-}
-
 // Link opens a link, and returns its target.
 func (o Opening) Link(ctx context.Context, c *Client) (string, error) {
-	resp, err := retry(ctx, c, whileReopenable, func() (*http.Response, error) { return o.attempt(ctx, c) })
+	resp, err := retry(ctx, c, whileReopenable, o.sender(ctx, c))
 	if err != nil {
 		return "", err
 	}
@@ -46,11 +42,11 @@ func (o Opening) Link(ctx context.Context, c *Client) (string, error) {
 
 // Paste opens a paste, and returns its bytes.
 func (o Opening) Paste(ctx context.Context, c *Client) (*Download, error) {
-	d := &Download{ctx: ctx, client: c}
+	d, open := &Download{ctx: ctx, client: c}, o.sender(ctx, c)
 	var signedURL string // of a large paste; it lasts longer than the opening does
 	d.fetch = func(header http.Header) (*http.Response, error) {
 		if signedURL == "" {
-			resp, err := o.attempt(ctx, c)
+			resp, err := open()
 			if err != nil {
 				return nil, err
 			}
@@ -72,6 +68,22 @@ func (o Opening) Paste(ctx context.Context, c *Client) (*Download, error) {
 		return nil, err
 	}
 	return d, d.begin(resp)
+}
+
+// sender returns a function that sends the opening, for as long as that cannot spend a second view.
+func (o Opening) sender(ctx context.Context, c *Client) func() (*http.Response, error) {
+	var spent time.Time // of the first try that may have spent one
+	return func() (*http.Response, error) {
+		now := time.Now()
+		if !spent.IsZero() && now.Sub(spent) > reopenLimit {
+			return nil, errTooLateToReopen
+		}
+		resp, err := o.attempt(ctx, c)
+		if spent.IsZero() && !unprocessed(err) {
+			spent = now
+		}
+		return resp, err
+	}
 }
 
 func (o Opening) attempt(ctx context.Context, c *Client) (*http.Response, error) {

@@ -19,13 +19,16 @@ const (
 	openStallTimeout = 30 * time.Second
 )
 
-var transport, openTransport = newTransport(stallTimeout), newTransport(openStallTimeout)
+var (
+	dial                     = (&net.Dialer{Timeout: dialTimeout}).DialContext
+	transport, openTransport = newTransport(stallTimeout), newTransport(openStallTimeout)
+)
 
 func newTransport(stall time.Duration) *http.Transport {
 	return &http.Transport{
 		Proxy: http.ProxyFromEnvironment,
 		DialContext: func(ctx context.Context, network, address string) (net.Conn, error) {
-			conn, err := (&net.Dialer{Timeout: dialTimeout}).DialContext(ctx, network, address)
+			conn, err := dial(ctx, network, address)
 			if err != nil {
 				return nil, err
 			}

@@ -127,7 +127,7 @@ func TestLimitsAreKept(t *testing.T) {
 
 	visitor := &client.Client{Origin: s.admin.Origin}
 	open := func(id, password string) error {
-		_, err := visitor.OpenLink(t.Context(), id, password)
+		_, err := client.NewOpening(id, password).Link(t.Context(), visitor)
 		return err
 	}
 	assert.Equal(t, http.StatusForbidden, client.Status(open("locked", "guess")))
@@ -148,7 +148,7 @@ func TestImportingAgainGivesBackNoViews(t *testing.T) {
 	importFile(t, s.admin, "", file)
 	for link, err := range s.admin.Items(t.Context(), nil) {
 		require.NoError(t, err)
-		_, err = (&client.Client{Origin: s.admin.Origin}).OpenLink(t.Context(), link.ID, "")
+		_, err = client.NewOpening(link.ID, "").Link(t.Context(), &client.Client{Origin: s.admin.Origin})
 		require.NoError(t, err)
 	}
 	report := importFile(t, s.admin, "", file)
