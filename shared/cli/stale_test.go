@@ -100,6 +100,10 @@ func TestAResumedUploadHasEveryRestrictionThatIsAskedFor(t *testing.T) {
 		ann.ok("rm", "dump")
 	}
 
+	killPartWay(t, s, ann, 1, nil, "big", "--password", "asked", "--alias", "locked")
+	ann.ok("edit", "locked", "--password", "other")
+	s.anonymous(t).ok("get", ann.line("big", "--password", "asked", "--alias", "locked"), "--password", "asked")
+
 	killPartWay(t, s, ann, 1, nil, "big", "--alias", "dump")
 	paste := ann.item("big", "--alias", "dump", "--encrypt", "--paused")
 	require.True(t, paste.Encrypted && paste.Paused)

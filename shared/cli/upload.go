@@ -87,7 +87,10 @@ func (m creator) resume(ctx context.Context, journal *journal, options item.Opti
 		return upload, false, err
 	case tokenWorks && journal.matches() && protectedAsAsked(upload.Item, options):
 		m.app.Notef("resuming an earlier upload")
-		return upload, true, nil
+		if options.Password.Given { // nothing shows whether an edit has changed it since
+			_, err = owner.Edit(ctx, item.Paste, upload.ID, item.Options{Password: options.Password})
+		}
+		return upload, true, err
 	case upload.State == wire.Pending: // it would hold on to its alias
 		return upload, false, owner.Delete(ctx, upload.ID)
 	}
