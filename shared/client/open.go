@@ -29,7 +29,8 @@ func NewOpening(id, password string) Opening { return Opening{id, password, rand
 
 // Link opens a link, and returns its target.
 func (o Opening) Link(ctx context.Context, c *Client) (string, error) {
-	resp, err := retry(ctx, c, whileReopenable, o.sender(ctx, c))
+	tries := opener{Opening: o}
+	resp, err := retry(ctx, c, whileReopenable, func() (*http.Response, error) { return tries.send(ctx, c) })
 	if err != nil {
 		return "", err
 	}
@@ -42,11 +43,11 @@ func (o Opening) Link(ctx context.Context, c *Client) (string, error) {
 
 // Paste opens a paste, and returns its bytes.
 func (o Opening) Paste(ctx context.Context, c *Client) (*Download, error) {
-	d, open := &Download{ctx: ctx, client: c}, o.sender(ctx, c)
+	d, tries := &Download{ctx: ctx, client: c}, opener{Opening: o}
 	var signedURL string // of a large paste; it lasts longer than the opening does
 	d.fetch = func(header http.Header) (*http.Response, error) {
 		if signedURL == "" {
-			resp, err := open()
+			resp, err := tries.send(ctx, c)
 			if err != nil {
 				return nil, err
 			}
@@ -70,20 +71,22 @@ func (o Opening) Paste(ctx context.Context, c *Client) (*Download, error) {
 	return d, d.begin(resp)
 }
 
-// sender returns a function that sends the opening, for as long as that cannot spend a second view.
-func (o Opening) sender(ctx context.Context, c *Client) func() (*http.Response, error) {
-	var spent time.Time // of the first try that may have spent one
-	return func() (*http.Response, error) {
-		now := time.Now()
-		if !spent.IsZero() && now.Sub(spent) > reopenLimit {
-			return nil, errTooLateToReopen
-		}
-		resp, err := o.attempt(ctx, c)
-		if spent.IsZero() && !unprocessed(err) {
-			spent = now
-		}
-		return resp, err
+// opener sends an opening for as long as that cannot spend a second view.
+type opener struct {
+	Opening
+	spent time.Time // of the first try that may have spent one
+}
+
+func (o *opener) send(ctx context.Context, c *Client) (*http.Response, error) {
+	now := time.Now()
+	if !o.spent.IsZero() && now.Sub(o.spent) > reopenLimit {
+		return nil, errTooLateToReopen
 	}
+	resp, err := o.attempt(ctx, c)
+	if o.spent.IsZero() && !unprocessed(err) {
+		o.spent = now
+	}
+	return resp, err
 }
 
 func (o Opening) attempt(ctx context.Context, c *Client) (*http.Response, error) {
