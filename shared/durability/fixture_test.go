@@ -1,6 +1,8 @@
 package durability
 
 import (
+	"fmt"
+	"strings"
 	"time"
 
 	"github.com/go-json-experiment/json"
@@ -23,9 +25,13 @@ type notes struct {
 	Key, Token             string
 	ReusedID, IdempotentID string
 	UploadBlob             string
+	Held                   []string // ids whose last view can be had again with the nonce
 }
 
-const password = "open sesame"
+const (
+	password = "open sesame"
+	nonce    = "a nonce of the least length"
+)
 
 func options(w *world, fields string) *item.Options {
 	o := new(item.Options)
@@ -53,6 +59,9 @@ func (w *world) populate() (n notes) {
 	w.paste(anonymous, options(w, `{"encrypted": true, "expires": "never"}`), inBlob)
 	w.paste(anonymous, options(w, `{"alias": "secret", "max_views": 2, "password": "`+password+`"}`), inRecord)
 	require.NoError(w.t, errorOf(w.Open(ctx, anonymous, "secret", service.Opening{Password: password})))
+	w.link(owner, options(w, `{"alias": "paused", "paused": true}`))
+	n.Held = []string{w.paste(owner, options(w, `{"max_views": 1}`), inBlob).Item.ID}
+	require.NoError(w.t, errorOf(w.Open(ctx, anonymous, n.Held[0], service.Opening{Nonce: nonce})))
 	w.history(owner, "notes")
 	if w.tuning.Lag == 0 {
 		require.NoError(w.t, w.counted("notes").Flush(ctx, w.now)) // and left in the journal
@@ -66,6 +75,12 @@ func (w *world) populate() (n notes) {
 	require.NoError(w.t, w.Delete(ctx, owner, item.Paste, "deleted"))
 	w.crashWhilePasting()
 
+	require.NoError(w.t, w.Delete(ctx, admin, item.Link, w.link(anonymous, named("taken-down")).Item.ID))
+	var longList strings.Builder // too long for one record
+	for i := range 100 {
+		fmt.Fprintf(&longList, "%[1]s.%[1]s.%[1]s.%[2]d.example\n", strings.Repeat("x", 60), i)
+	}
+	require.NoError(w.t, errorOf(w.BlockAll(ctx, admin, longList.String())))
 	require.NoError(w.t, errorOf(w.BlockDomain(ctx, admin, "example.net")))
 	require.NoError(w.t, errorOf(w.BlockAddress(ctx, admin, "198.51.100.0/24")))
 	require.NoError(w.t, errorOf(w.Report(ctx, access.Caller{}, service.NewReport{Item: "notes", Reason: "spam"})))
@@ -111,6 +126,9 @@ func (w *world) requireAsNoted(n notes) {
 	assert.NoError(t, errorOf(w.Look(ctx, owner, "STRASSE")))
 	assert.NoError(t, errorOf(w.Open(ctx, anonymous, "secret", service.Opening{Password: password})))
 	assert.True(t, fault.Is(errorOf(w.Open(ctx, anonymous, "secret", service.Opening{Password: password})), fault.NotFound), "the last view is spent")
+	for _, id := range n.Held {
+		assert.NoError(t, errorOf(w.Open(ctx, anonymous, id, service.Opening{Nonce: nonce})))
+	}
 	assert.True(t, fault.Is(errorOf(w.CreateLink(ctx, anonymous, linkDraft(named("deleted")))), fault.Conflict), "the name is claimed")
 
 	assert.Equal(t, n.ReusedID, w.link(owner, options(w, `{"reuse": true}`)).Item.ID)

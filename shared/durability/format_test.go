@@ -52,11 +52,7 @@ func TestEveryFormatEverWrittenOpensWhole(t *testing.T) {
 		require.Contains(t, fixtures, current, "a new format needs its fixtures; run this test with -add-fixtures")
 		for _, fixture := range fixtures {
 			t.Run(filepath.Base(fixture), func(t *testing.T) {
-				w := openWorld(t, tuning, copyOf(t, fixture))
-				if tuning.Lag > 0 {
-					w.loadTable(filepath.Join(fixture, tableFile))
-				}
-				w.requireAsNoted(readJSON[notes](t, filepath.Join(fixture, notesFile)))
+				openFixture(t, tuning, fixture).requireAsNoted(readJSON[notes](t, filepath.Join(fixture, notesFile)))
 			})
 		}
 	}
@@ -68,7 +64,7 @@ func TestTheFixturesHaveEveryKindOfRecord(t *testing.T) {
 	for _, r := range w.scan() {
 		kinds[kindOf(r)] = true
 	}
-	assert.ElementsMatch(t, strings.Fields("item alias revision visits owner due reuse upload memo ids key keys blocks reports ranking tallied rate receipt"), slices.Collect(maps.Keys(kinds)))
+	assert.ElementsMatch(t, strings.Fields("item alias revision visits owner due reuse upload memo opened ids key keys blocks reports ranking tallied rate receipt"), slices.Collect(maps.Keys(kinds)))
 }
 
 func TestNewerDataStopsTheStart(t *testing.T) {
@@ -93,6 +89,20 @@ func TestANewerRecordIsNeitherServedNorReplaced(t *testing.T) {
 	assert.ErrorContains(t, errorOf(w.CreateLink(t.Context(), admin, linkDraft(named("link")))), "upgrade snip")
 	w.pass(pastExpiry)
 	assert.ErrorContains(t, w.sweep(), "upgrade snip")
+}
+
+func openFixture(t *testing.T, tuning catalog.Tuning, fixture string) *world {
+	data := copyOf(t, fixture)
+	if tuning.Lag == 0 {
+		return openWorld(t, tuning, data)
+	}
+	// A directory does not open with blobs and no records, so the blobs come second.
+	blobs := filepath.Join(data, datadir.BlobsDir)
+	require.NoError(t, os.RemoveAll(blobs))
+	w := openWorld(t, tuning, data)
+	require.NoError(t, os.CopyFS(blobs, os.DirFS(filepath.Join(fixture, datadir.BlobsDir))))
+	w.loadTable(filepath.Join(fixture, tableFile))
+	return w
 }
 
 func copyOf(t *testing.T, fixture string) string {

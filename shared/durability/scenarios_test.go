@@ -60,7 +60,7 @@ func openWithNonce(w *world) func() error {
 	o.MaxViews = item.Set(1)
 	w.paste(owner, o, inBlob)
 	return func() error {
-		return errorOf(w.Open(w.t.Context(), anonymous, "secret", service.Opening{Nonce: "a nonce of the least length"}))
+		return errorOf(w.Open(w.t.Context(), anonymous, "secret", service.Opening{Nonce: nonce}))
 	}
 }
 
