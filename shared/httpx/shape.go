@@ -10,7 +10,7 @@ import (
 
 // A body's size does not bound what it decodes to: three bytes make a string of 16, or an imported row of 700.
 const (
-	maxJSONTokens  = 500_000
+	maxJSONTokens  = 1_000_000 // more than a restore of the fullest counts needs
 	maxJSONObjects = 30_000
 )
 

@@ -60,8 +60,8 @@ func (l connListener) Accept() (net.Conn, error) {
 func (cs *connections) add(c *conn, unlimited bool) (excess *conn) {
 	cs.mu.Lock()
 	defer cs.mu.Unlock()
-	open := append(cs.byNetwork[c.network], c)
-	cs.byNetwork[c.network] = open
+	cs.byNetwork[c.network] = append(cs.byNetwork[c.network], c)
+	open := cs.byNetwork[c.network]
 	if unlimited || len(open) <= maxConnsPerNetwork {
 		return nil
 	}
