@@ -119,8 +119,11 @@ func TestPartsThatAKillCutShortAreCollected(t *testing.T) {
 	s.post("/api/v1/uploads/"+upload.ID+"/complete").as(upload.Token).want(200, 202)
 }
 
-func TestAClientThatDoesNotReadLeavesLittleInTheKernel(t *testing.T) {
+func TestManyClientsThatDoNotReadLeaveLittleInTheKernel(t *testing.T) {
 	p, s := serve(t)
+	for range 16 {
+		require.Equal(t, 200, statusFrom(t, p.dial(head("HEAD /-/health", ""))))
+	}
 	conn := p.dial(head("GET "+rawPath(s.upload(noise(20*mib), nil)), ""))
 	// The server's end of the connection, and the bytes that it has queued.
 	queue := regexp.MustCompile(fmt.Sprintf(`:%04X \w+:%04X 01 (\w+):`, conn.RemoteAddr().(*net.TCPAddr).Port, conn.LocalAddr().(*net.TCPAddr).Port))

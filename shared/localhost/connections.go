@@ -13,8 +13,12 @@ import (
 	"snip/shared/httpx"
 )
 
-// maxConnsPerNetwork bounds what one peer's connections take: about 20 KiB each when idle, and up to 150 KiB when not.
-const maxConnsPerNetwork = 1000
+const (
+	// maxConnsPerNetwork bounds what one peer's connections take: about 20 KiB each when idle, and several times that when not.
+	maxConnsPerNetwork = 1000
+	// A network's first few connections keep the kernel's large buffers, which make a download cheaper.
+	bufferedConnsPerNetwork = 16
+)
 
 // connections is the server's open connections.
 type connections struct {
@@ -46,7 +50,10 @@ func (l connListener) Accept() (net.Conn, error) {
 		}
 		peer := accepted.RemoteAddr().String()
 		c := &conn{Conn: accepted, tcp: accepted.(*net.TCPConn), all: l.conns, network: networkOf(peer)}
-		excess := l.conns.add(c, l.conns.proxies.trusts(httpx.ParseAddress(peer)))
+		open, excess := l.conns.add(c, l.conns.proxies.trusts(httpx.ParseAddress(peer)))
+		if open > bufferedConnsPerNetwork {
+			limitUnsent(c.tcp)
+		}
 		if excess != nil {
 			_ = excess.closeNow() // its peer may have closed it first
 		}
@@ -56,16 +63,16 @@ func (l connListener) Accept() (net.Conn, error) {
 	}
 }
 
-// add returns the connection to close if c's network now has too many: its oldest idle one, which may be c.
-func (cs *connections) add(c *conn, unlimited bool) (excess *conn) {
+// add returns how many connections c's network now has and, if that is too many, the one to close: its oldest idle one, which may be c.
+func (cs *connections) add(c *conn, unlimited bool) (count int, excess *conn) {
 	cs.mu.Lock()
 	defer cs.mu.Unlock()
 	cs.byNetwork[c.network] = append(cs.byNetwork[c.network], c)
 	open := cs.byNetwork[c.network]
 	if unlimited || len(open) <= maxConnsPerNetwork {
-		return nil
+		return len(open), nil
 	}
-	return open[slices.IndexFunc(open, (*conn).idle)]
+	return len(open), open[slices.IndexFunc(open, (*conn).idle)]
 }
 
 func (cs *connections) remove(c *conn) {

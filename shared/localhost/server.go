@@ -79,7 +79,7 @@ func Open(ctx context.Context, c Config, now func() time.Time) (_ *Server, err e
 			err = errors.Join(err, s.close())
 		}
 	}()
-	public, err := s.listen(ctx, c.Listen)
+	public, err := s.listen(c.Listen)
 	if err != nil {
 		return nil, err
 	}
@@ -100,7 +100,7 @@ func Open(ctx context.Context, c Config, now func() time.Time) (_ *Server, err e
 	s.counter = visit.NewCounter(s.Service.Tally)
 	public.Handler = s.handler(trust, now)
 	if c.MetricsListen != "" {
-		private, err := s.listen(ctx, c.MetricsListen)
+		private, err := s.listen(c.MetricsListen)
 		if err != nil {
 			return nil, err
 		}
@@ -111,10 +111,8 @@ func Open(ctx context.Context, c Config, now func() time.Time) (_ *Server, err e
 	return s, s.ensureAdminKey(ctx, c.AdminKey)
 }
 
-func (s *Server) listen(ctx context.Context, address string) (endpoint, error) {
-	config := net.ListenConfig{Control: limitUnsent}
-	config.SetMultipathTCP(false) // whose sockets do not pass the option on
-	listener, err := config.Listen(ctx, "tcp", address)
+func (s *Server) listen(address string) (endpoint, error) {
+	listener, err := net.Listen("tcp", address)
 	if err != nil {
 		return endpoint{}, err
 	}

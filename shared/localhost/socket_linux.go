@@ -1,7 +1,7 @@
 package localhost
 
 import (
-	"syscall"
+	"net"
 
 	"golang.org/x/sys/unix"
 )
@@ -10,9 +10,11 @@ import (
 // each client that does not read could leave megabytes there, outside the budget but inside a container's limit.
 const maxUnsentBytes = 128 << 10
 
-// limitUnsent prepares a listening socket, whose connections inherit the option.
-func limitUnsent(_, _ string, socket syscall.RawConn) error {
-	return socket.Control(func(fd uintptr) {
-		_ = unix.SetsockoptInt(int(fd), unix.IPPROTO_TCP, unix.TCP_NOTSENT_LOWAT, maxUnsentBytes) // some sandboxes lack it
-	})
+// limitUnsent does nothing where the connection is closed, or the kernel lacks the option.
+func limitUnsent(conn *net.TCPConn) {
+	if socket, err := conn.SyscallConn(); err == nil {
+		_ = socket.Control(func(fd uintptr) {
+			_ = unix.SetsockoptInt(int(fd), unix.IPPROTO_TCP, unix.TCP_NOTSENT_LOWAT, maxUnsentBytes)
+		})
+	}
 }

@@ -2,7 +2,7 @@
 
 package localhost
 
-import "syscall"
+import "net"
 
 // limitUnsent leaves the kernel's buffers as they are.
-func limitUnsent(string, string, syscall.RawConn) error { return nil }
+func limitUnsent(*net.TCPConn) {}
