@@ -220,7 +220,7 @@ test("an upload resumed with its earlier options is not called encrypted", async
   await choose(page);
   const held = network.hold("PUT *");
   await button(page, "Resume with its earlier options").click();
-  await expect(page.locator("#plan")).toHaveText(/^File · unfinished/);
+  await expect(page.locator("#plan")).toHaveText("File · uploading");
   held.end();
   expect(await madeLink(page)).toMatch(new RegExp(`/${id}$`));
 });

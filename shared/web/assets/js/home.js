@@ -51,7 +51,7 @@ function update() {
   const noun = link ? "short link" : `${encrypted ? "encrypted " : ""}${attached ? "file" : "paste"}`;
   showOptionsFor(form, kind(), encrypt.checked);
   const facts = begun
-    ? ["unfinished, with its earlier options"]
+    ? [sending ? "uploading" : "unfinished, with its earlier options"]
     : describePlan(form, { kind: kind(), anonymousBytes: (anonymous && attached?.size) || 0 });
   byId("plan").replaceChildren(h("strong", {}, noun[0]?.toUpperCase() + noun.slice(1)), ` · ${facts.join(" · ")}`);
   byId("create").textContent = begun ? "Resume" : link ? "Shorten" : attached ? "Upload" : "Create paste";
