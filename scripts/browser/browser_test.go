@@ -1,7 +1,7 @@
 //go:build browser
 
 // Package browser starts a server and runs the Playwright tests in ./tests against it.
-// Arguments after -args go to Playwright: go test -tags browser . -args editor
+// Arguments after -args go to Playwright: go test -tags browser -run Pages . -args editor
 // With SNIP_BINARY set, they run against that binary instead of a new build.
 package browser
 
@@ -13,6 +13,7 @@ import (
 	"os/exec"
 	"path/filepath"
 	"regexp"
+	"strings"
 	"testing"
 	"time"
 
@@ -20,7 +21,12 @@ import (
 	"github.com/stretchr/testify/require"
 )
 
-func TestPages(t *testing.T) {
+func TestPages(t *testing.T) { onBinary(t, "chromium") }
+
+// TestFirefox runs the tests that are tagged @firefox.
+func TestFirefox(t *testing.T) { onBinary(t, "firefox") }
+
+func onBinary(t *testing.T, browser string) {
 	const adminKey = "the-admin-key-of-the-browser-tests"
 	if os.Getenv("SNIP_BINARY") == "" {
 		t.Setenv("SNIP_BINARY", filepath.Join(t.TempDir(), "snip"))
@@ -28,7 +34,7 @@ func TestPages(t *testing.T) {
 	}
 	// Loopback is trusted so that a test can say which address or country it visits from.
 	url := serve(t, "--admin-key", adminKey, "--trusted-proxies", "127.0.0.1")
-	playwright(t, url, adminKey, flag.Args()...)
+	playwright(t, browser, url, adminKey, flag.Args()...)
 }
 
 // serve runs the binary until the test ends, and returns its URL.
@@ -53,14 +59,19 @@ func serve(t *testing.T, flags ...string) string {
 	return "http://" + address
 }
 
-func playwright(t *testing.T, url, adminKey string, args ...string) {
+// programs has Debian's name for each browser.
+var programs = map[string]string{"chromium": "chromium", "firefox": "firefox-esr"}
+
+func playwright(t *testing.T, browser, url, adminKey string, args ...string) {
 	t.Helper()
-	chromium, err := exec.LookPath(cmp.Or(os.Getenv("CHROMIUM"), "chromium"))
-	require.NoError(t, err, "install Chromium, or set CHROMIUM to its path")
-	t.Setenv("CHROMIUM", chromium)
+	variable := strings.ToUpper(browser)
+	program, err := exec.LookPath(cmp.Or(os.Getenv(variable), programs[browser]))
+	require.NoError(t, err, "install %s, or set %s to its path", programs[browser], variable)
+	t.Setenv(variable, program)
+	t.Setenv("SNIP_DOWNLOADS", t.TempDir())
 	t.Setenv("SNIP_URL", url)
 	t.Setenv("SNIP_ADMIN_KEY", adminKey)
-	run(t, "node_modules/.bin/playwright", append([]string{"test", "--output", t.TempDir()}, args...)...)
+	run(t, "node_modules/.bin/playwright", append([]string{"test", "--project=" + browser, "--output", t.TempDir()}, args...)...)
 }
 
 func run(t *testing.T, program string, args ...string) {

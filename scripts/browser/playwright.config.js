@@ -2,6 +2,25 @@
 
 import { defineConfig } from "@playwright/test";
 
+// Playwright's profile already switches off Firefox's updates and reports.
+const firefoxUserPrefs = {
+  "network.proxy.allow_hijacking_localhost": true,
+  // Whatever else Firefox would fetch for itself goes to a closed port, and no name leads off this machine.
+  "network.proxy.type": 1,
+  "network.proxy.http": "127.0.0.1",
+  "network.proxy.http_port": 1,
+  "network.proxy.ssl": "127.0.0.1",
+  "network.proxy.ssl_port": 1,
+  "network.proxy.failover_direct": false,
+  "network.proxy.allow_bypass": false,
+  "network.dns.forceResolve": "127.0.0.1",
+  "network.trr.mode": 5,
+  "network.captive-portal-service.enabled": false,
+  "dom.push.connection.enabled": false,
+  "toolkit.telemetry.unified": false,
+  "dom.events.testing.asyncClipboard": true,
+};
+
 export default defineConfig({
   testDir: "tests",
   forbidOnly: true,
@@ -13,7 +32,24 @@ export default defineConfig({
     baseURL: process.env.SNIP_URL,
     actionTimeout: 30_000,
     timezoneId: "Asia/Tokyo",
-    permissions: ["clipboard-read", "clipboard-write"],
-    launchOptions: { executablePath: process.env.CHROMIUM },
   },
+  projects: [
+    {
+      name: "chromium",
+      use: {
+        permissions: ["clipboard-read", "clipboard-write"],
+        launchOptions: { executablePath: process.env.CHROMIUM },
+      },
+    },
+    {
+      name: "firefox",
+      grep: /@firefox/, // not every test can: there, scripts cannot be switched off
+      use: {
+        browserName: "firefox",
+        // A stock build, driven by WebDriver BiDi. From 1.65, Playwright needs a command that Firefox 153 lacks.
+        channel: "moz-firefox",
+        launchOptions: { executablePath: process.env.FIREFOX, downloadsPath: process.env.SNIP_DOWNLOADS, firefoxUserPrefs },
+      },
+    },
+  ],
 });

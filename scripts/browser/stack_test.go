@@ -8,9 +8,9 @@ import (
 	"snip/scripts/rig"
 )
 
-// TestUploadsOnTheStack sends parts across origins to a bucket that enforces the template's CORS rules,
+// TestStack sends parts across origins to a bucket that enforces the template's CORS rules,
 // and posts the plain forms through the gateway to a function that has only its own role.
 func TestStack(t *testing.T) {
 	stack := rig.New(t, rig.Options{})
-	playwright(t, stack.URL, stack.AdminKey, "--grep", "upload.spec|without JavaScript")
+	playwright(t, "chromium", stack.URL, stack.AdminKey, "--grep", "upload.spec|without JavaScript")
 }

@@ -6,7 +6,7 @@ lint-js: $(BROWSER_TOOLS) ## Lint all JavaScript and CSS, and type-check what is
 	cd scripts/browser && npx biome ci --colors=off --error-on-warnings --config-path=. . ../../shared/web/assets ../../infra/*.js
 	cd scripts/browser && npx tsc
 
-test-browser: $(BROWSER_TOOLS) stack-tools ## Drive the pages in Chromium, on the binary and the rig (needs Node, micromamba and chromium)
+test-browser: $(BROWSER_TOOLS) stack-tools ## Drive the pages in Chromium and Firefox, on the binary and the rig (needs Node, micromamba, chromium and firefox-esr)
 	go test -count=1 -timeout 30m -tags browser,stack -v ./scripts/browser
 
 $(BROWSER_TOOLS): scripts/browser/package-lock.json

@@ -1,5 +1,5 @@
 import { randomUUID } from "node:crypto";
-import { readFile } from "node:fs/promises";
+import { readdir, readFile, rm } from "node:fs/promises";
 import { join } from "node:path";
 import { test as base, expect } from "@playwright/test";
 import axe from "axe-core";
@@ -81,7 +81,26 @@ export async function signIn(page, key) {
   await page.waitForURL("/-/items");
 }
 
+const inFirefox = () => test.info().project.name === "firefox";
+
+/** Firefox tells nobody of a download from a link with that attribute, so its folder is watched. */
+async function downloadInFirefox(control) {
+  const folder = process.env.SNIP_DOWNLOADS;
+  for (const name of await readdir(folder)) await rm(join(folder, name));
+  await control.click();
+  let file;
+  await expect(async () => {
+    // Until it is whole, the file is empty and has another beside it.
+    const names = await readdir(folder);
+    expect(names).toEqual([expect.not.stringMatching(/\.part$/)]);
+    file = { name: names[0], bytes: await readFile(join(folder, names[0])) };
+    expect(file.bytes.length).toBeGreaterThan(0);
+  }).toPass({ timeout: 60_000 });
+  return file;
+}
+
 export async function download(page, name = "Download") {
+  if (inFirefox()) return downloadInFirefox(link(page, name));
   const [file] = await Promise.all([page.waitForEvent("download"), link(page, name).click()]);
   return { name: file.suggestedFilename(), bytes: await readFile(await file.path()) };
 }
@@ -105,6 +124,7 @@ export async function picture(page) {
  * overflows, and axe-core finds nothing serious. With SNIP_SCREENSHOTS set, saves pictures there.
  */
 export async function inspect(page, name) {
+  if (inFirefox()) return; // which cannot be given a theme
   await page.evaluate(axe.source);
   for (const [width, colorScheme, audit] of [
     [390, "light", false],
