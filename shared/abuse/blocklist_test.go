@@ -36,6 +36,7 @@ var (
 type meter struct {
 	store.Store
 	gets, read, written atomic.Int64
+	queried             atomic.Int64 // records
 	beforeCommit        func() error
 }
 
@@ -52,6 +53,12 @@ func (m *meter) Get(ctx context.Context, read store.Consistency, keys ...store.K
 	for _, r := range records {
 		m.read.Add(int64(len(r.Value)))
 	}
+	return records, err
+}
+
+func (m *meter) Query(ctx context.Context, q store.Query) ([]store.Record, error) {
+	records, err := m.Store.Query(ctx, q)
+	m.queried.Add(int64(len(records)))
 	return records, err
 }
 

@@ -3,7 +3,6 @@ package abuse
 import (
 	"context"
 	"fmt"
-	"slices"
 	"time"
 
 	"snip/shared/fault"
@@ -35,23 +34,42 @@ type Reports struct{ Store store.Store }
 
 func reportKey(id string) store.Key { return store.Key{Partition: reportList, Sort: id} }
 
+// reportsOf is the partition that lists the reports of a name, so that closing them does not read the inbox, which anyone can fill.
+func reportsOf(name string) string { return reportList + "#" + record.Digest(name) }
+
+func listingKey(report Report) store.Key {
+	return store.Key{Partition: reportsOf(report.Item), Sort: report.ID}
+}
+
 func replayKey(request string) store.Key {
 	return store.Key{Partition: "memo#" + record.Digest(reportList, request)}
 }
 
-func putReport(report Report) store.Write {
-	return record.Put(reportKey(report.ID), report).ReclaimAt(report.Created.Add(reportLife))
+// stub leaves out the reason and the key, which must go when the report does.
+func (r Report) stub() Report {
+	r.Reason, r.Key = "", ""
+	return r
+}
+
+func putReport(report Report) []store.Write {
+	end := report.Created.Add(reportLife)
+	return []store.Write{
+		record.Put(reportKey(report.ID), report).ReclaimAt(end),
+		record.Put(listingKey(report), report.stub()).ReclaimAt(end),
+	}
+}
+
+func deleteReport(report Report) []store.Write {
+	return []store.Write{store.Delete(reportKey(report.ID)), store.Delete(listingKey(report))}
 }
 
 // Add gives a report its id and files it. With a request, which names this one attempt to file it,
 // Replay finds it for a day, and a second Add is a store.ConflictError.
 func (r Reports) Add(ctx context.Context, report Report, request string) (Report, error) {
 	report.ID = fmt.Sprintf("%014x%s", report.Created.UnixMicro(), ident.Random(6))
-	writes := []store.Write{putReport(report)}
+	writes := putReport(report)
 	if request != "" {
-		// Without the reason or the key, which must go when the report does.
-		filed := Report{ID: report.ID, Item: report.Item, Created: report.Created}
-		writes = append(writes, record.Put(replayKey(request), filed).IfAbsent().ReclaimAt(report.Created.Add(replayLife)))
+		writes = append(writes, record.Put(replayKey(request), report.stub()).IfAbsent().ReclaimAt(report.Created.Add(replayLife)))
 	}
 	return report, r.Store.Commit(ctx, writes...)
 }
@@ -67,7 +85,7 @@ func (r Reports) Replay(ctx context.Context, request string) (filed Report, foun
 
 // Put files a report that already has its id.
 func (r Reports) Put(ctx context.Context, report Report) error {
-	return r.Store.Commit(ctx, putReport(report))
+	return r.Store.Commit(ctx, putReport(report)...)
 }
 
 // Get returns an open report.
@@ -86,33 +104,37 @@ func (r Reports) List(ctx context.Context, cursor string, limit int) ([]Report, 
 
 // Dismiss removes a report.
 func (r Reports) Dismiss(ctx context.Context, id string) error {
-	if _, err := r.Get(ctx, id); err != nil {
+	report, err := r.Get(ctx, id)
+	if err != nil {
 		return err
 	}
-	return r.Store.Commit(ctx, store.Delete(reportKey(id)))
+	return r.Store.Commit(ctx, deleteReport(report)...)
 }
 
-// DismissFunc removes every report that matches. It reads the whole inbox, which admins keep short.
-func (r Reports) DismissFunc(ctx context.Context, matches func(Report) bool) error {
-	const pageSize = 500
-	for cursor := ""; ; {
-		page, next, err := r.List(ctx, cursor, pageSize)
-		if err != nil {
-			return err
-		}
+// DismissAll removes the reports of a name that match.
+func (r Reports) DismissAll(ctx context.Context, name string, matches func(Report) bool) error {
+	if err := r.dismissWhile(ctx, reportsOf(name), matches, func(Report) bool { return true }); err != nil {
+		return err
+	}
+	// The first reports that snip stored are listed only in the inbox, where they are the oldest.
+	return r.dismissWhile(ctx, reportList, matches, func(last Report) bool { return last.Fingerprint == "" })
+}
+
+// dismissWhile goes through a partition, oldest first, for as long as more is true of the end of a page.
+func (r Reports) dismissWhile(ctx context.Context, partition string, matches, more func(Report) bool) error {
+	for q := (store.Query{Partition: partition, Limit: store.MaxWrites / 2}); ; {
+		page, next, err := record.Page[Report](ctx, r.Store, q)
 		var deletes []store.Write
 		for _, report := range page {
 			if matches(report) {
-				deletes = append(deletes, store.Delete(reportKey(report.ID)))
+				deletes = append(deletes, deleteReport(report)...)
 			}
 		}
-		for batch := range slices.Chunk(deletes, store.MaxWrites) {
-			if err := r.Store.Commit(ctx, batch...); err != nil {
-				return err
-			}
+		if len(deletes) > 0 {
+			err = r.Store.Commit(ctx, deletes...)
 		}
-		if cursor = next; next == "" {
-			return nil
+		if q.After = next; err != nil || next == "" || !more(page[len(page)-1]) {
+			return err
 		}
 	}
 }

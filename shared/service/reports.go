@@ -181,7 +181,7 @@ func (s *Service) TakeDown(ctx context.Context, caller access.Caller, reportID s
 
 // closeReports follows an admin's deletion of an item. A report that it misses shows that its item has ended.
 func (s *Service) closeReports(ctx context.Context, it *item.Item) {
-	if err := s.reports.DismissFunc(ctx, func(report abuse.Report) bool { return mayBeAbout(report, it) }); err != nil {
+	if err := s.reports.DismissAll(ctx, it.ID, func(report abuse.Report) bool { return mayBeAbout(report, it) }); err != nil {
 		slog.WarnContext(ctx, "the reports of a deleted item are still open", "error", err)
 	}
 }
