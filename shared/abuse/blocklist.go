@@ -121,15 +121,21 @@ func (s *Snapshot) keepUnchangedShards(previous *Snapshot) {
 	}
 }
 
-// HasTarget reports whether a normalized target is on a blocked domain, below one, or at a blocked address.
+// HasTarget reports whether a normalized target is on a blocked domain, below one, or at an address that is blocked singly.
+// A range says who may not write, and may well hold hosts that others link to.
 func (s *Snapshot) HasTarget(ctx context.Context, url string) (bool, error) {
 	if s.root.count() == 0 {
 		return false, nil
 	}
 	host := hostOf(url)
 	if address, ok := addressOf(host); ok {
-		if blocked, err := s.HasAddress(ctx, address); blocked || err != nil {
-			return blocked, err
+		single := netip.PrefixFrom(address, address.BitLen())
+		id := shardOfRange(single)
+		if err := s.load(ctx, s.appendIfMissing(nil, id)); err != nil {
+			return false, err
+		}
+		if s.root.hasRange(single) || s.shard(id).hasRange(single) {
+			return true, nil
 		}
 	}
 	var missing []shardID

@@ -106,6 +106,14 @@ func (in instance) blocks(host string, now time.Time) bool {
 	return blocked
 }
 
+func (in instance) refuses(address netip.Addr, now time.Time) bool {
+	current, err := in.Current(in.t.Context(), now)
+	require.NoError(in.t, err)
+	refused, err := current.HasAddress(in.t.Context(), address)
+	require.NoError(in.t, err)
+	return refused
+}
+
 func (in instance) listed(q abuse.Query) (entries []string) {
 	for {
 		page, err := in.List(in.t.Context(), q)
@@ -173,14 +181,15 @@ func TestOnlyALongListNeedsANewerBuild(t *testing.T) {
 
 func TestAListInOneRecordStaysInForceAsItMovesToShards(t *testing.T) {
 	m, old := newMeter(t), domains("old", 18_000)
-	old.Addresses = []netip.Prefix{netip.MustParsePrefix("10.0.0.0/8"), netip.MustParsePrefix("192.0.2.0/24")}
+	old.Addresses = []netip.Prefix{netip.MustParsePrefix("10.0.0.0/8"), netip.MustParsePrefix("192.0.2.9/32")}
 	require.NoError(t, m.Commit(t.Context(), record.Put(rootKey, old)))
 	requireInForce := func() {
 		cold := m.instance(t)
 		require.Subset(t, setOf(cold.listed(abuse.Query{})), setOf(old.Strings()))
-		for _, host := range append(old.Domains[:300:300], "10.1.2.3", "192.0.2.9") {
+		for _, host := range append(old.Domains[:300:300], "192.0.2.9") {
 			require.True(t, cold.blocks(host, start), host)
 		}
+		require.True(t, cold.refuses(netip.MustParseAddr("10.1.2.3"), start))
 	}
 
 	errLost, commits := errors.New("the store went away"), 0
@@ -246,6 +255,10 @@ func TestTheListsFollowAModel(t *testing.T) {
 			a := address()
 			entries.Append(abuse.Blocks{Domains: []string{parent}, Addresses: []netip.Prefix{netip.PrefixFrom(a, 8+random.IntN(a.BitLen()/2)).Masked()}})
 		}
+		for range 50 {
+			a := address()
+			entries.Addresses = append(entries.Addresses, netip.PrefixFrom(a, a.BitLen()))
+		}
 		before, change := len(model), admin.Add
 		if round%3 == 2 {
 			change = admin.Remove
@@ -270,7 +283,8 @@ func TestTheListsFollowAModel(t *testing.T) {
 			for bits := range a.BitLen() + 1 {
 				inRange = inRange || model[netip.PrefixFrom(a, bits).Masked().String()]
 			}
-			require.Equal(t, inRange, resolve.blocks(netip.AddrPortFrom(a, 8443).String(), now), a)
+			require.Equal(t, inRange, resolve.refuses(a, now), a)
+			require.Equal(t, model[netip.PrefixFrom(a, a.BitLen()).String()], resolve.blocks(netip.AddrPortFrom(a, 8443).String(), now), a)
 		}
 	}
 	require.EqualValues(t, 2, m.rootFormat(t), "the model never grew into shards")

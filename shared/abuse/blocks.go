@@ -15,7 +15,7 @@ const maxDomainBytes = 254
 type Blocks struct {
 	// Domains are as they stand in a normalized target. No link may go to one, or below it.
 	Domains []string `cbor:"1,keyasint,omitempty"`
-	// Addresses can change nothing, and no link may name one as its host.
+	// Addresses can change nothing. No link may have one as its host, if it is listed singly.
 	Addresses []netip.Prefix `cbor:"2,keyasint,omitempty"`
 }
 
@@ -51,16 +51,18 @@ func (b Blocks) union(other Blocks) Blocks {
 // without needs other to be sorted.
 func (b Blocks) without(other Blocks) Blocks {
 	return Blocks{
-		Domains: slices.DeleteFunc(slices.Clone(b.Domains), other.hasDomain),
-		Addresses: slices.DeleteFunc(slices.Clone(b.Addresses), func(p netip.Prefix) bool {
-			_, found := slices.BinarySearchFunc(other.Addresses, p, netip.Prefix.Compare)
-			return found
-		}),
+		Domains:   slices.DeleteFunc(slices.Clone(b.Domains), other.hasDomain),
+		Addresses: slices.DeleteFunc(slices.Clone(b.Addresses), other.hasRange),
 	}
 }
 
 func (b Blocks) hasDomain(domain string) bool {
 	_, found := slices.BinarySearch(b.Domains, domain)
+	return found
+}
+
+func (b Blocks) hasRange(addresses netip.Prefix) bool {
+	_, found := slices.BinarySearchFunc(b.Addresses, addresses, netip.Prefix.Compare)
 	return found
 }
 

@@ -80,10 +80,13 @@ func blocks(s *session) {
 		}
 	})
 
-	s.test("blocking an address stops links to it", func(s *session) {
+	s.test("blocking an address stops links to it, and blocking a range does not", func(s *session) {
 		link := s.link(fields{"url": "http://198.51.100.7:8080/login"})
+		neighbour := s.link(fields{"url": "http://198.51.100.6/"})
 		s.block("address", "198.51.100.7")
+		s.block("address", "198.51.100.0/29")
 		time.Sleep(s.Lag)
+		assert.Equal(s, neighbour.URL, s.destination(shortPath(neighbour)))
 		assert.Equal(s, notFound, s.destination(shortPath(link)))
 		for _, host := range []string{"198.51.100.7", "0xc6336407", "[::ffff:198.51.100.7]"} {
 			s.create(item.Link, fields{"url": "http://" + host + "/"}).refused(400, "blocked")

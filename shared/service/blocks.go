@@ -44,7 +44,7 @@ func (s *Service) BlockDomain(ctx context.Context, caller access.Caller, typed s
 	return domain, err
 }
 
-// BlockAddress stops writes from an address or range, and links to it. It returns the entry as it is listed.
+// BlockAddress stops writes from an address or range, and links to a single address. It returns the entry as it is listed.
 func (s *Service) BlockAddress(ctx context.Context, caller access.Caller, typed string) (string, error) {
 	if err := caller.NeedAdmin(); err != nil {
 		return "", err

@@ -46,10 +46,14 @@ function blockRow(entry) {
     showTotal(total - 1);
     await blocks.remove(entry);
   };
-  const effect = entry.includes("/")
-    ? "Cannot create anything, and no link may go to it"
-    : "No link may go to it or its subdomains";
-  return row({ heading: h("strong", {}, entry), facts: [effect], actions: [button("Unblock", unblock)] });
+  return row({ heading: h("strong", {}, entry), facts: [effectOf(entry)], actions: [button("Unblock", unblock)] });
+}
+
+/** @param {string} entry */
+function effectOf(entry) {
+  if (!entry.includes("/")) return "No link may go to it or its subdomains";
+  const single = entry.endsWith(entry.includes(":") ? "/128" : "/32");
+  return single ? "Cannot create anything, and no link may go to it" : "Cannot create anything";
 }
 
 /**
