@@ -51,6 +51,15 @@ func TestBlockDoesWhatWasMeantOrSaysWhyNot(t *testing.T) {
 	require.Equal(t, "good.example", admin.line("block", "list"))
 }
 
+func TestUnblockRemovesOneRowThoughItsAnswerIsLost(t *testing.T) {
+	s := startServer(t)
+	admin := s.admin(t)
+	admin.ok("block", "http://198.51.100.7/", "198.51.100.7")
+	s.meddleOnce(method(http.MethodDelete), loseAnswer)
+	admin.run(nil, "block", "remove", "198.51.100.7")
+	require.Equal(t, "198.51.100.7/32", admin.line("block", "list"))
+}
+
 func TestAReportKeepsItsItemThroughABackup(t *testing.T) {
 	s := startServer(t)
 	admin, alice := s.admin(t), s.member(t, "alice")

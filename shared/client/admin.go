@@ -4,6 +4,7 @@ import (
 	"context"
 	"iter"
 	"net/http"
+	"net/netip"
 	"net/url"
 
 	"github.com/go-json-experiment/json/jsontext"
@@ -65,7 +66,12 @@ func (c *Client) Blocks(ctx context.Context, containing string) iter.Seq2[wire.B
 
 // Unblock takes a domain or an address off the block lists.
 func (c *Client) Unblock(ctx context.Context, entry string) error {
-	return c.remove(ctx, blocksPath+"/"+url.PathEscape(entry))
+	path := blocksPath + "/" + url.PathEscape(entry)
+	if _, err := netip.ParseAddr(entry); err == nil { // it may be on both lists, and each try removes it from one
+		_, err := Call[wire.Deleted](ctx, c, Request{Method: http.MethodDelete, Path: path, Retry: IfUnprocessed}, nil)
+		return err
+	}
+	return c.remove(ctx, path)
 }
 
 // Report tells the admins about an item.

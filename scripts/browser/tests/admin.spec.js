@@ -280,6 +280,20 @@ test.describe("block lists", () => {
     }
   });
 
+  test("an Unblock that is repeated removes no second row", async ({ page, network }) => {
+    for (const list of ["domain", "address"]) await asAdmin("POST", "blocks", { [list]: "198.51.100.9" });
+    await openAdmin(page);
+    const rows = page.locator("#blocks .rows > li");
+    await expect(rows).toHaveCount(2);
+    network.loseAnswer(({ method }) => method !== "GET");
+    await button(rows.first(), "Unblock").click();
+    await expect(page.locator("#toast")).toContainText("cannot be reached");
+    await button(rows.first(), "Unblock").click();
+    await expect(rows).toHaveCount(1);
+    expect(await asAdmin("GET", "blocks")).toMatchObject({ domains: [], addresses: ["198.51.100.9/32"] });
+    await asAdmin("DELETE", "blocks/198.51.100.9");
+  });
+
   test("a file of 100,000 domains is added, though an answer is lost, and is paged and searched", async ({ page, network }) => {
     const list = Array.from({ length: 100_000 }, (_, i) => `listed-${String(i).padStart(6, "0")}.example\n`).join("");
     await openAdmin(page);

@@ -42,7 +42,9 @@ const entries = (count) => `${count.toLocaleString("en")} ${count === 1 ? "entry
 /** @param {string} entry */
 function blockRow(entry) {
   const unblock = async () => {
-    await apiDelete(`blocks/${encodeURIComponent(entry)}`);
+    // A bare address also stands for its /32, which a second try would remove. A URL stands only for its host.
+    if (/^[\d.]+$/.test(entry)) await api("POST", "blocks/remove", { body: new Blob([`http://${entry}`]) });
+    else await apiDelete(`blocks/${encodeURIComponent(entry)}`);
     showTotal(total - 1);
     await blocks.remove(entry);
   };
