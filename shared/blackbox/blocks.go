@@ -75,7 +75,7 @@ func blocks(s *session) {
 	})
 
 	s.test("what would block nothing, or something else, is refused", func(s *session) {
-		for _, domain := range []string{"a.example,b.example", "evil.*", "198.51.100.*", "198.51.100.0/24", "spammer@mail.example"} {
+		for _, domain := range []string{"a.example,b.example", "https://a.example/,https://b.example/", "evil.*", "198.51.100.*", "198.51.100.0/24", "spammer@mail.example"} {
 			s.post("/api/v1/blocks").as(s.AdminKey).json(fields{"domain": domain}).refused(400)
 		}
 	})
@@ -104,7 +104,7 @@ func blocks(s *session) {
 
 	s.test("a list is read as it is published or typed", func(s *session) {
 		site := fresh("list") + ".example"
-		list := strings.ReplaceAll("\uFEFF# A comment, on not.SITE\r\nA.SITE,b.SITE, *.c.SITE\r\n0.0.0.0 d.SITE e.SITE # hosts\n127.0.0.1 localhost\n"+
+		list := strings.ReplaceAll("\uFEFF# A comment, on not.SITE\r\n! Homepage: https://home.SITE/\r\nA.SITE,b.SITE, *.c.SITE\r\n0.0.0.0 d.SITE e.SITE # hosts\n127.0.0.1 localhost\n"+
 			"https://f.SITE/x,y.html\n198.51.100.128/30 ; listed\nb.SITE\nevil.*\ndomain\n", "SITE", site)
 		changes := s.blockAll(list)
 		assert.Equal(s, wire.BlockChanges{Changed: 7, Unchanged: 1, Refused: 2, Reasons: changes.Reasons}, changes)

@@ -128,12 +128,12 @@ func isTopLevel(entry abuse.Blocks) bool {
 }
 
 // listEntries reads lists as they are published or typed: entries between spaces,
-// commas or line ends, with comments after # or ;, or the lines of a hosts file.
+// commas or line ends, with comments after #, ; or !, or the lines of a hosts file.
 func listEntries(list string) iter.Seq[string] {
 	return func(yield func(string) bool) {
 		for line := range strings.Lines(strings.TrimPrefix(list, "\uFEFF")) {
 			words := strings.Fields(line)
-			if comment := slices.IndexFunc(words, func(w string) bool { return w[0] == '#' || w[0] == ';' }); comment >= 0 {
+			if comment := slices.IndexFunc(words, func(w string) bool { return strings.ContainsAny(w[:1], "#;!") }); comment >= 0 {
 				words = words[:comment]
 			}
 			if isHostsLine(words) { // without the address, or the machine's own names

@@ -33,7 +33,7 @@ func Domain(typed string) (string, error) {
 		return "", fmt.Errorf("%.60q has a wildcard; name each domain, which covers its subdomains, or a range such as 192.0.2.0/24", typed)
 	case err != nil:
 		return "", err
-	case strings.Contains(host, ","):
+	case strings.Contains(host, ",") || strings.Contains(typed, ",http"):
 		return "", fmt.Errorf("%.60q is more than one domain", typed)
 	case notAddress == nil && (isURL || typed == host):
 		return host, nil
