@@ -14,8 +14,8 @@ import (
 
 	"snip/scripts/rig/compile"
 	"snip/scripts/rig/replay"
-	"snip/shared/deployment"
-	"snip/shared/route"
+	"snip/shared/host/lambda/deployment"
+	"snip/shared/http/route"
 )
 
 type gatewayAnswer struct {
@@ -92,7 +92,7 @@ func TestFunctionsLinkOnlyWhatTheyUse(t *testing.T) {
 		"github.com/aws/aws-cdk-go/":               nil,
 		"github.com/ncruces/go-sqlite3":            nil,
 		"filippo.io/age":                           nil,
-		"snip/shared/localhost":                    nil,
+		"snip/shared/host/server":                  nil,
 	}
 	for _, function := range deployment.Functions() {
 		packages, err := exec.Command("go", "list", "-deps", "-tags=lambda.norpc", "./"+string(function)).Output()

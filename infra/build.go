@@ -6,8 +6,8 @@ import (
 	"os/exec"
 	"path/filepath"
 
-	"snip/shared/deployment"
-	"snip/shared/route"
+	"snip/shared/host/lambda/deployment"
+	"snip/shared/http/route"
 )
 
 // BuildFunctions compiles every function for Lambda, to dir/<function>/bootstrap.

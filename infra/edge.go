@@ -14,9 +14,9 @@ import (
 	"github.com/aws/constructs-go/constructs/v10"
 	"github.com/aws/jsii-runtime-go"
 
-	"snip/shared/deployment"
-	"snip/shared/httpx"
-	"snip/shared/route"
+	"snip/shared/host/lambda/deployment"
+	"snip/shared/http/httpx"
+	"snip/shared/http/route"
 )
 
 //go:embed viewer-request.js

@@ -9,8 +9,8 @@ import (
 
 	"github.com/stretchr/testify/require"
 
-	"snip/shared/deployment"
-	"snip/shared/route"
+	"snip/shared/host/lambda/deployment"
+	"snip/shared/http/route"
 )
 
 const allViewerExceptHostHeader = "b689b0a8-53d0-40ab-baf2-68738e2966ac"

@@ -7,9 +7,9 @@ import (
 
 	"github.com/stretchr/testify/require"
 
-	"snip/shared/deployment"
-	"snip/shared/route"
-	"snip/shared/settings"
+	"snip/shared/domain/settings"
+	"snip/shared/host/lambda/deployment"
+	"snip/shared/http/route"
 )
 
 func function(t *testing.T, stack template, name route.Function) node {

@@ -9,7 +9,7 @@ import (
 	"github.com/aws/constructs-go/constructs/v10"
 	"github.com/aws/jsii-runtime-go"
 
-	"snip/shared/route"
+	"snip/shared/http/route"
 )
 
 // Gateway is the HTTP API of one region.

@@ -9,7 +9,7 @@ import (
 
 	"github.com/stretchr/testify/require"
 
-	"snip/shared/route"
+	"snip/shared/http/route"
 )
 
 func TestRoutesInTheGatewaysSyntax(t *testing.T) {

@@ -14,8 +14,8 @@ import (
 	"github.com/aws/constructs-go/constructs/v10"
 	"github.com/aws/jsii-runtime-go"
 
-	"snip/shared/deployment"
-	"snip/shared/route"
+	"snip/shared/host/lambda/deployment"
+	"snip/shared/http/route"
 )
 
 // Monitored is what there is to watch in one region.

@@ -8,7 +8,7 @@ import (
 	"github.com/aws/constructs-go/constructs/v10"
 	"github.com/aws/jsii-runtime-go"
 
-	"snip/shared/blob"
+	"snip/shared/storage/blob"
 )
 
 // permission is a set of things that a function may do to stored data.

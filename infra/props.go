@@ -16,7 +16,7 @@ import (
 	"github.com/alecthomas/kong"
 	"github.com/aws/aws-cdk-go/awscdk/v2/regioninfo"
 
-	"snip/shared/settings"
+	"snip/shared/domain/settings"
 )
 
 // Props describes a service in all of its regions. Start from DefaultProps.

@@ -8,7 +8,7 @@ import (
 	"github.com/aws/aws-cdk-go/awscdk/v2"
 	"github.com/stretchr/testify/require"
 
-	"snip/shared/settings"
+	"snip/shared/domain/settings"
 )
 
 func propsFrom(context string) (Props, error) {

@@ -7,7 +7,7 @@ import (
 	"slices"
 	"strings"
 
-	"snip/shared/route"
+	"snip/shared/http/route"
 )
 
 // unmatchedGoesTo answers what no route matches, so that a 404 or 405 is snip's and not the gateway's.

@@ -9,7 +9,7 @@ import (
 	"github.com/aws/constructs-go/constructs/v10"
 	"github.com/aws/jsii-runtime-go"
 
-	"snip/shared/route"
+	"snip/shared/http/route"
 )
 
 // NewLatencyRecord offers a region's gateway, while it is healthy, under the

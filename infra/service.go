@@ -13,8 +13,8 @@ import (
 	"github.com/aws/aws-cdk-go/awscdk/v2/awssns"
 	"github.com/aws/constructs-go/constructs/v10"
 
-	"snip/shared/blob"
-	"snip/shared/deployment"
+	"snip/shared/host/lambda/deployment"
+	"snip/shared/storage/blob"
 )
 
 // Service is snip in one region. The primary's also has all that exists

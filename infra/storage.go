@@ -11,7 +11,7 @@ import (
 	"github.com/aws/constructs-go/constructs/v10"
 	"github.com/aws/jsii-runtime-go"
 
-	"snip/shared/deployment"
+	"snip/shared/host/lambda/deployment"
 )
 
 // NewTable makes the table, with a replica in every region. It belongs in the primary's stack.

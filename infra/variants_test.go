@@ -19,7 +19,7 @@ import (
 	"github.com/go-json-experiment/json"
 	"github.com/stretchr/testify/require"
 
-	"snip/shared/deployment"
+	"snip/shared/host/lambda/deployment"
 )
 
 // The CDK runs in one Node process that takes one call at a time, so no test here is parallel.

@@ -1,7 +1,7 @@
 // CloudFront runs this on every request, in a runtime that is ES5.1 with some later features.
 //
 // API Gateway decodes the path, parses the query and reads a text body as UTF-8, each of
-// which loses something. So the originals travel in headers, named in shared/deployment,
+// which loses something. So the originals travel in headers, named in shared/host/lambda/deployment,
 // and the gateway gets only what it needs to pick a function.
 
 const RAW_PATH = "x-snip-path";

@@ -10,7 +10,7 @@ import (
 	"github.com/go-json-experiment/json"
 	"github.com/stretchr/testify/require"
 
-	"snip/shared/deployment"
+	"snip/shared/host/lambda/deployment"
 )
 
 type header struct {

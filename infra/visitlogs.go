@@ -10,7 +10,7 @@ import (
 	"github.com/aws/constructs-go/constructs/v10"
 	"github.com/aws/jsii-runtime-go"
 
-	"snip/shared/deployment"
+	"snip/shared/host/lambda/deployment"
 )
 
 // newVisitLogs returns the bucket that the distribution's standard logs (v2) are delivered to.

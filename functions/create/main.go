@@ -2,17 +2,17 @@
 package main
 
 import (
-	"github.com/aws/aws-lambda-go/lambda"
+	awslambda "github.com/aws/aws-lambda-go/lambda"
 
-	"snip/shared/api"
-	"snip/shared/compat"
-	"snip/shared/lambdahost"
-	"snip/shared/lambdahost/lambdaservice"
-	"snip/shared/route"
+	"snip/shared/host/lambda"
+	"snip/shared/host/lambda/services"
+	"snip/shared/http/api"
+	"snip/shared/http/compat"
+	"snip/shared/http/route"
 )
 
 func main() {
-	host := lambdahost.Start(route.Create)
-	rules := lambdaservice.New(host)
-	lambda.Start(host.Gateway(api.Handlers(rules), compat.Handlers(rules, nil)))
+	host := lambda.Start(route.Create)
+	rules := services.New(host)
+	awslambda.Start(host.Gateway(api.Handlers(rules), compat.Handlers(rules, nil)))
 }

@@ -2,17 +2,17 @@
 package main
 
 import (
-	"github.com/aws/aws-lambda-go/lambda"
+	awslambda "github.com/aws/aws-lambda-go/lambda"
 
-	"snip/shared/api"
-	"snip/shared/compat"
-	"snip/shared/lambdahost"
-	"snip/shared/route"
+	"snip/shared/host/lambda"
+	"snip/shared/http/api"
+	"snip/shared/http/compat"
+	"snip/shared/http/route"
 	"snip/shared/service"
 )
 
 func main() {
-	host := lambdahost.Start(route.Delete)
+	host := lambda.Start(route.Delete)
 	rules := service.New(service.Config{Settings: host.Settings, Regions: host.Stores(nil), Tuning: host.Tuning()})
-	lambda.Start(host.Gateway(api.Handlers(rules), compat.Handlers(rules, nil)))
+	awslambda.Start(host.Gateway(api.Handlers(rules), compat.Handlers(rules, nil)))
 }

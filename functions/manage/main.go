@@ -2,18 +2,18 @@
 package main
 
 import (
-	"github.com/aws/aws-lambda-go/lambda"
+	awslambda "github.com/aws/aws-lambda-go/lambda"
 
-	"snip/shared/api"
-	"snip/shared/compat"
-	"snip/shared/lambdahost"
-	"snip/shared/lambdahost/lambdaservice"
-	"snip/shared/route"
-	"snip/shared/transfer"
+	"snip/shared/host/lambda"
+	"snip/shared/host/lambda/services"
+	"snip/shared/http/api"
+	"snip/shared/http/bulk"
+	"snip/shared/http/compat"
+	"snip/shared/http/route"
 )
 
 func main() {
-	host := lambdahost.Start(route.Manage)
-	service := lambdaservice.New(host)
-	lambda.Start(host.Gateway(api.Handlers(service), transfer.Handlers(service), compat.Handlers(service, nil)))
+	host := lambda.Start(route.Manage)
+	service := services.New(host)
+	awslambda.Start(host.Gateway(api.Handlers(service), bulk.Handlers(service), compat.Handlers(service, nil)))
 }

@@ -2,15 +2,15 @@
 package main
 
 import (
-	"github.com/aws/aws-lambda-go/lambda"
+	awslambda "github.com/aws/aws-lambda-go/lambda"
 
-	"snip/shared/deployment"
-	"snip/shared/lambdahost"
-	"snip/shared/lambdahost/lambdaservice"
-	"snip/shared/lambdahost/metadata"
+	"snip/shared/host/lambda"
+	"snip/shared/host/lambda/deployment"
+	"snip/shared/host/lambda/metadata"
+	"snip/shared/host/lambda/services"
 )
 
 func main() {
-	host := lambdahost.Start(deployment.Metadata)
-	lambda.Start(host.Queue(metadata.Job(lambdaservice.New(host).Inspect, host.AWS(host.Local), host.QueueURL)))
+	host := lambda.Start(deployment.Metadata)
+	awslambda.Start(host.Queue(metadata.Job(services.New(host).Inspect, host.AWS(host.Local), host.QueueURL)))
 }

@@ -4,22 +4,22 @@ package main
 import (
 	"time"
 
-	"github.com/aws/aws-lambda-go/lambda"
+	awslambda "github.com/aws/aws-lambda-go/lambda"
 
-	"snip/shared/abuse"
-	"snip/shared/catalog"
-	"snip/shared/httpx"
-	"snip/shared/lambdahost"
-	"snip/shared/redirect"
-	"snip/shared/route"
+	"snip/shared/host/lambda"
+	"snip/shared/http/httpx"
+	"snip/shared/http/redirect"
+	"snip/shared/http/route"
+	"snip/shared/service/blocklist"
+	"snip/shared/storage/catalog"
 )
 
 func main() {
-	host := lambdahost.Start(route.Resolve)
+	host := lambda.Start(route.Resolve)
 	regions, tuning := host.Stores(nil), host.Tuning()
-	lambda.Start(host.Gateway(redirect.Handlers(redirect.Config{
+	awslambda.Start(host.Gateway(redirect.Handlers(redirect.Config{
 		Catalog: catalog.New(regions, tuning),
-		Blocks:  abuse.NewBlocklist(regions, tuning.Lag),
+		Blocks:  blocklist.NewBlocklist(regions, tuning.Lag),
 		Sharing: httpx.NewSharing(host.Settings.LinkCacheLife, tuning.Lag),
 		Now:     time.Now,
 	})))

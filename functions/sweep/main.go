@@ -2,14 +2,14 @@
 package main
 
 import (
-	"github.com/aws/aws-lambda-go/lambda"
+	awslambda "github.com/aws/aws-lambda-go/lambda"
 
-	"snip/shared/deployment"
-	"snip/shared/lambdahost"
-	"snip/shared/lambdahost/lambdaservice"
+	"snip/shared/host/lambda"
+	"snip/shared/host/lambda/deployment"
+	"snip/shared/host/lambda/services"
 )
 
 func main() {
-	host := lambdahost.Start(deployment.Sweep)
-	lambda.Start(lambdahost.Sweeper(host, lambdaservice.New(host).Sweep))
+	host := lambda.Start(deployment.Sweep)
+	awslambda.Start(lambda.Sweeper(host, services.New(host).Sweep))
 }

@@ -4,22 +4,22 @@ package main
 import (
 	"context"
 
-	"github.com/aws/aws-lambda-go/lambda"
+	awslambda "github.com/aws/aws-lambda-go/lambda"
 
-	"snip/shared/blob/s3"
-	"snip/shared/catalog"
-	"snip/shared/cdnlog"
-	"snip/shared/deployment"
-	"snip/shared/lambdahost"
-	"snip/shared/visit"
+	"snip/shared/host/lambda"
+	"snip/shared/host/lambda/cdnlog"
+	"snip/shared/host/lambda/deployment"
+	"snip/shared/service/visits"
+	"snip/shared/storage/blob/s3"
+	"snip/shared/storage/catalog"
 )
 
 func main() {
-	host := lambdahost.Start(deployment.Tally)
+	host := lambda.Start(deployment.Tally)
 	regions := host.Stores(nil)
 	items := catalog.New(regions, host.Tuning())
-	counter := cdnlog.Counter{Catalog: items, Tally: visit.NewTally(regions, items)}
-	lambda.Start(host.Queue(func(ctx context.Context, log lambdahost.Object) error {
+	counter := cdnlog.Counter{Catalog: items, Tally: visits.NewTally(regions, items)}
+	awslambda.Start(host.Queue(func(ctx context.Context, log lambda.Object) error {
 		return counter.Count(ctx, s3.New(host.AWS(host.Local), log.Bucket, host.Patience), log.Name)
 	}))
 }

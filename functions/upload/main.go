@@ -2,15 +2,15 @@
 package main
 
 import (
-	"github.com/aws/aws-lambda-go/lambda"
+	awslambda "github.com/aws/aws-lambda-go/lambda"
 
-	"snip/shared/api"
-	"snip/shared/lambdahost"
-	"snip/shared/lambdahost/lambdaservice"
-	"snip/shared/route"
+	"snip/shared/host/lambda"
+	"snip/shared/host/lambda/services"
+	"snip/shared/http/api"
+	"snip/shared/http/route"
 )
 
 func main() {
-	host := lambdahost.Start(route.Upload)
-	lambda.Start(host.Gateway(api.Handlers(lambdaservice.New(host))))
+	host := lambda.Start(route.Upload)
+	awslambda.Start(host.Gateway(api.Handlers(services.New(host))))
 }

@@ -2,21 +2,21 @@
 package main
 
 import (
-	"github.com/aws/aws-lambda-go/lambda"
+	awslambda "github.com/aws/aws-lambda-go/lambda"
 
-	"snip/shared/api"
-	"snip/shared/compat"
-	"snip/shared/lambdahost"
-	"snip/shared/lambdahost/lambdaservice"
-	"snip/shared/route"
-	"snip/shared/view"
-	"snip/shared/web"
+	"snip/shared/host/lambda"
+	"snip/shared/host/lambda/services"
+	"snip/shared/http/api"
+	"snip/shared/http/compat"
+	"snip/shared/http/content"
+	"snip/shared/http/route"
+	"snip/shared/http/web"
 )
 
 func main() {
-	host := lambdahost.Start(route.View)
-	rules := lambdaservice.New(host)
+	host := lambda.Start(route.View)
+	rules := services.New(host)
 	site := web.New(rules)
-	views := view.Handlers(view.Config{Service: rules, Pages: site})
-	lambda.Start(host.Gateway(api.Handlers(rules), views, site.Handlers(), compat.Handlers(rules, views["raw"])))
+	views := content.Handlers(content.Config{Service: rules, Pages: site})
+	awslambda.Start(host.Gateway(api.Handlers(rules), views, site.Handlers(), compat.Handlers(rules, views["raw"])))
 }

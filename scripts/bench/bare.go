@@ -21,7 +21,7 @@ type answer struct {
 }
 
 // startBare starts the reference: this program again, serving one answer.
-func (b *bench) startBare(ctx context.Context, a answer) (*server, error) {
+func (b *bench) startBare(ctx context.Context, a answer) (*process, error) {
 	a.Header.Del("Date")
 	encoded, err := json.Marshal(a)
 	if err != nil {

@@ -20,7 +20,7 @@ type cost struct {
 }
 
 // command runs snip as a client of s.
-func (b *bench) command(ctx context.Context, s *server, stdout io.Writer, args ...string) (cost, error) {
+func (b *bench) command(ctx context.Context, s *process, stdout io.Writer, args ...string) (cost, error) {
 	cmd := exec.CommandContext(ctx, b.Snip, args...)
 	cmd.Env = append(os.Environ(), "SNIP_SERVER="+s.url, "SNIP_KEY="+adminKey, "SNIP_CONFIG_DIR="+filepath.Join(b.scratch, "config"))
 	cmd.Stdout = stdout
@@ -52,7 +52,7 @@ func run(cmd *exec.Cmd) (c cost, err error) {
 }
 
 func (b *bench) cli(ctx context.Context) error {
-	return b.withSnip(ctx, bothCores, func(s *server) error {
+	return b.withSnip(ctx, bothCores, func(s *process) error {
 		if err := b.smallCommands(ctx, s); err != nil {
 			return err
 		}
@@ -61,7 +61,7 @@ func (b *bench) cli(ctx context.Context) error {
 }
 
 // smallCommands times whole commands against curl doing the same.
-func (b *bench) smallCommands(ctx context.Context, s *server) error {
+func (b *bench) smallCommands(ctx context.Context, s *process) error {
 	file := filepath.Join(b.scratch, "server.log")
 	var url strings.Builder
 	if err := saveFile(file, strings.NewReader(serverLog()), tenKB); err != nil {
@@ -99,7 +99,7 @@ func (b *bench) smallCommands(ctx context.Context, s *server) error {
 }
 
 // largeFile sends 2 GiB up and down, plain and end-to-end encrypted, and checks that it comes back the same.
-func (b *bench) largeFile(ctx context.Context, s *server) error {
+func (b *bench) largeFile(ctx context.Context, s *process) error {
 	const size = 2 << 30
 	original, returned := filepath.Join(b.scratch, "heap.dump"), filepath.Join(b.scratch, "returned")
 	defer func() { _, _ = os.Remove(original), os.Remove(returned) }()
@@ -137,7 +137,7 @@ func (b *bench) largeFile(ctx context.Context, s *server) error {
 }
 
 // download counts the time to sync the file, as the reference does.
-func (b *bench) download(ctx context.Context, s *server, url, path string) (cost, error) {
+func (b *bench) download(ctx context.Context, s *process, url, path string) (cost, error) {
 	file, err := os.Create(path)
 	if err != nil {
 		return cost{}, err

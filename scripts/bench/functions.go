@@ -14,8 +14,8 @@ import (
 
 	"snip/scripts/rig"
 	"snip/scripts/rig/compile"
-	"snip/shared/deployment"
-	"snip/shared/route"
+	"snip/shared/host/lambda/deployment"
+	"snip/shared/http/route"
 )
 
 const coldStarts, warmCalls = 31, 1000
@@ -31,7 +31,7 @@ func (b *bench) functions(ctx context.Context) error {
 	if err != nil {
 		return err
 	}
-	s := &server{url: stack.URL}
+	s := &process{url: stack.URL}
 	keyed := func(r request) request { return r.with("Authorization", "Bearer "+stack.AdminKey) }
 	text := excerpts(source, 2, tenKB)[1]
 	ids, err := s.sendAll(ctx, []request{keyed(newLinks(1, noOptions)[0]), keyed(newPastes([]string{text}, "main.go")[0])})

@@ -36,15 +36,15 @@ func (b *bench) http(ctx context.Context) error {
 		return err
 	}
 	texts := excerpts(source, 200, tenKB)
-	for _, group := range []func(context.Context, *server, []string) error{b.reads, b.linkWrites, b.pasteWrites, b.changes, b.protocols} {
-		if err := b.withSnip(ctx, serverCore, func(s *server) error { return group(ctx, s, texts) }); err != nil {
+	for _, group := range []func(context.Context, *process, []string) error{b.reads, b.linkWrites, b.pasteWrites, b.changes, b.protocols} {
+		if err := b.withSnip(ctx, serverCore, func(s *process) error { return group(ctx, s, texts) }); err != nil {
 			return err
 		}
 	}
 	return nil
 }
 
-func (b *bench) reads(ctx context.Context, s *server, texts []string) error {
+func (b *bench) reads(ctx context.Context, s *process, texts []string) error {
 	s.awaitIdle(idleAfterWrites)
 	row{name: "Idle", peak: s.peak()}.print()
 	links, linksErr := s.sendAll(ctx, newLinks(1000, noOptions))
@@ -70,21 +70,21 @@ func (b *bench) reads(ctx context.Context, s *server, texts []string) error {
 	)
 }
 
-func (b *bench) linkWrites(ctx context.Context, s *server, _ []string) error {
+func (b *bench) linkWrites(ctx context.Context, s *process, _ []string) error {
 	return b.compare(ctx, s,
 		load{"Create a link", 0.15, newLinks(1000, noOptions)},
 		load{"Shorten a URL again (`reuse`)", 0, newLinks(1000, func(int) object { return object{"reuse": true} })},
 	)
 }
 
-func (b *bench) pasteWrites(ctx context.Context, s *server, texts []string) error {
+func (b *bench) pasteWrites(ctx context.Context, s *process, texts []string) error {
 	return b.compare(ctx, s,
 		load{"Create a paste, 10 KB, raw", 0.20, forEach(texts, func(text string) request { return asAdmin(http.MethodPost, "/", text) })},
 		load{"Create a paste, 10 KB, JSON", 0, newPastes(texts, "")},
 	)
 }
 
-func (b *bench) changes(ctx context.Context, s *server, texts []string) error {
+func (b *bench) changes(ctx context.Context, s *process, texts []string) error {
 	links, linksErr := s.sendAll(ctx, newLinks(1000, noOptions))
 	limited, limitedErr := s.sendAll(ctx, newLinks(1000, func(int) object { return object{"max_views": 1_000_000} }))
 	locked, lockedErr := s.sendAll(ctx, newLinks(1, func(int) object { return object{"password": "open sesame"} }))
@@ -105,7 +105,7 @@ func (b *bench) changes(ctx context.Context, s *server, texts []string) error {
 	)
 }
 
-func (b *bench) protocols(ctx context.Context, s *server, texts []string) error {
+func (b *bench) protocols(ctx context.Context, s *process, texts []string) error {
 	link := func(path, field, keyHeader string) []request {
 		return generate(1000, func(i int) request {
 			return asAdmin(http.MethodPost, path, object{field: target(i)}).with("Content-Type", "application/json", keyHeader, adminKey)

@@ -41,7 +41,7 @@ type plan struct {
 }
 
 // compare applies each load to snip and to bare net/http in turn, and prints the medians.
-func (b *bench) compare(ctx context.Context, s *server, loads ...load) error {
+func (b *bench) compare(ctx context.Context, s *process, loads ...load) error {
 	for _, l := range loads {
 		p := plan{runs: 3, timed: b.Duration}
 		if l.target == 0 {
@@ -54,7 +54,7 @@ func (b *bench) compare(ctx context.Context, s *server, loads ...load) error {
 	return nil
 }
 
-func (b *bench) compareBy(ctx context.Context, s *server, l load, p plan) (err error) {
+func (b *bench) compareBy(ctx context.Context, s *process, l load, p plan) (err error) {
 	if !b.Rows.MatchString(l.name) {
 		return nil
 	}
@@ -118,7 +118,7 @@ func (b *bench) saveRequests(requests []request) error {
 	)
 }
 
-func (b *bench) wrk(ctx context.Context, s *server, duration time.Duration) (rate float64, p99 time.Duration, err error) {
+func (b *bench) wrk(ctx context.Context, s *process, duration time.Duration) (rate float64, p99 time.Duration, err error) {
 	cmd := exec.CommandContext(ctx, "taskset", "-c", loadCore, "wrk", "--threads=1", "--connections="+strconv.Itoa(connections),
 		fmt.Sprintf("--duration=%.0fs", duration.Seconds()), "--timeout=30s", "--script=load.lua", s.url, "--", "requests", strconv.Itoa(rand.N(1<<30)))
 	var summary bytes.Buffer

@@ -19,7 +19,7 @@ func (b *bench) pages(ctx context.Context) error {
 	if err != nil {
 		return err
 	}
-	return b.withSnip(ctx, serverCore, func(s *server) error {
+	return b.withSnip(ctx, serverCore, func(s *process) error {
 		texts := excerpts(source, 200, tenKB)
 		ids, err := s.sendAll(ctx, newPastes(texts, "main.go"))
 		if err != nil {

@@ -20,7 +20,7 @@ const mostRequests = 1_000_000
 // scale imports a store of each size, and then reads it.
 func (b *bench) scale(ctx context.Context) error {
 	for _, count := range b.Links {
-		if err := b.withSnip(ctx, serverCore, func(s *server) error { return b.scaleTo(ctx, s, count) }); err != nil {
+		if err := b.withSnip(ctx, serverCore, func(s *process) error { return b.scaleTo(ctx, s, count) }); err != nil {
 			return err
 		}
 	}
@@ -37,7 +37,7 @@ func code(i int) string {
 	return string(name)
 }
 
-func (b *bench) scaleTo(ctx context.Context, s *server, count int) error {
+func (b *bench) scaleTo(ctx context.Context, s *process, count int) error {
 	links := humanize.Comma(int64(count)) + " links: "
 	var csv bytes.Buffer
 	csv.WriteString("keyword,url,title,timestamp,ip,clicks\n")
@@ -85,7 +85,7 @@ func (b *bench) scaleTo(ctx context.Context, s *server, count int) error {
 }
 
 // search sends one request at a time, since many at once would outlast a run.
-func (b *bench) search(ctx context.Context, s *server, links string) (err error) {
+func (b *bench) search(ctx context.Context, s *process, links string) (err error) {
 	out := row{name: links + "one page of a search that finds nothing", unit: "/s"}
 	out.rate, out.p99, err = timed(30, func(int) error {
 		_, err := s.do(ctx, asAdmin(http.MethodGet, "/api/v1/items?q=absent", ""))

@@ -19,8 +19,8 @@ import (
 	"github.com/go-json-experiment/json"
 	"golang.org/x/sync/errgroup"
 
-	"snip/shared/datadir"
-	"snip/shared/wire"
+	"snip/shared/format/apitypes"
+	"snip/shared/host/server/datadir"
 )
 
 // A load runs on one core and its server on the other. Transfers may use both.
@@ -29,8 +29,8 @@ const serverCore, loadCore, bothCores = "0", "1", "0,1"
 // Loads need callers without a rate limit: an admin, and anonymous ones with theirs lifted. All other settings are the defaults.
 const adminKey = "benchmark-admin-key-0123456789"
 
-// server is a process that serves on loopback.
-type server struct {
+// process is a process that serves on loopback.
+type process struct {
 	url  string
 	data string // snip's directory
 	cmd  *exec.Cmd
@@ -39,7 +39,7 @@ type server struct {
 var loopbackURL = regexp.MustCompile(`http://127\.0\.0\.1:\d+`)
 
 // start runs a command on some cores, and waits for it to log its URL.
-func start(ctx context.Context, cores string, command ...string) (*server, error) {
+func start(ctx context.Context, cores string, command ...string) (*process, error) {
 	cmd := exec.CommandContext(ctx, "taskset", append([]string{"-c", cores}, command...)...)
 	cmd.Cancel = func() error { return cmd.Process.Signal(syscall.SIGTERM) }
 	stderr, err := cmd.StderrPipe()
@@ -51,7 +51,7 @@ func start(ctx context.Context, cores string, command ...string) (*server, error
 	}
 	log := bufio.NewReader(stderr)
 	line, _ := log.ReadString('\n')
-	s := &server{url: loopbackURL.FindString(line), cmd: cmd}
+	s := &process{url: loopbackURL.FindString(line), cmd: cmd}
 	if s.url == "" {
 		s.stop()
 		return nil, fmt.Errorf("%s did not start: %s", command[0], line)
@@ -61,7 +61,7 @@ func start(ctx context.Context, cores string, command ...string) (*server, error
 }
 
 // withSnip runs work against a new server with an empty data directory.
-func (b *bench) withSnip(ctx context.Context, cores string, work func(*server) error) error {
+func (b *bench) withSnip(ctx context.Context, cores string, work func(*process) error) error {
 	data, err := os.MkdirTemp(b.scratch, "data")
 	if err != nil {
 		return err
@@ -76,7 +76,7 @@ func (b *bench) withSnip(ctx context.Context, cores string, work func(*server) e
 	return errors.Join(err, os.RemoveAll(data))
 }
 
-func (s *server) stop() {
+func (s *process) stop() {
 	_ = s.cmd.Cancel()
 	_ = s.cmd.Wait() // the reference dies of the signal
 }
@@ -84,7 +84,7 @@ func (s *server) stop() {
 var highWaterMark = regexp.MustCompile(`VmHWM:\s*(\d+) kB`)
 
 // peak returns the most memory that the process has had resident since the last call, or 0 if that is unknown.
-func (s *server) peak() int64 { return peakOf(s.cmd.Process) }
+func (s *process) peak() int64 { return peakOf(s.cmd.Process) }
 
 func peakOf(p *os.Process) int64 {
 	proc := "/proc/" + strconv.Itoa(p.Pid)
@@ -98,7 +98,7 @@ func peakOf(p *os.Process) int64 {
 }
 
 // warm reads the records' file, so that a load does not measure what the kernel has happened to evict.
-func (s *server) warm() error {
+func (s *process) warm() error {
 	file, err := os.Open(filepath.Join(s.data, datadir.RecordsFile))
 	if err != nil {
 		return err
@@ -111,7 +111,7 @@ func (s *server) warm() error {
 const idleAfterWrites, idleAfterVisits = 300 * time.Millisecond, 2200 * time.Millisecond
 
 // awaitIdle returns once the process has used no processor time for a while.
-func (s *server) awaitIdle(rest time.Duration) {
+func (s *process) awaitIdle(rest time.Duration) {
 	var before string
 	for {
 		stat, _ := os.ReadFile("/proc/" + strconv.Itoa(s.cmd.Process.Pid) + "/stat")
@@ -127,7 +127,7 @@ func (s *server) awaitIdle(rest time.Duration) {
 var transport = &http.Transport{MaxIdleConnsPerHost: connections, DisableCompression: true}
 
 // send makes a request and copies the body of its answer to out. A refusal, or a link that is not found, is an error.
-func (s *server) send(ctx context.Context, r request, body io.Reader, size int64, out io.Writer) (int, http.Header, error) {
+func (s *process) send(ctx context.Context, r request, body io.Reader, size int64, out io.Writer) (int, http.Header, error) {
 	req, err := http.NewRequestWithContext(ctx, r.method, s.url+r.path, body)
 	if err != nil {
 		return 0, nil, err
@@ -146,7 +146,7 @@ func (s *server) send(ctx context.Context, r request, body io.Reader, size int64
 	return resp.StatusCode, resp.Header, err
 }
 
-func (s *server) do(ctx context.Context, r request) (a answer, err error) {
+func (s *process) do(ctx context.Context, r request) (a answer, err error) {
 	var body strings.Builder
 	a.Status, a.Header, err = s.send(ctx, r, strings.NewReader(r.body), int64(len(r.body)), &body)
 	a.Body = []byte(body.String())
@@ -154,14 +154,14 @@ func (s *server) do(ctx context.Context, r request) (a answer, err error) {
 }
 
 // sendAll sends requests to the JSON API over many connections, and returns the id in each answer.
-func (s *server) sendAll(ctx context.Context, requests []request) ([]string, error) {
+func (s *process) sendAll(ctx context.Context, requests []request) ([]string, error) {
 	ids := make([]string, len(requests))
 	var group errgroup.Group
 	group.SetLimit(connections)
 	for i, r := range requests {
 		group.Go(func() error {
 			a, err := s.do(ctx, r)
-			var created wire.Item
+			var created apitypes.Item
 			if err == nil {
 				err = json.Unmarshal(a.Body, &created)
 			}

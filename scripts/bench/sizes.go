@@ -24,7 +24,7 @@ func (b *bench) sizes(ctx context.Context) error {
 		name  string
 		bytes io.Reader
 	}{{"code", &endless{text: source}}, {"log", &endless{text: serverLog()}}, {"noise", noise()}} {
-		err := b.withSnip(ctx, bothCores, func(s *server) error {
+		err := b.withSnip(ctx, bothCores, func(s *process) error {
 			for _, size := range []int64{100, tenKB, 1 << 20, 100 << 20, 1 << 30} {
 				if err := b.roundTrips(ctx, s, kind.name, kind.bytes, size); err != nil {
 					return err
@@ -39,7 +39,7 @@ func (b *bench) sizes(ctx context.Context) error {
 	return nil
 }
 
-func (b *bench) roundTrips(ctx context.Context, s *server, kind string, source io.Reader, size int64) error {
+func (b *bench) roundTrips(ctx context.Context, s *process, kind string, source io.Reader, size int64) error {
 	count := int(min(max((200<<20)/size, 1), 200))
 	all := make([]byte, int64(count)*size)
 	if _, err := io.ReadFull(source, all); err != nil {

@@ -13,7 +13,7 @@ import (
 	"github.com/dustin/go-humanize"
 	"golang.org/x/sync/errgroup"
 
-	"snip/shared/localhost"
+	"snip/shared/host/server"
 )
 
 // sweep times the erasure of expired pastes, and deletions, against the creates that made them.
@@ -28,14 +28,14 @@ func (b *bench) sweep(ctx context.Context) error {
 }
 
 func (b *bench) sweepOf(ctx context.Context, count int) error {
-	var config localhost.Config
+	var config server.Config
 	data, err := os.MkdirTemp(b.scratch, "data")
 	if err := cmp.Or(err, kong.ApplyDefaults(&config)); err != nil {
 		return err
 	}
 	config.Listen, config.Data, config.AdminKey = "127.0.0.1:0", data, adminKey
 	var ahead atomic.Int64
-	host, err := localhost.Open(ctx, config, func() time.Time { return time.Now().Add(time.Duration(ahead.Load())) })
+	host, err := server.Open(ctx, config, func() time.Time { return time.Now().Add(time.Duration(ahead.Load())) })
 	if err != nil {
 		return err
 	}
@@ -44,7 +44,7 @@ func (b *bench) sweepOf(ctx context.Context, count int) error {
 	serving.Go(func() error { return host.Serve(ctx) })
 	defer func() { stop(); _ = serving.Wait() }()
 
-	s, log := &server{url: host.URL}, serverLog()
+	s, log := &process{url: host.URL}, serverLog()
 	begun := time.Now()
 	ids, err := s.sendAll(ctx, newPastes(generate(2*count, func(i int) string { return log[i : i+1000] }), ""))
 	if err != nil {

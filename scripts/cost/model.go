@@ -4,8 +4,8 @@ import (
 	"errors"
 	"fmt"
 
-	"snip/shared/deployment"
-	"snip/shared/route"
+	"snip/shared/host/lambda/deployment"
+	"snip/shared/http/route"
 )
 
 const (

@@ -16,8 +16,8 @@ import (
 
 	"github.com/stretchr/testify/require"
 
-	"snip/shared/blackbox"
-	"snip/shared/httpx"
+	"snip/shared/http/httpx"
+	"snip/shared/test/blackbox"
 )
 
 func TestLocalStack(t *testing.T) {

@@ -11,8 +11,8 @@ import (
 	"github.com/stretchr/testify/require"
 
 	"snip/scripts/rig"
-	"snip/shared/blackbox"
-	"snip/shared/httpx"
+	"snip/shared/http/httpx"
+	"snip/shared/test/blackbox"
 )
 
 func TestBlackBox(t *testing.T) {

@@ -16,7 +16,7 @@ import (
 	"github.com/go-json-experiment/json"
 
 	"snip/scripts/rig/emulator"
-	"snip/shared/route"
+	"snip/shared/http/route"
 )
 
 // Call is one request that a function, or a URL that it signed, made to AWS.

@@ -14,7 +14,7 @@ import (
 	"github.com/go-json-experiment/json"
 	"github.com/go-json-experiment/json/jsontext"
 
-	"snip/shared/deployment"
+	"snip/shared/host/lambda/deployment"
 )
 
 const (

@@ -13,8 +13,8 @@ import (
 	"github.com/go-json-experiment/json"
 
 	"snip/scripts/rig/emulator"
-	"snip/shared/deployment"
-	"snip/shared/route"
+	"snip/shared/host/lambda/deployment"
+	"snip/shared/http/route"
 )
 
 // maxPayload is Lambda's limit on an event and on an answer.

@@ -15,8 +15,8 @@ import (
 	"github.com/stretchr/testify/require"
 
 	"snip/scripts/rig"
-	"snip/shared/route"
-	"snip/shared/wire"
+	"snip/shared/format/apitypes"
+	"snip/shared/http/route"
 )
 
 // visitor calls a rig, without retries and without following redirects.
@@ -72,9 +72,9 @@ func decode[T any](v visitor, a answer) (value T) {
 	return value
 }
 
-func (v visitor) create(route, options string) wire.Item {
+func (v visitor) create(route, options string) apitypes.Item {
 	v.Helper()
-	return decode[wire.Item](v, v.want(201, "POST", "/api/v1/"+route, options))
+	return decode[apitypes.Item](v, v.want(201, "POST", "/api/v1/"+route, options))
 }
 
 func (v visitor) eventually(what string, condition func() bool) {

@@ -20,8 +20,8 @@ import (
 	"github.com/stretchr/testify/require"
 
 	"snip/scripts/rig"
-	"snip/shared/deployment"
-	"snip/shared/wire"
+	"snip/shared/format/apitypes"
+	"snip/shared/host/lambda/deployment"
 )
 
 var update = flag.Bool("update", false, "rewrite "+measuredFile)
@@ -118,7 +118,7 @@ func TestTheCostModelsInputIsTrue(t *testing.T) {
 	measured := map[string]use{}
 	measured["create_link"] = v.requests(2, func(run int) answer {
 		made := v.want(201, "POST", "/api/v1/urls", `{"url": "https://www.example.com/articles/2027/01/a-typical-title?utm_source=newsletter&utm_medium=email"}`)
-		links[run] = "/" + decode[wire.Item](v, made).ID
+		links[run] = "/" + decode[apitypes.Item](v, made).ID
 		return made
 	})
 	measured["resolve_link"] = v.requests(1, func(run int) answer { return v.want(302, "GET", links[run], "") })

@@ -5,7 +5,7 @@ import (
 
 	"github.com/go-json-experiment/json"
 
-	"snip/shared/deployment"
+	"snip/shared/host/lambda/deployment"
 )
 
 type tableItem map[string]struct {

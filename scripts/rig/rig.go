@@ -17,11 +17,12 @@ import (
 	"golang.org/x/sync/errgroup"
 
 	"snip/scripts/rig/emulator"
-	"snip/shared/access"
-	"snip/shared/deployment"
-	"snip/shared/region"
-	"snip/shared/route"
-	"snip/shared/store/dynamo"
+	"snip/shared/domain/access"
+	"snip/shared/host/lambda/deployment"
+	"snip/shared/http/route"
+	"snip/shared/service/auth"
+	"snip/shared/storage/kv/dynamo"
+	"snip/shared/storage/region"
 )
 
 // Options say how a rig differs from a default deployment.
@@ -114,7 +115,7 @@ func Start(options Options) (_ *Rig, err error) {
 		pollers.Go(func() { p.run(ctx) })
 	}
 	records := dynamo.New(emulator.Config(r.AWSURL, emulator.Operator), r.Table, options.Patience)
-	_, r.AdminKey, err = access.NewKeys(region.Single(records, nil)).Create(ctx, access.AdminUser, access.Admin, time.Now())
+	_, r.AdminKey, err = auth.NewKeys(region.Single(records, nil)).Create(ctx, auth.AdminUser, access.Admin, time.Now())
 	return r, err
 }
 

@@ -9,7 +9,7 @@ import (
 	"github.com/go-json-experiment/json"
 
 	"snip/scripts/rig/emulator"
-	"snip/shared/route"
+	"snip/shared/http/route"
 )
 
 // role is the statements of an IAM role's policies.

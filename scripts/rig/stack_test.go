@@ -18,9 +18,9 @@ import (
 	"github.com/stretchr/testify/require"
 
 	"snip/scripts/rig"
-	"snip/shared/deployment"
-	"snip/shared/route"
-	"snip/shared/wire"
+	"snip/shared/format/apitypes"
+	"snip/shared/host/lambda/deployment"
+	"snip/shared/http/route"
 )
 
 // TestStack covers what only AWS has. The behaviour of both hosts is in TestBlackBox.
@@ -85,7 +85,7 @@ func racingReaders(v visitor) {
 }
 
 func (v visitor) newUser(name, tier string) visitor {
-	v.key = decode[wire.Key](v, v.admin().want(201, "POST", "/api/v1/keys", `{"user": "`+name+`", "tier": "`+tier+`"}`)).Key
+	v.key = decode[apitypes.Key](v, v.admin().want(201, "POST", "/api/v1/keys", `{"user": "`+name+`", "tier": "`+tier+`"}`)).Key
 	return v
 }
 
@@ -116,7 +116,7 @@ func resentWrites(v visitor) {
 	require.GreaterOrEqual(v, writes.Load(), int32(8))
 
 	var listed []string
-	for _, it := range decode[wire.Items](v, user.want(200, "GET", "/api/v1/items", "")).Items {
+	for _, it := range decode[apitypes.Items](v, user.want(200, "GET", "/api/v1/items", "")).Items {
 		listed = append(listed, it.ID)
 	}
 	assert.ElementsMatch(v, made, listed)
@@ -148,7 +148,7 @@ func logDeliveredTwice(v visitor) {
 	require.NoError(v, err)
 	for range 2 {
 		require.NoError(v, v.rig.DeliverLog(v.Context(), log))
-		visits := decode[wire.Visits](v, v.admin().want(200, "GET", "/api/v1/items/"+url.PathEscape(link.ID)+"/visits", ""))
+		visits := decode[apitypes.Visits](v, v.admin().want(200, "GET", "/api/v1/items/"+url.PathEscape(link.ID)+"/visits", ""))
 		assert.Equal(v, int64(5), visits.Total)
 		assert.Equal(v, map[string]int64{rig.ViewerCountry: 5}, visits.Countries)
 		assert.Empty(v, v.objects(log.Name), "the log is deleted")

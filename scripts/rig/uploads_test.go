@@ -15,20 +15,20 @@ import (
 	"github.com/stretchr/testify/require"
 
 	"snip/scripts/rig"
-	"snip/shared/blob"
-	"snip/shared/deployment"
-	"snip/shared/route"
-	"snip/shared/wire"
+	"snip/shared/format/apitypes"
+	"snip/shared/host/lambda/deployment"
+	"snip/shared/http/route"
+	"snip/shared/storage/blob"
 )
 
 var twoParts = strings.Repeat("a line of a heap dump\n", 450_000)
 
-func (v visitor) begin(content, options string) wire.Upload {
+func (v visitor) begin(content, options string) apitypes.Upload {
 	v.Helper()
-	return decode[wire.Upload](v, v.admin().want(201, "POST", "/api/v1/uploads", fmt.Sprintf(`{"name": "dump", "size": %d%s}`, len(content), options)))
+	return decode[apitypes.Upload](v, v.admin().want(201, "POST", "/api/v1/uploads", fmt.Sprintf(`{"name": "dump", "size": %d%s}`, len(content), options)))
 }
 
-func (v visitor) sendParts(u wire.Upload, content string, parts ...wire.Part) {
+func (v visitor) sendParts(u apitypes.Upload, content string, parts ...apitypes.Part) {
 	v.Helper()
 	for _, part := range parts {
 		rest := content[int64(part.Number-1)*u.PartSize:]
@@ -36,12 +36,12 @@ func (v visitor) sendParts(u wire.Upload, content string, parts ...wire.Part) {
 	}
 }
 
-func (v visitor) complete(u wire.Upload) {
+func (v visitor) complete(u apitypes.Upload) {
 	v.Helper()
 	require.Contains(v, []int{200, 202}, v.admin().send("POST", "/api/v1/uploads/"+u.ID+"/complete", "").status)
 }
 
-func (v visitor) upload(content, options string) wire.Upload {
+func (v visitor) upload(content, options string) apitypes.Upload {
 	v.Helper()
 	u := v.begin(content, options)
 	v.sendParts(u, content, u.Parts...)
@@ -49,15 +49,15 @@ func (v visitor) upload(content, options string) wire.Upload {
 	return u
 }
 
-func (v visitor) state(u wire.Upload) wire.Item {
+func (v visitor) state(u apitypes.Upload) apitypes.Item {
 	v.Helper()
-	return decode[wire.Item](v, v.admin().want(200, "GET", "/api/v1/items/"+u.ID, ""))
+	return decode[apitypes.Item](v, v.admin().want(200, "GET", "/api/v1/items/"+u.ID, ""))
 }
 
-func (v visitor) holds(u wire.Upload, content string) {
+func (v visitor) holds(u apitypes.Upload, content string) {
 	v.Helper()
 	paste := v.state(u)
-	require.Equal(v, wire.Ready, paste.State)
+	require.Equal(v, apitypes.Ready, paste.State)
 	assert.Equal(v, fmt.Sprintf("%x", sha256.Sum256([]byte(content))), paste.SHA256)
 	signed := v.want(302, "GET", "/p/"+u.ID+"/raw", "").header.Get("Location")
 	assert.True(v, v.want(200, "GET", signed, "").body == content, "the bytes differ")
@@ -78,7 +78,7 @@ func uploadThroughQueue(v visitor) {
 		require.Len(v, u.Parts, 2)
 		v.sendParts(u, twoParts, u.Parts[0])
 
-		resumed := decode[wire.Upload](v, v.admin().want(200, "GET", "/api/v1/uploads/"+u.ID, ""))
+		resumed := decode[apitypes.Upload](v, v.admin().want(200, "GET", "/api/v1/uploads/"+u.ID, ""))
 		v.sendParts(u, twoParts, resumed.Parts...)
 		v.complete(u)
 		require.NoError(v, v.rig.Drain(v.Context()))
@@ -91,7 +91,7 @@ func uploadThroughQueue(v visitor) {
 }
 
 // uploadWhileCutOff returns an upload whose event has failed, and will until the interceptor is removed.
-func (v visitor) uploadWhileCutOff() wire.Upload {
+func (v visitor) uploadWhileCutOff() apitypes.Upload {
 	var failed atomic.Int32
 	v.intercept(func(call rig.Call, w http.ResponseWriter, r *http.Request, aws http.Handler) {
 		if call.Function == deployment.Metadata && call.Service == "dynamodb" {
@@ -103,7 +103,7 @@ func (v visitor) uploadWhileCutOff() wire.Upload {
 	})
 	u := v.upload(twoParts, "")
 	v.eventually("the event comes back after its first delivery", func() bool { return failed.Load() > 4 })
-	require.Equal(v, wire.Pending, v.state(u).State)
+	require.Equal(v, apitypes.Pending, v.state(u).State)
 	return u
 }
 
@@ -128,7 +128,7 @@ func sweepLeavesNothing(v visitor) {
 	require.NoError(v, v.rig.Drain(v.Context()))
 
 	const life = 8 * time.Second // long enough for the next request on a busy machine
-	expire := func(u wire.Upload, in string) {
+	expire := func(u apitypes.Upload, in string) {
 		v.admin().want(200, "PATCH", "/api/v1/paste/"+u.ID, `{"expires": "`+in+`"}`)
 	}
 	expire(expired, "1s")

@@ -8,7 +8,7 @@ import (
 
 	"golang.org/x/sync/semaphore"
 
-	"snip/shared/fault"
+	"snip/shared/domain/fault"
 )
 
 const (

@@ -10,7 +10,7 @@ import (
 	"github.com/stretchr/testify/require"
 
 	"snip/shared/budget"
-	"snip/shared/fault"
+	"snip/shared/domain/fault"
 )
 
 func hold(t *testing.T, b *budget.Budget, client string, n int64) (release func()) {

@@ -9,7 +9,7 @@ import (
 
 	"github.com/stretchr/testify/require"
 
-	"snip/shared/wire"
+	"snip/shared/format/apitypes"
 )
 
 func TestAHundredThousandBlocksAreHeldAndBackedUp(t *testing.T) {
@@ -76,7 +76,7 @@ func TestAReportKeepsItsItemThroughABackup(t *testing.T) {
 	restored := admin.with("SNIP_SERVER=" + other.URL)
 	innocent := other.anonymous(t).line("https://bank.example/", "--alias", "bank")
 	require.Contains(t, restored.run(nil, "import", "all.snip").stdout, "1 refused")
-	reports := decodeLines[wire.OpenReport](restored, "reports")
+	reports := decodeLines[apitypes.OpenReport](restored, "reports")
 	require.Len(t, reports, 3)
 	restored.ok("reports", "takedown", reports[0].ID)
 	restored.fails("get", "promo")
@@ -99,11 +99,11 @@ func TestAReportHasTheKeyOnlyIfAskedTo(t *testing.T) {
 func TestRevokingTheKeyInUseAsksFirst(t *testing.T) {
 	s := startServer(t)
 	admin := s.admin(t)
-	own := decodeLines[wire.Key](admin, "keys")[0].ID
+	own := decodeLines[apitypes.Key](admin, "keys")[0].ID
 	require.Regexp(t, "last admin key.*--yes", admin.fails("keys", "revoke", own))
 
-	second := decodeLines[wire.Key](admin, "keys", "create", "bea", "--tier", "admin")[0]
-	spare := decodeLines[wire.Key](admin, "keys", "create", "carl")[0]
+	second := decodeLines[apitypes.Key](admin, "keys", "create", "bea", "--tier", "admin")[0]
+	spare := decodeLines[apitypes.Key](admin, "keys", "create", "carl")[0]
 	require.Contains(t, admin.fails("keys", "revoke", own, second.ID), "last admin key")
 	for _, reply := range []string{"\n", "y\n"} {
 		asking := admin.onTerminal("keys", "revoke", own, spare.ID)
@@ -114,7 +114,7 @@ func TestRevokingTheKeyInUseAsksFirst(t *testing.T) {
 	}
 
 	bea := admin.with("SNIP_KEY=" + second.Key)
-	require.Len(t, decodeLines[wire.Key](bea, "keys"), 1)
+	require.Len(t, decodeLines[apitypes.Key](bea, "keys"), 1)
 	bea.ok("keys", "revoke", second.ID, "--yes")
 	bea.fails("keys")
 }

@@ -16,15 +16,15 @@ import (
 	"github.com/stretchr/testify/require"
 
 	"snip/shared/client"
-	"snip/shared/item"
-	"snip/shared/wire"
+	"snip/shared/domain/item"
+	"snip/shared/format/apitypes"
 )
 
 // holdings is one of everything that a server can hold, and what it takes to check for it on another.
 type holdings struct {
 	annKey, boKey string
-	items         map[string]wire.Item // by role, as an admin sees them
-	token         string               // of the anonymous paste
+	items         map[string]apitypes.Item // by role, as an admin sees them
+	token         string                   // of the anonymous paste
 }
 
 var (
@@ -39,7 +39,7 @@ func fill(t *testing.T, s *server) *holdings {
 	ann, visitor := s.anonymous(t).with("SNIP_KEY="+h.annKey), s.anonymous(t)
 	anonymous := visitor.item("--content", "héllo\r\n", "--name", "note.txt", "--expires", "2w")
 	h.token = anonymous.Token
-	h.items = map[string]wire.Item{
+	h.items = map[string]apitypes.Item{
 		"anonymous": anonymous,
 		"reused":    ann.item("https://example.com/reused", "--reuse"),
 		"team":      ann.item("https://example.com/team", "--alias", "Café", "--readers", "bo", "--editors", "cy", "--title", "T", "--tags", "a,b"),
@@ -48,7 +48,7 @@ func fill(t *testing.T, s *server) *holdings {
 		"limited":   visitor.item("--content", "twice only", "--max-views", "2"),
 		"dump":      ann.item(ann.write("dump.bin", dump)),
 		"edited":    ann.item("--content", revisions[0], "--alias", "notes"),
-		"imported":  {Sealed: wire.Sealed{ID: "Old/v1.2"}},
+		"imported":  {Sealed: apitypes.Sealed{ID: "Old/v1.2"}},
 	}
 	s.anonymous(t).ok("get", h.items["limited"].ID)
 	ann.pipe(strings.NewReader("code,url,visits\nOld/v1.2,https://example.com/old,41\n"), "import", "-")
@@ -78,9 +78,9 @@ func (h *holdings) check(t *testing.T, url, key string) {
 		requireSame(t, content, ann.ok("get", "notes", "--revision", strconv.Itoa(i+1)))
 	}
 	assert.Equal(t, "https://example.com/old", visit(t, url+"/Old/v1.2"))
-	assert.GreaterOrEqual(t, decodeLines[wire.Visits](ann, "visits", "Old/v1.2")[0].Total, int64(41))
+	assert.GreaterOrEqual(t, decodeLines[apitypes.Visits](ann, "visits", "Old/v1.2")[0].Total, int64(41))
 	assert.Equal(t, h.items["reused"].ID, ann.item("https://example.com/reused", "--reuse").ID)
-	assert.Len(t, decodeLines[wire.Item](ann, "ls"), 7)
+	assert.Len(t, decodeLines[apitypes.Item](ann, "ls"), 7)
 
 	assert.Equal(t, "https://example.com/team", bo.line("get", "CAFÉ"))
 	visitor.fails("get", "Café")
@@ -94,7 +94,7 @@ func (h *holdings) check(t *testing.T, url, key string) {
 }
 
 // describe returns what an admin sees of an item, but for the server's address and its ref for the item.
-func describe(t *testing.T, url, key, id string) wire.Item {
+func describe(t *testing.T, url, key, id string) apitypes.Item {
 	it, err := (&client.Client{Origin: url, Credential: key}).Item(t.Context(), id)
 	require.NoError(t, err)
 	it.ShortURL, it.RawURL = strings.TrimPrefix(it.ShortURL, url), strings.TrimPrefix(it.RawURL, url)
@@ -223,7 +223,7 @@ func TestABackupIsNoPersonsVisit(t *testing.T) {
 	operator.ok("--content", "one", "--alias", "notes")
 	replaceNotes(t, s, adminKey, "two")
 	operator.ok("backup", "b")
-	var visits wire.Visits
+	var visits apitypes.Visits
 	require.Eventually(t, func() bool {
 		visits, _ = (&client.Client{Origin: s.URL, Credential: adminKey}).Visits(t.Context(), "notes")
 		return visits.Total+visits.Bots == 2
@@ -253,7 +253,7 @@ func TestRestoreNeverReissuesAnID(t *testing.T) {
 	original := startServer(t)
 	operator := original.admin(t)
 	operator.ok("backup", "b")
-	counters := func(s *server) (counter wire.SavedCounter) {
+	counters := func(s *server) (counter apitypes.SavedCounter) {
 		for page, err := range (&client.Client{Origin: s.URL, Credential: adminKey}).Archive(t.Context(), true) {
 			require.NoError(t, err)
 			return *page.Entries[0].Counter

@@ -15,8 +15,8 @@ import (
 	"github.com/stretchr/testify/assert"
 	"github.com/stretchr/testify/require"
 
-	"snip/shared/datadir"
-	"snip/shared/wire"
+	"snip/shared/format/apitypes"
+	"snip/shared/host/server/datadir"
 )
 
 func TestItemsWithLimitedViewsAreRestoredPaused(t *testing.T) {
@@ -127,7 +127,7 @@ func TestAPausedLinkStaysPausedThroughCSV(t *testing.T) {
 }
 
 func withoutFormat(w http.ResponseWriter, r *http.Request, forward http.Handler) {
-	r.Header.Del(wire.HeaderArchiveFormat)
+	r.Header.Del(apitypes.HeaderArchiveFormat)
 	forward.ServeHTTP(w, r)
 }
 

@@ -11,9 +11,9 @@ import (
 
 	"github.com/alecthomas/kong"
 
-	"snip/shared/abuse"
 	"snip/shared/client"
-	"snip/shared/wire"
+	"snip/shared/format/apitypes"
+	"snip/shared/service/blocklist"
 )
 
 // blockBatchBytes is about how much of a list goes in one request.
@@ -59,9 +59,9 @@ func (b *addBlockCmd) Run(ctx context.Context, app *App, c *client.Client, comma
 		}
 	}
 	return forEach(entries, func(entry string) error {
-		block := wire.Block{Domain: entry}
-		if _, err := abuse.ParseRange(entry); err == nil {
-			block = wire.Block{Address: entry}
+		block := apitypes.Block{Domain: entry}
+		if _, err := blocklist.ParseRange(entry); err == nil {
+			block = apitypes.Block{Address: entry}
 		}
 		if err := c.Block(ctx, block); err != nil {
 			return err
@@ -80,14 +80,14 @@ func (b *removeBlockCmd) Run(ctx context.Context, app *App, c *client.Client) er
 }
 
 // sendList sends the file in batches of whole lines, and prints the totals in the words of summary.
-func (in *blockInput) sendList(ctx context.Context, app *App, send func(context.Context, []byte) (wire.BlockChanges, error), summary string) error {
+func (in *blockInput) sendList(ctx context.Context, app *App, send func(context.Context, []byte) (apitypes.BlockChanges, error), summary string) error {
 	f, err := openArgument(in.File)
 	if err != nil {
 		return err
 	}
 	defer f.Close() //nolint:errcheck // It is only read.
 
-	var total wire.BlockChanges
+	var total apitypes.BlockChanges
 	for list := bufio.NewReader(f); ; {
 		batch, err := await(ctx, func() ([]byte, error) { return readLines(list, blockBatchBytes) })
 		if err != nil {
@@ -132,7 +132,7 @@ type listBlocksCmd struct {
 }
 
 func (l *listBlocksCmd) Run(ctx context.Context, app *App, c *client.Client) error {
-	var all wire.Blocks
+	var all apitypes.Blocks
 	for page, err := range c.Blocks(ctx, l.Containing) {
 		if err != nil {
 			return err

@@ -13,8 +13,8 @@ import (
 	"github.com/alecthomas/kong"
 
 	"snip/shared/client"
-	"snip/shared/item"
-	"snip/shared/wire"
+	"snip/shared/domain/item"
+	"snip/shared/format/apitypes"
 )
 
 type createCmd struct {
@@ -164,7 +164,7 @@ func attach(source client.Source, options *item.Options) error {
 }
 
 // announce remembers a new item, and prints it.
-func (m creator) announce(made wire.Item, fragment string) error {
+func (m creator) announce(made apitypes.Item, fragment string) error {
 	if err := m.app.remember(m.client.Origin, made, fragment); err != nil {
 		m.app.Notef("the item's token cannot be saved (%v); to edit or delete it, use --key %s", err, made.Token)
 	}

@@ -13,8 +13,8 @@ import (
 	"github.com/stretchr/testify/assert"
 	"github.com/stretchr/testify/require"
 
-	"snip/shared/item"
-	"snip/shared/wire"
+	"snip/shared/domain/item"
+	"snip/shared/format/apitypes"
 )
 
 func TestFilesPipesAndURLsComeBackExactly(t *testing.T) {
@@ -88,7 +88,7 @@ func TestALostAnswerToACreateMakesOneItem(t *testing.T) {
 		require.NotEmpty(t, made.Token)
 		posts := s.seen(method(http.MethodPost))
 		require.Equal(t, posts[0].URL, posts[1].URL)
-		require.Len(t, decodeLines[wire.Item](ann, "ls"), i+1)
+		require.Len(t, decodeLines[apitypes.Item](ann, "ls"), i+1)
 	}
 }
 

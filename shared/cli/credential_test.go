@@ -8,7 +8,7 @@ import (
 
 	"github.com/stretchr/testify/require"
 
-	"snip/shared/wire"
+	"snip/shared/format/apitypes"
 )
 
 func TestLoginIsCheckedSavedAndForgotten(t *testing.T) {
@@ -95,7 +95,7 @@ func TestATokenOfAnEarlierItemYieldsToTheKey(t *testing.T) {
 func TestKeysAreCreatedListedRevokedAndRecovered(t *testing.T) {
 	s := startServer(t)
 	admin := s.admin(t)
-	key := decodeLines[wire.Key](admin, "keys", "create", "ann", "--tier", "premium")[0]
+	key := decodeLines[apitypes.Key](admin, "keys", "create", "ann", "--tier", "premium")[0]
 	ann := s.anonymous(t).with("SNIP_KEY=" + key.Key)
 	ann.ok("ls")
 	ann.fails("keys")

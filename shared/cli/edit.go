@@ -15,9 +15,9 @@ import (
 	"github.com/go-json-experiment/json"
 
 	"snip/shared/client"
-	"snip/shared/e2e"
-	"snip/shared/item"
-	"snip/shared/wire"
+	"snip/shared/domain/item"
+	"snip/shared/format/apitypes"
+	"snip/shared/format/e2ee"
 )
 
 var errTooLargeToEdit = fmt.Errorf("an edit takes at most %s; share larger content as a new paste", bytesText(largestInline))
@@ -141,7 +141,7 @@ func (h handle) read(ctx context.Context, limit int64) (name string, content []b
 	defer download.Close() //nolint:errcheck // It is only read.
 	name, plain := h.Name, io.Reader(download)
 	if key != nil {
-		if name, plain, err = e2e.Open(*key, download); err != nil {
+		if name, plain, err = e2ee.Open(*key, download); err != nil {
 			return "", nil, err
 		}
 	}
@@ -167,7 +167,7 @@ func (a *App) saveContent(ctx context.Context, h handle, content []byte, options
 			return err
 		}
 		options.Name = cmp.Or(options.Name, item.Set(name))
-		revision = &secret{*key, e2e.NewSalt()}
+		revision = &secret{*key, e2ee.NewSalt()}
 	}
 	source, err := revision.protect(memoryInput(content), &options)
 	if err != nil {
@@ -192,7 +192,7 @@ func (a *App) save(ctx context.Context, h handle, options item.Options) error {
 }
 
 // confirmEdit returns the item if it shows that an edit whose answer was lost has been made.
-func (h handle) confirmEdit(ctx context.Context, options item.Options, lost error) (wire.Item, error) {
+func (h handle) confirmEdit(ctx context.Context, options item.Options, lost error) (apitypes.Item, error) {
 	if options.ContentBase64.Given {
 		sum := sha256.Sum256(options.ContentBase64.Value)
 		current, err := h.client.Item(ctx, h.ID)
@@ -200,5 +200,5 @@ func (h handle) confirmEdit(ctx context.Context, options item.Options, lost erro
 			return current, nil
 		}
 	}
-	return wire.Item{}, lost
+	return apitypes.Item{}, lost
 }

@@ -10,8 +10,8 @@ import (
 
 	"github.com/stretchr/testify/require"
 
-	"snip/shared/item"
-	"snip/shared/wire"
+	"snip/shared/domain/item"
+	"snip/shared/format/apitypes"
 )
 
 func TestEditChangesOnlyWhatIsGiven(t *testing.T) {
@@ -31,7 +31,7 @@ func TestEditChangesOnlyWhatIsGiven(t *testing.T) {
 	require.Equal(t, "one.txt", author.item("edit", paste, "--language", "go").Name)
 	require.Equal(t, "three", author.ok("get", paste))
 	require.Equal(t, "two\xff", author.ok("get", paste, "--revision", "2"))
-	require.Len(t, decodeLines[wire.Revision](author, "revisions", paste), 3)
+	require.Len(t, decodeLines[apitypes.Revision](author, "revisions", paste), 3)
 	require.Contains(t, author.fails("edit", paste, author.write("big", noise(1, 3<<20))), "at most 2.0 MiB")
 }
 

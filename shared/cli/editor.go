@@ -13,7 +13,7 @@ import (
 	"runtime"
 
 	"snip/shared/client"
-	"snip/shared/item"
+	"snip/shared/domain/item"
 )
 
 // editInEditor lets the user change a paste in a draft file, which stays if what they wrote cannot be saved.

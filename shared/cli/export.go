@@ -9,7 +9,7 @@ import (
 	"time"
 
 	"snip/shared/client"
-	"snip/shared/linkcsv"
+	"snip/shared/format/linkcsv"
 )
 
 type exportCmd struct {

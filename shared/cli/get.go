@@ -13,9 +13,9 @@ import (
 	"unicode/utf8"
 
 	"snip/shared/client"
-	"snip/shared/e2e"
-	"snip/shared/item"
-	"snip/shared/wire"
+	"snip/shared/domain/item"
+	"snip/shared/format/apitypes"
+	"snip/shared/format/e2ee"
 )
 
 var errNoKey = errors.New("the paste is encrypted: give its whole URL, with the key that follows the #")
@@ -89,7 +89,7 @@ func (cmd *getCmd) writePaste(ctx context.Context, app *App, h handle, w io.Writ
 		return "", err
 	}
 	toScreen := w == app.Stdout && isTerminal(os.Stdout)
-	if toScreen && !h.sealed() && key == nil && h.State == wire.Ready && !(&item.Content{Type: h.ContentType}).IsText() {
+	if toScreen && !h.sealed() && key == nil && h.State == apitypes.Ready && !(&item.Content{Type: h.ContentType}).IsText() {
 		return "", fmt.Errorf("the paste is %s, not UTF-8 text; save it with --output, or pipe it", h.ContentType)
 	}
 	download, err := cmd.begin(ctx, app, h)
@@ -105,7 +105,7 @@ func (cmd *getCmd) writePaste(ctx context.Context, app *App, h handle, w io.Writ
 		content = io.TeeReader(content, progress)
 	}
 	if name = download.Name; key != nil {
-		if name, content, err = e2e.Open(*key, content); err != nil {
+		if name, content, err = e2ee.Open(*key, content); err != nil {
 			return "", err
 		}
 	}
@@ -145,7 +145,7 @@ func (cmd *getCmd) begin(ctx context.Context, app *App, h handle) (*client.Downl
 		}
 		return cmd.opening.Paste(ctx, h.client)
 	}
-	if h.State == wire.Pending {
+	if h.State == apitypes.Pending {
 		app.Notef("waiting for the upload to finish")
 	}
 	if _, err := h.client.AwaitReady(ctx, h.Item); err != nil {
@@ -178,8 +178,8 @@ func (cmd *getCmd) passwordFor(ctx context.Context, h handle) (string, error) {
 
 // key returns what decrypts the paste, or nil if it needs nothing. A key is used
 // whatever the server says, or a server could pass off its own bytes as the paste.
-func (h handle) key() (*e2e.Key, error) {
-	key, err := e2e.ParseKey(h.fragment)
+func (h handle) key() (*e2ee.Key, error) {
+	key, err := e2ee.ParseKey(h.fragment)
 	switch {
 	case err == nil:
 		return &key, nil

@@ -8,10 +8,10 @@ import (
 	"strings"
 	"time"
 
-	"snip/shared/access"
 	"snip/shared/client"
-	"snip/shared/ident"
-	"snip/shared/wire"
+	"snip/shared/domain/naming"
+	"snip/shared/format/apitypes"
+	"snip/shared/service/auth"
 )
 
 // memo is what is remembered of an item that the user made.
@@ -26,13 +26,13 @@ func memoFile(origin, id string) string { return fileFor("items", origin, fileID
 
 // fileID is the same for every spelling of an alias.
 func fileID(id string) string {
-	if ident.Generated(id) {
+	if naming.Generated(id) {
 		return id
 	}
-	return ident.Fold(id)
+	return naming.Fold(id)
 }
 
-func (a *App) remember(origin string, made wire.Item, fragment string) error {
+func (a *App) remember(origin string, made apitypes.Item, fragment string) error {
 	if made.Token == "" { // a reused link
 		return nil
 	}
@@ -41,7 +41,7 @@ func (a *App) remember(origin string, made wire.Item, fragment string) error {
 
 // handle is an item that the user named, and a client with the best credential they have for it.
 type handle struct {
-	wire.Item
+	apitypes.Item
 	client   *client.Client
 	fragment string
 	typed    string // the name that led to the item, where that is not its own
@@ -58,7 +58,7 @@ func (a *App) find(ctx context.Context, argument string) (handle, error) {
 		return handle{}, err
 	}
 	h, err := a.lookUp(ctx, ref)
-	if err != nil || ident.Fold(h.ID) == ident.Fold(ref.ID) {
+	if err != nil || naming.Fold(h.ID) == naming.Fold(ref.ID) {
 		return h, err
 	}
 	// The token is filed under the item's own name.
@@ -75,7 +75,7 @@ func (a *App) findToChange(ctx context.Context, argument string) (handle, error)
 	h, err := a.find(ctx, argument)
 	switch {
 	case err != nil:
-	case h.typed != "" && !ident.Generated(h.ID) && ident.Fold(strings.TrimRight(h.typed, "/")) != ident.Fold(h.ID):
+	case h.typed != "" && !naming.Generated(h.ID) && naming.Fold(strings.TrimRight(h.typed, "/")) != naming.Fold(h.ID):
 		err = fmt.Errorf("there is no item %q; if you mean %q, name it exactly", h.typed, h.ID)
 	case h.replaced:
 		err = fmt.Errorf(`the item that you made as %q has ended, and the name now belongs to another; to change that one, first look at it with "snip get --json"`, h.ID)
@@ -105,7 +105,7 @@ func (a *App) lookUp(ctx context.Context, ref client.Ref) (handle, error) {
 	case h.CreatedAt.Equal(mine.Created):
 		h.fragment = cmp.Or(ref.Fragment, mine.Fragment)
 	default:
-		_, isToken := access.ParseToken(c.Credential) // which says what item is meant
+		_, isToken := auth.ParseToken(c.Credential) // which says what item is meant
 		h.replaced = !isToken
 	}
 	return h, err

@@ -25,7 +25,7 @@ import (
 	"github.com/go-json-experiment/json"
 	"github.com/stretchr/testify/require"
 
-	"snip/shared/wire"
+	"snip/shared/format/apitypes"
 )
 
 const (
@@ -231,9 +231,9 @@ func decodeLines[T any](u *user, args ...string) (rows []T) {
 	return rows
 }
 
-func (u *user) item(args ...string) wire.Item {
+func (u *user) item(args ...string) apitypes.Item {
 	u.t.Helper()
-	items := decodeLines[wire.Item](u, args...)
+	items := decodeLines[apitypes.Item](u, args...)
 	require.Len(u.t, items, 1)
 	return items[0]
 }

@@ -14,11 +14,11 @@ import (
 	"github.com/go-json-experiment/json"
 	"golang.org/x/sync/errgroup"
 
-	"snip/shared/archive"
 	"snip/shared/client"
-	"snip/shared/item"
-	"snip/shared/linkcsv"
-	"snip/shared/wire"
+	"snip/shared/domain/item"
+	"snip/shared/format/apitypes"
+	"snip/shared/format/archive"
+	"snip/shared/format/linkcsv"
 )
 
 const (
@@ -73,7 +73,7 @@ func sizeOf(f *os.File) int64 {
 // linkBatch is the rows of a stretch of the file.
 type linkBatch struct {
 	links      []item.Row
-	unreadable []wire.RefusedRow
+	unreadable []apitypes.RefusedRow
 }
 
 // imported is the outcome of an import. The rows that were refused go to standard error as they come.
@@ -107,9 +107,9 @@ func (cmd *importCmd) importLinks(ctx context.Context, app *App, c *client.Clien
 	})
 	group.Go(func() error {
 		for batch := range batches {
-			report, err := c.ImportLinks(ctx, wire.ImportLinks{Links: batch.links, Owner: cmd.Owner, DryRun: cmd.DryRun})
+			report, err := c.ImportLinks(ctx, apitypes.ImportLinks{Links: batch.links, Owner: cmd.Owner, DryRun: cmd.DryRun})
 			refused := append(batch.unreadable, report.Refused...) //nolint:gocritic // The batch is not used again.
-			slices.SortStableFunc(refused, func(a, b wire.RefusedRow) int { return a.Line - b.Line })
+			slices.SortStableFunc(refused, func(a, b apitypes.RefusedRow) int { return a.Line - b.Line })
 			refused = slices.Compact(refused) // a row with two codes is refused once
 			for _, row := range refused {
 				app.Notef("line %d: %s", row.Line, row.Reason)
@@ -148,7 +148,7 @@ func readBatches(ctx context.Context, rows *linkcsv.Reader, batches chan<- linkB
 		for size := 0; more && size < batchBytes && len(batch.links)+len(batch.unreadable) < batchRows; {
 			links, err := rows.Read()
 			if bad, ok := errors.AsType[*linkcsv.RowError](err); ok {
-				batch.unreadable = append(batch.unreadable, wire.RefusedRow(*bad))
+				batch.unreadable = append(batch.unreadable, apitypes.RefusedRow(*bad))
 			} else if more = !errors.Is(err, io.EOF); more && err != nil {
 				return err
 			}

@@ -9,7 +9,7 @@ import (
 	"github.com/stretchr/testify/assert"
 	"github.com/stretchr/testify/require"
 
-	"snip/shared/wire"
+	"snip/shared/format/apitypes"
 )
 
 // visit returns where a short link sends a visitor.
@@ -48,7 +48,7 @@ func TestImportKeepsCodesDatesTagsAndVisits(t *testing.T) {
 
 	first := ann.item("ls", "--tag", "food")
 	assert.Equal(t, "2021-03-04 04:06:07 +0000 UTC One [print food]", fmt.Sprint(first.CreatedAt, " ", first.Title, " ", first.Tags))
-	assert.GreaterOrEqual(t, decodeLines[wire.Visits](ann, "visits", "aB3x")[0].Total, int64(1200))
+	assert.GreaterOrEqual(t, decodeLines[apitypes.Visits](ann, "visits", "aB3x")[0].Total, int64(1200))
 }
 
 func TestImportNamesABadRowAndIsSafeToRepeat(t *testing.T) {
@@ -62,7 +62,7 @@ func TestImportNamesABadRowAndIsSafeToRepeat(t *testing.T) {
 		assert.Equal(t, 1, r.status)
 		assert.Contains(t, r.stdout, want)
 		assert.Regexp(t, `line 5: url: the scheme "javascript".*\n.*line 8: Visits: "many".*\n.*line 9: url: "Total" is not a URL`, r.stderr)
-		assert.Len(t, decodeLines[wire.Item](ann, "ls"), 2)
+		assert.Len(t, decodeLines[apitypes.Item](ann, "ls"), 2)
 	}
 	assert.Equal(t, "https://example.com/a", visit(t, s.URL+"/MENU"))
 }

@@ -11,8 +11,8 @@ import (
 	"strings"
 
 	"snip/shared/client"
-	"snip/shared/item"
-	"snip/shared/wire"
+	"snip/shared/domain/item"
+	"snip/shared/format/apitypes"
 )
 
 type rmCmd struct {
@@ -65,7 +65,7 @@ func (cmd *lsCmd) Run(ctx context.Context, app *App, c *client.Client) error {
 		query.Set("sort", cmd.Sort)
 		headings = slices.Insert(headings, 0, "VISITS")
 	}
-	return printRows(app, cmd.items(ctx, app, c, query), headings, func(it wire.Item) []any {
+	return printRows(app, cmd.items(ctx, app, c, query), headings, func(it apitypes.Item) []any {
 		expires := string(item.Never)
 		if it.ExpiresAt != nil {
 			expires = localTime(*it.ExpiresAt)
@@ -79,8 +79,8 @@ func (cmd *lsCmd) Run(ctx context.Context, app *App, c *client.Client) error {
 }
 
 // items yields up to the limit, with the keys of the encrypted pastes that were made here.
-func (cmd *lsCmd) items(ctx context.Context, app *App, c *client.Client, query url.Values) iter.Seq2[wire.Item, error] {
-	return func(yield func(wire.Item, error) bool) {
+func (cmd *lsCmd) items(ctx context.Context, app *App, c *client.Client, query url.Values) iter.Seq2[apitypes.Item, error] {
+	return func(yield func(apitypes.Item, error) bool) {
 		count := 0
 		for it, err := range c.Items(ctx, query) {
 			var mine memo
@@ -97,12 +97,12 @@ func (cmd *lsCmd) items(ctx context.Context, app *App, c *client.Client, query u
 	}
 }
 
-func summary(it wire.Item) string {
+func summary(it apitypes.Item) string {
 	words := []string{shorten(cmp.Or(it.Title, it.URL, it.Name, "paste"), 60)}
 	if it.Kind == item.Paste {
 		words[0] += ", " + bytesText(it.Size)
 	}
-	if it.State == wire.Pending {
+	if it.State == apitypes.Pending {
 		words = append(words, "[pending]")
 	}
 	if it.Paused {
@@ -126,7 +126,7 @@ func (cmd *revisionsCmd) Run(ctx context.Context, app *App) error {
 	if err != nil {
 		return err
 	}
-	return printRows(app, h.client.Revisions(ctx, h.ID), []any{"REVISION", "SAVED", "SIZE"}, func(r wire.Revision) []any {
+	return printRows(app, h.client.Revisions(ctx, h.ID), []any{"REVISION", "SAVED", "SIZE"}, func(r apitypes.Revision) []any {
 		return []any{r.Revision, localTime(r.CreatedAt), bytesText(r.Size)}
 	})
 }

@@ -13,8 +13,8 @@ import (
 	"github.com/gofrs/flock"
 
 	"snip/shared/client"
-	"snip/shared/item"
-	"snip/shared/wire"
+	"snip/shared/domain/item"
+	"snip/shared/format/apitypes"
 )
 
 // journal lets the upload of one input to one server outlive the command that began it.
@@ -87,7 +87,7 @@ func (j *journal) matches() bool { return bytes.Equal(j.entry.Fingerprint, j.fin
 
 func (j *journal) resumable() bool { return j.unusable == nil }
 
-func (j *journal) begin(paste wire.Item) error {
+func (j *journal) begin(paste apitypes.Item) error {
 	j.entry.Fingerprint, j.entry.ID, j.entry.Ref, j.entry.Token = j.fingerprint, paste.ID, paste.Ref, paste.Token
 	if j.resumable() {
 		j.unusable = j.state.save(j.file, j.entry)

@@ -9,9 +9,9 @@ import (
 	"slices"
 	"strings"
 
-	"snip/shared/access"
 	"snip/shared/client"
-	"snip/shared/wire"
+	"snip/shared/domain/access"
+	"snip/shared/format/apitypes"
 )
 
 type keysCmd struct {
@@ -24,7 +24,7 @@ type keysCmd struct {
 type listKeysCmd struct{}
 
 func (listKeysCmd) Run(ctx context.Context, app *App, c *client.Client) error {
-	return printRows(app, c.Keys(ctx), []any{"ID", "USER", "TIER", "CREATED"}, func(k wire.Key) []any {
+	return printRows(app, c.Keys(ctx), []any{"ID", "USER", "TIER", "CREATED"}, func(k apitypes.Key) []any {
 		return []any{k.ID, k.User, k.Tier, localTime(k.CreatedAt)}
 	})
 }
@@ -35,7 +35,7 @@ type createKeyCmd struct {
 }
 
 func (k *createKeyCmd) Run(ctx context.Context, app *App, c *client.Client) error {
-	key, err := c.CreateKey(ctx, wire.NewKey{User: k.User, Tier: k.Tier})
+	key, err := c.CreateKey(ctx, apitypes.NewKey{User: k.User, Tier: k.Tier})
 	if err != nil {
 		return err
 	}
@@ -94,6 +94,6 @@ func (a *App) removeEach(ctx context.Context, ids []string, remove func(context.
 		if err := remove(ctx, id); err != nil {
 			return err
 		}
-		return a.Print(wire.Deleted{ID: id, Deleted: true}, "")
+		return a.Print(apitypes.Deleted{ID: id, Deleted: true}, "")
 	})
 }

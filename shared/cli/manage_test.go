@@ -10,7 +10,7 @@ import (
 
 	"github.com/stretchr/testify/require"
 
-	"snip/shared/wire"
+	"snip/shared/format/apitypes"
 )
 
 func TestListPagesAndFilters(t *testing.T) {
@@ -22,7 +22,7 @@ func TestListPagesAndFilters(t *testing.T) {
 	admin.ok(targets...)
 	secret := admin.line("--content", "x", "--encrypt", "--title", "Rota", "--tags", "ops", "--max-views", "1")
 
-	require.Len(t, decodeLines[wire.Item](admin, "ls"), 106)
+	require.Len(t, decodeLines[apitypes.Item](admin, "ls"), 106)
 	for _, filter := range [][]string{{"-n", "1"}, {"--kind", "paste"}, {"--tag", "ops"}, {"rota"}} {
 		require.Equal(t, secret, admin.item(append([]string{"ls"}, filter...)...).ShortURL)
 	}

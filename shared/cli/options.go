@@ -7,7 +7,7 @@ import (
 	"strings"
 	"time"
 
-	"snip/shared/item"
+	"snip/shared/domain/item"
 )
 
 // optionFlags are the options that a create sets and an edit changes. A nil one was not given.

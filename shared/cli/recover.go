@@ -10,13 +10,14 @@ import (
 
 	"github.com/aws/aws-sdk-go-v2/config"
 
-	"snip/shared/access"
-	"snip/shared/awscall"
-	"snip/shared/datadir"
-	"snip/shared/region"
-	"snip/shared/store"
-	"snip/shared/store/dynamo"
-	"snip/shared/wire"
+	"snip/shared/domain/access"
+	"snip/shared/format/apitypes"
+	"snip/shared/host/server/datadir"
+	"snip/shared/service/auth"
+	"snip/shared/storage/awsretry"
+	"snip/shared/storage/kv"
+	"snip/shared/storage/kv/dynamo"
+	"snip/shared/storage/region"
 )
 
 type recoverKeyCmd struct {
@@ -54,16 +55,16 @@ func (cmd *recoverKeyCmd) fromAWS(ctx context.Context, app *App) error {
 		return fmt.Errorf("find your AWS credentials: %w", err)
 	}
 	err = app.addAdminKey(ctx, dynamo.New(account, cmd.Table, 10*time.Second))
-	if awscall.Code(err) == "ResourceNotFoundException" {
+	if awsretry.Code(err) == "ResourceNotFoundException" {
 		return fmt.Errorf("there is no table %s in %s", cmd.Table, account.Region)
 	}
 	return err
 }
 
-func (a *App) addAdminKey(ctx context.Context, primary store.Store) error {
-	key, secret, err := access.NewKeys(region.Single(primary, nil)).Create(ctx, access.AdminUser, access.Admin, time.Now())
+func (a *App) addAdminKey(ctx context.Context, primary kv.Store) error {
+	key, secret, err := auth.NewKeys(region.Single(primary, nil)).Create(ctx, auth.AdminUser, access.Admin, time.Now())
 	if err != nil {
 		return err
 	}
-	return a.Print(wire.Key{ID: key.ID, Key: secret, User: key.User, Tier: string(key.Tier), CreatedAt: key.Created}, secret)
+	return a.Print(apitypes.Key{ID: key.ID, Key: secret, User: key.User, Tier: string(key.Tier), CreatedAt: key.Created}, secret)
 }

@@ -5,8 +5,8 @@ import (
 
 	"github.com/stretchr/testify/require"
 
-	"snip/shared/awscall/awstest"
-	"snip/shared/record"
+	"snip/shared/storage/awsretry/awstest"
+	"snip/shared/storage/record"
 )
 
 func TestRecoverFromAWSCredentials(t *testing.T) {

@@ -8,17 +8,17 @@ import (
 	"time"
 
 	"snip/shared/client"
-	"snip/shared/item"
+	"snip/shared/domain/item"
+	"snip/shared/format/apitypes"
 	"snip/shared/service"
-	"snip/shared/wire"
 )
 
 // failedOpening lets the next command have a view that this one spent in vain,
 // as on a full disk, with a mistyped key after the #, or after Ctrl-C.
 type failedOpening struct {
-	Item     wire.Sealed `json:"item"`
-	Key      string      `json:"key"`
-	FailedAt time.Time   `json:"failed_at"`
+	Item     apitypes.Sealed `json:"item"`
+	Key      string          `json:"key"`
+	FailedAt time.Time       `json:"failed_at"`
 }
 
 func openingFile(origin, id string) string { return fileFor("openings", origin, fileID(id)) }
@@ -41,7 +41,7 @@ func (a *App) unfinishedOpening(argument string) (h handle, key string, err erro
 		return h, "", a.state.forget(openingFile(origin, ref.ID))
 	}
 	c, err := a.connectTo(origin)
-	return handle{Item: wire.Item{Sealed: failed.Item}, client: c, fragment: ref.Fragment}, failed.Key, err
+	return handle{Item: apitypes.Item{Sealed: failed.Item}, client: c, fragment: ref.Fragment}, failed.Key, err
 }
 
 // endOpening remembers an opening that is worth repeating, forgets one that is not, and returns its failure.

@@ -8,7 +8,7 @@ import (
 
 	"github.com/stretchr/testify/require"
 
-	"snip/shared/wire"
+	"snip/shared/format/apitypes"
 )
 
 var isOpen = method(http.MethodPost)
@@ -37,8 +37,8 @@ func TestALastViewSurvivesADroppedConnection(t *testing.T) {
 
 		opens := s.seen(isOpen)
 		require.Len(t, opens, 2)
-		require.GreaterOrEqual(t, len(opens[0].Header.Get(wire.HeaderIdempotency)), 22)
-		require.Equal(t, opens[0].Header.Get(wire.HeaderIdempotency), opens[1].Header.Get(wire.HeaderIdempotency))
+		require.GreaterOrEqual(t, len(opens[0].Header.Get(apitypes.HeaderIdempotency)), 22)
+		require.Equal(t, opens[0].Header.Get(apitypes.HeaderIdempotency), opens[1].Header.Get(apitypes.HeaderIdempotency))
 		reader.fails("get", url, "--password", "p")
 	}
 }

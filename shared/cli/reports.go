@@ -6,7 +6,7 @@ import (
 	"errors"
 
 	"snip/shared/client"
-	"snip/shared/wire"
+	"snip/shared/format/apitypes"
 )
 
 type reportsCmd struct {
@@ -19,16 +19,16 @@ type reportsCmd struct {
 type listReportsCmd struct{}
 
 func (listReportsCmd) Run(ctx context.Context, app *App, c *client.Client) error {
-	return printRows(app, c.Reports(ctx), []any{"ID", "CREATED", "ITEM", "OWNER", "WHAT", "REASON"}, func(r wire.OpenReport) []any {
+	return printRows(app, c.Reports(ctx), []any{"ID", "CREATED", "ITEM", "OWNER", "WHAT", "REASON"}, func(r apitypes.OpenReport) []any {
 		return []any{r.ID, localTime(r.CreatedAt), r.Item, cmp.Or(r.Owner, "-"), describeReported(r), r.Reason}
 	})
 }
 
-func describeReported(r wire.OpenReport) string {
+func describeReported(r apitypes.OpenReport) string {
 	switch {
-	case r.State == wire.ReportedEnded:
+	case r.State == apitypes.ReportedEnded:
 		return "(ended)"
-	case r.State != wire.ReportedLive:
+	case r.State != apitypes.ReportedLive:
 		return "(unknown)"
 	case r.FallbackURL != "":
 		return r.URL + ", then " + r.FallbackURL
@@ -54,7 +54,7 @@ func (r *addReportCmd) Run(ctx context.Context, app *App) error {
 	if err != nil {
 		return err
 	}
-	in := wire.NewReport{ID: ref.ID, Reason: r.Reason}
+	in := apitypes.NewReport{ID: ref.ID, Reason: r.Reason}
 	if r.ShareKey {
 		if in.Key = ref.Fragment; in.Key == "" {
 			return errors.New("--share-key needs the whole URL, with the key after its #")

@@ -7,9 +7,9 @@ import (
 	"io"
 	"os"
 
-	"snip/shared/archive"
 	"snip/shared/client"
-	"snip/shared/wire"
+	"snip/shared/format/apitypes"
+	"snip/shared/format/archive"
 )
 
 // restore reads an archive from in, which is a buffer on f.
@@ -18,7 +18,7 @@ func (cmd *importCmd) restore(ctx context.Context, app *App, c *client.Client, f
 	size := sizeOf(f)
 	if cmd.DryRun || size > 0 {
 		items := 0
-		header, err := cmd.readArchive(app, "checking", in, size, func(entry wire.Entry, _ io.Reader) error {
+		header, err := cmd.readArchive(app, "checking", in, size, func(entry apitypes.Entry, _ io.Reader) error {
 			if isWholeItem(entry) {
 				items++
 			}
@@ -38,7 +38,7 @@ func (cmd *importCmd) restore(ctx context.Context, app *App, c *client.Client, f
 		return err
 	}
 	r := restorer{app: app, client: c, format: format}
-	_, err = cmd.readArchive(app, "restoring", in, size, func(entry wire.Entry, bytes io.Reader) error { return r.add(ctx, entry, bytes) })
+	_, err = cmd.readArchive(app, "restoring", in, size, func(entry apitypes.Entry, bytes io.Reader) error { return r.add(ctx, entry, bytes) })
 	if err == nil || errors.Is(err, archive.ErrDamaged) {
 		err = errors.Join(err, r.flush(ctx))
 	}
@@ -59,11 +59,11 @@ func (cmd *importCmd) restore(ctx context.Context, app *App, c *client.Client, f
 }
 
 // isWholeItem is true of one entry for each item.
-func isWholeItem(e wire.Entry) bool {
+func isWholeItem(e apitypes.Entry) bool {
 	return e.Item != nil && !e.Item.Retired && !e.Withdrawn && (e.Revision == nil || e.Revision.Number == e.Item.Revision)
 }
 
-func (cmd *importCmd) readArchive(app *App, label string, in io.Reader, size int64, each func(wire.Entry, io.Reader) error) (archive.Header, error) {
+func (cmd *importCmd) readArchive(app *App, label string, in io.Reader, size int64, each func(apitypes.Entry, io.Reader) error) (archive.Header, error) {
 	progress := app.Progress(label, size)
 	defer progress.Close()
 	r, err := archive.NewReader(io.TeeReader(in, progress), cmd.identities(app))
@@ -71,7 +71,7 @@ func (cmd *importCmd) readArchive(app *App, label string, in io.Reader, size int
 		return archive.Header{}, err
 	}
 	for err == nil {
-		var entry wire.Entry
+		var entry apitypes.Entry
 		if entry, err = r.Next(); errors.Is(err, io.EOF) {
 			return r.Header, nil
 		} else if err == nil {
@@ -86,7 +86,7 @@ type restorer struct {
 	app    *App
 	client *client.Client
 	format int // the newest that the server knows
-	batch  []wire.Entry
+	batch  []apitypes.Entry
 	size   int
 	total  struct {
 		Created int `json:"created"`
@@ -97,7 +97,7 @@ type restorer struct {
 	}
 }
 
-func (r *restorer) add(ctx context.Context, entry wire.Entry, bytes io.Reader) error {
+func (r *restorer) add(ctx context.Context, entry apitypes.Entry, bytes io.Reader) error {
 	if entry.Format() > r.format {
 		if isWholeItem(entry) || entry.Item != nil && entry.Item.Retired {
 			r.app.Notef("%s: the server is too old to keep its restrictions; upgrade the server, and restore again", entry.Item.ID)
@@ -106,9 +106,9 @@ func (r *restorer) add(ctx context.Context, entry wire.Entry, bytes io.Reader) e
 		return nil
 	}
 	if report := entry.Report; report != nil && r.format < 2 { // its other members restrict nothing
-		entry.Report = &wire.Report{ID: report.ID, Item: report.Item, Reason: report.Reason, CreatedAt: report.CreatedAt}
+		entry.Report = &apitypes.Report{ID: report.ID, Item: report.Item, Reason: report.Reason, CreatedAt: report.CreatedAt}
 	}
-	if entry.IsLarge() || r.size >= batchBytes || len(r.batch) == wire.MaxEntries {
+	if entry.IsLarge() || r.size >= batchBytes || len(r.batch) == apitypes.MaxEntries {
 		if err := r.flush(ctx); err != nil {
 			return err
 		}
@@ -126,7 +126,7 @@ func (r *restorer) flush(ctx context.Context) error {
 	return err
 }
 
-func (r *restorer) send(ctx context.Context, entries ...wire.Entry) (awaited bool, err error) {
+func (r *restorer) send(ctx context.Context, entries ...apitypes.Entry) (awaited bool, err error) {
 	report, err := r.client.Restore(ctx, entries...)
 	for _, refused := range report.Refused {
 		r.app.Notef("%s: %s", refused.ID, refused.Reason)
@@ -143,7 +143,7 @@ func (r *restorer) send(ctx context.Context, entries ...wire.Entry) (awaited boo
 }
 
 // addLarge uploads a revision's bytes straight to storage, unless the server has them.
-func (r *restorer) addLarge(ctx context.Context, entry wire.Entry, bytes io.Reader) error {
+func (r *restorer) addLarge(ctx context.Context, entry apitypes.Entry, bytes io.Reader) error {
 	if awaited, err := r.send(ctx, entry); err != nil || !awaited {
 		return err
 	}

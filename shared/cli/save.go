@@ -10,9 +10,9 @@ import (
 	"slices"
 	"time"
 
-	"snip/shared/archive"
 	"snip/shared/client"
-	"snip/shared/wire"
+	"snip/shared/format/apitypes"
+	"snip/shared/format/archive"
 )
 
 // archiveAgent keeps a nightly backup from counting as a person's visit to every paste that it reads.
@@ -96,7 +96,7 @@ func (s *saver) begin(flags encryptionFlags, format int, out io.Writer) error {
 	return err
 }
 
-func (s *saver) savePage(ctx context.Context, page wire.ArchivePage) error {
+func (s *saver) savePage(ctx context.Context, page apitypes.ArchivePage) error {
 	s.Pending, s.Limited = s.Pending+page.Pending, s.Limited+page.Limited
 	for _, entry := range page.Entries {
 		var err error
@@ -115,7 +115,7 @@ func (s *saver) savePage(ctx context.Context, page wire.ArchivePage) error {
 	return nil
 }
 
-func (s *saver) count(entry wire.Entry) {
+func (s *saver) count(entry apitypes.Entry) {
 	if isWholeItem(entry) {
 		s.Items++
 	}
@@ -128,8 +128,8 @@ func bytesMissing(err error) bool {
 }
 
 // salvage withdraws a paste that could not be saved. Unless it has ended, it is named, and its last revision is saved alone if that can be read.
-func (s *saver) salvage(ctx context.Context, last wire.Entry, cause error) error {
-	withdrawal := wire.Entry{Item: last.Item, Withdrawn: true}
+func (s *saver) salvage(ctx context.Context, last apitypes.Entry, cause error) error {
+	withdrawal := apitypes.Entry{Item: last.Item, Withdrawn: true}
 	if err := s.archive.Add(withdrawal); err != nil {
 		return err
 	}
@@ -163,8 +163,8 @@ func (s *saver) salvage(ctx context.Context, last wire.Entry, cause error) error
 }
 
 // savePaste writes an entry for each revision up to the one that the page named, oldest first.
-func (s *saver) savePaste(ctx context.Context, last wire.Entry) error {
-	var earlier []wire.SavedRevision
+func (s *saver) savePaste(ctx context.Context, last apitypes.Entry) error {
+	var earlier []apitypes.SavedRevision
 	if last.Revision.Number > 1 {
 		same := false // and not another paste that has since taken the name
 		for r, err := range s.client.Revisions(ctx, last.Item.ID) {
@@ -172,7 +172,7 @@ func (s *saver) savePaste(ctx context.Context, last wire.Entry) error {
 				return err
 			}
 			if r.Revision < last.Revision.Number {
-				earlier = append(earlier, wire.SavedRevision{Number: r.Revision, CreatedAt: r.CreatedAt, Size: r.Size, SHA256: r.SHA256})
+				earlier = append(earlier, apitypes.SavedRevision{Number: r.Revision, CreatedAt: r.CreatedAt, Size: r.Size, SHA256: r.SHA256})
 			}
 			same = same || r.Revision == last.Revision.Number && r.CreatedAt.Equal(last.Revision.CreatedAt)
 		}
@@ -181,7 +181,7 @@ func (s *saver) savePaste(ctx context.Context, last wire.Entry) error {
 		}
 	}
 	for _, revision := range slices.Backward(earlier) {
-		entry := wire.Entry{Item: last.Item, Revision: &revision, RestorePaused: last.RestorePaused}
+		entry := apitypes.Entry{Item: last.Item, Revision: &revision, RestorePaused: last.RestorePaused}
 		if err := s.saveRevision(ctx, entry, revision.Number); err != nil {
 			return err
 		}
@@ -190,7 +190,7 @@ func (s *saver) savePaste(ctx context.Context, last wire.Entry) error {
 }
 
 // saveRevision writes an entry with the bytes of the revision that has this number on the server.
-func (s *saver) saveRevision(ctx context.Context, entry wire.Entry, number int) error {
+func (s *saver) saveRevision(ctx context.Context, entry apitypes.Entry, number int) error {
 	download, err := s.client.Download(ctx, entry.Item.ID, number)
 	if err != nil {
 		return err

@@ -2,13 +2,13 @@ package cli
 
 import (
 	"snip/shared/client"
-	"snip/shared/e2e"
-	"snip/shared/item"
-	"snip/shared/wire"
+	"snip/shared/domain/item"
+	"snip/shared/format/apitypes"
+	"snip/shared/format/e2ee"
 )
 
 // withKey completes an encrypted paste's short URL.
-func withKey(paste wire.Item, fragment string) wire.Item {
+func withKey(paste apitypes.Item, fragment string) apitypes.Item {
 	if paste.Encrypted && fragment != "" {
 		paste.ShortURL += "#" + fragment
 	}
@@ -17,15 +17,15 @@ func withKey(paste wire.Item, fragment string) wire.Item {
 
 // secret encrypts one revision. A nil one leaves it as it is.
 type secret struct {
-	Key  e2e.Key  `json:"key"`
-	Salt e2e.Salt `json:"salt"`
+	Key  e2ee.Key  `json:"key"`
+	Salt e2ee.Salt `json:"salt"`
 }
 
 func newSecret(options item.Options) *secret {
 	if !options.Encrypted.Value {
 		return nil
 	}
-	return &secret{e2e.NewKey(), e2e.NewSalt()}
+	return &secret{e2ee.NewKey(), e2ee.NewSalt()}
 }
 
 // protect returns the bytes to send. If it encrypts them, it moves the name from the options into them.
@@ -35,7 +35,7 @@ func (s *secret) protect(in *input, options *item.Options) (client.Source, error
 	}
 	name := options.Name.Value
 	options.Name = item.Field[string]{}
-	return e2e.Seal(s.Key, s.Salt, name, in, in.Size())
+	return e2ee.Seal(s.Key, s.Salt, name, in, in.Size())
 }
 
 func (s *secret) fragment() string {

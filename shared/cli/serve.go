@@ -8,18 +8,18 @@ import (
 
 	"github.com/alecthomas/kong"
 
-	"snip/shared/localhost"
+	"snip/shared/host/server"
 )
 
 type serveCmd struct {
-	Config localhost.Config `embed:""`
+	Config server.Config `embed:""`
 }
 
 func (cmd *serveCmd) Run(ctx context.Context, app *App) error {
 	if app.Server != "" || app.Key != "" {
 		return errors.New("--server and --key are for clients; serve has --base-url and --admin-key")
 	}
-	return localhost.Run(ctx, cmd.Config, os.Stdout, os.Stderr)
+	return server.Run(ctx, cmd.Config, os.Stdout, os.Stderr)
 }
 
 // serveVariables gives each flag of serve a SNIP_ variable. Other commands' flags

@@ -9,13 +9,13 @@ import (
 	"github.com/stretchr/testify/require"
 
 	"snip/shared/client"
-	"snip/shared/item"
-	"snip/shared/wire"
+	"snip/shared/domain/item"
+	"snip/shared/format/apitypes"
 )
 
 // revocable returns a user, and a function that revokes their key and returns them with a new one.
 func revocable(t *testing.T, s *server, name string) (*user, func() *user) {
-	key := decodeLines[wire.Key](s.admin(t), "keys", "create", name)[0]
+	key := decodeLines[apitypes.Key](s.admin(t), "keys", "create", name)[0]
 	u := s.anonymous(t).with("SNIP_KEY=" + key.Key)
 	return u, func() *user {
 		s.admin(t).ok("keys", "revoke", key.ID)
@@ -120,7 +120,7 @@ func TestAFinishedUploadThatWasNeverAnnouncedIsNamed(t *testing.T) {
 			w.WriteHeader(http.StatusTeapot)
 		})
 	author.fails(author.write("big", noise(1, 3<<20)), "--alias", id)
-	_, err := direct.AwaitReady(t.Context(), wire.Item{Sealed: wire.Sealed{ID: id}, State: wire.Pending})
+	_, err := direct.AwaitReady(t.Context(), apitypes.Item{Sealed: apitypes.Sealed{ID: id}, State: apitypes.Pending})
 	require.NoError(t, err)
 
 	r := author.run(nil, "big", "--encrypt")

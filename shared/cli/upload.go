@@ -12,8 +12,8 @@ import (
 	"golang.org/x/sync/errgroup"
 
 	"snip/shared/client"
-	"snip/shared/item"
-	"snip/shared/wire"
+	"snip/shared/domain/item"
+	"snip/shared/format/apitypes"
 )
 
 var errOtherBytes = errors.New("the server's copy differs from the input, which may have changed while it was being sent, so the copy was deleted; run the command again")
@@ -47,7 +47,7 @@ func (m creator) upload(ctx context.Context, in *input, options item.Options) er
 	owner := m.app.client(m.client.Origin, journal.entry.Token).For(upload.Ref)
 	paste, err := m.send(ctx, owner, upload, source, label)
 	// With no hash to go by yet, the file's date has to do.
-	if err == nil && paste.State != wire.Ready && in.changed() {
+	if err == nil && paste.State != apitypes.Ready && in.changed() {
 		err = errOtherBytes
 	}
 	switch {
@@ -57,7 +57,7 @@ func (m creator) upload(ctx context.Context, in *input, options item.Options) er
 		return fmt.Errorf("%w\nThe same command, run within a day, resumes the upload", err)
 	case err != nil:
 		return err
-	case paste.State != wire.Ready:
+	case paste.State != apitypes.Ready:
 		m.app.Notef("the server has every part, but is still reading them; the paste opens once it has")
 	}
 	paste.Token = journal.entry.Token
@@ -68,7 +68,7 @@ func (m creator) upload(ctx context.Context, in *input, options item.Options) er
 }
 
 // resume finds the upload in the journal, if the server still has it and it is what is wanted now.
-func (m creator) resume(ctx context.Context, journal *journal, options item.Options) (upload wire.Upload, resumed bool, err error) {
+func (m creator) resume(ctx context.Context, journal *journal, options item.Options) (upload apitypes.Upload, resumed bool, err error) {
 	earlier := journal.entry
 	if earlier.ID == "" {
 		return upload, false, nil
@@ -91,7 +91,7 @@ func (m creator) resume(ctx context.Context, journal *journal, options item.Opti
 			_, err = owner.Edit(ctx, item.Paste, upload.ID, item.Options{Password: options.Password})
 		}
 		return upload, true, err
-	case upload.State == wire.Pending: // it would hold on to its alias
+	case upload.State == apitypes.Pending: // it would hold on to its alias
 		return upload, false, owner.Delete(ctx, upload.ID)
 	}
 	// Its address may have been passed on, so it is the user's to delete.
@@ -101,7 +101,7 @@ func (m creator) resume(ctx context.Context, journal *journal, options item.Opti
 }
 
 // protectedAsAsked reports whether a paste, which may have been edited since its upload began, still has the restrictions among the options.
-func protectedAsAsked(paste wire.Item, o item.Options) bool {
+func protectedAsAsked(paste apitypes.Item, o item.Options) bool {
 	private := o.Private.Value || len(o.Readers.Value) > 0
 	switch {
 	case o.Password.Given && !slices.Contains(paste.Gates, item.GatePassword),
@@ -124,7 +124,7 @@ func isSubset(users, of []string) bool {
 }
 
 // send takes an upload from wherever it stands to a paste, whose hash it checks.
-func (m creator) send(ctx context.Context, owner *client.Client, upload wire.Upload, source client.Source, label string) (paste wire.Item, err error) {
+func (m creator) send(ctx context.Context, owner *client.Client, upload apitypes.Upload, source client.Source, label string) (paste apitypes.Item, err error) {
 	progress := m.app.Progress(label, source.Size())
 	defer progress.Close()
 	if err := owner.SendParts(ctx, upload, source, progress.Set); err != nil {
@@ -145,7 +145,7 @@ func (m creator) send(ctx context.Context, owner *client.Client, upload wire.Upl
 		paste, err = owner.AwaitReady(ctx, paste)
 		return err
 	})
-	if err = both.Wait(); err == nil && paste.State == wire.Ready && paste.SHA256 != hash {
+	if err = both.Wait(); err == nil && paste.State == apitypes.Ready && paste.SHA256 != hash {
 		err = errOtherBytes
 	}
 	return paste, err

@@ -13,7 +13,7 @@ import (
 
 	"github.com/stretchr/testify/require"
 
-	"snip/shared/wire"
+	"snip/shared/format/apitypes"
 )
 
 var isPart = method(http.MethodPut)
@@ -67,7 +67,7 @@ func TestAKilledUploadResumesWithoutFinishedParts(t *testing.T) {
 			}
 			require.Len(t, sent, 2)
 			requireSame(t, content, newUser(t).ok("get", url, "--password", "p"))
-			require.Len(t, decodeLines[wire.Item](ann, "ls"), 1)
+			require.Len(t, decodeLines[apitypes.Item](ann, "ls"), 1)
 
 			require.NotEqual(t, url, ann.pipe(strings.NewReader(content), args...), "a finished upload is not resumed")
 		})
@@ -83,7 +83,7 @@ func TestAnotherFileOrOtherOptionsStartOver(t *testing.T) {
 
 	killPartWay(t, s, ann, 1, nil, "big", "--password", "first")
 	requireSame(t, changed, newUser(t).ok("get", ann.line("big", "--password", "second"), "--password", "second"))
-	require.Len(t, decodeLines[wire.Item](ann, "ls"), 2)
+	require.Len(t, decodeLines[apitypes.Item](ann, "ls"), 2)
 }
 
 func TestAChangeThatKeepsSizeAndDateIsCaughtByTheHash(t *testing.T) {

@@ -9,7 +9,7 @@ import (
 
 	"github.com/go-json-experiment/json/jsontext"
 
-	"snip/shared/wire"
+	"snip/shared/format/apitypes"
 )
 
 const (
@@ -19,16 +19,18 @@ const (
 )
 
 // Me checks the client's key, and returns whose it is and what it may store.
-func (c *Client) Me(ctx context.Context) (wire.Me, error) { return get[wire.Me](ctx, c, "/api/v1/me") }
+func (c *Client) Me(ctx context.Context) (apitypes.Me, error) {
+	return get[apitypes.Me](ctx, c, "/api/v1/me")
+}
 
 // CreateKey makes a key. This answer alone has its secret.
-func (c *Client) CreateKey(ctx context.Context, key wire.NewKey) (wire.Key, error) {
-	return Call[wire.Key](ctx, c, Request{Method: http.MethodPost, Path: keysPath, Retry: IfUnprocessed}, key)
+func (c *Client) CreateKey(ctx context.Context, key apitypes.NewKey) (apitypes.Key, error) {
+	return Call[apitypes.Key](ctx, c, Request{Method: http.MethodPost, Path: keysPath, Retry: IfUnprocessed}, key)
 }
 
 // Keys lists every key.
-func (c *Client) Keys(ctx context.Context) iter.Seq2[wire.Key, error] {
-	return list(ctx, c, keysPath, nil, func(p wire.Keys) ([]wire.Key, *string) { return p.Keys, p.Next })
+func (c *Client) Keys(ctx context.Context) iter.Seq2[apitypes.Key, error] {
+	return list(ctx, c, keysPath, nil, func(p apitypes.Keys) ([]apitypes.Key, *string) { return p.Keys, p.Next })
 }
 
 // RevokeKey ends the key with the given id.
@@ -37,30 +39,30 @@ func (c *Client) RevokeKey(ctx context.Context, id string) error {
 }
 
 // Block adds a domain or an address to the block lists.
-func (c *Client) Block(ctx context.Context, block wire.Block) error {
+func (c *Client) Block(ctx context.Context, block apitypes.Block) error {
 	_, err := Call[jsontext.Value](ctx, c, Request{Method: http.MethodPost, Path: blocksPath}, block)
 	return err
 }
 
 // BlockAll blocks the entries in the text of a list, which must fit one request.
-func (c *Client) BlockAll(ctx context.Context, list []byte) (wire.BlockChanges, error) {
+func (c *Client) BlockAll(ctx context.Context, list []byte) (apitypes.BlockChanges, error) {
 	return c.changeBlocks(ctx, "/add", list)
 }
 
 // UnblockAll is the opposite of BlockAll.
-func (c *Client) UnblockAll(ctx context.Context, list []byte) (wire.BlockChanges, error) {
+func (c *Client) UnblockAll(ctx context.Context, list []byte) (apitypes.BlockChanges, error) {
 	return c.changeBlocks(ctx, "/remove", list)
 }
 
-func (c *Client) changeBlocks(ctx context.Context, action string, list []byte) (wire.BlockChanges, error) {
+func (c *Client) changeBlocks(ctx context.Context, action string, list []byte) (apitypes.BlockChanges, error) {
 	header := withHeader(nil, "Content-Type", "text/plain; charset=utf-8")
-	return Call[wire.BlockChanges](ctx, c, Request{Method: http.MethodPost, Path: blocksPath + action, Header: header, Body: list, Retry: Patiently}, nil)
+	return Call[apitypes.BlockChanges](ctx, c, Request{Method: http.MethodPost, Path: blocksPath + action, Header: header, Body: list, Retry: Patiently}, nil)
 }
 
 // Blocks yields the pages of the block lists, or of the entries that contain some text.
-func (c *Client) Blocks(ctx context.Context, containing string) iter.Seq2[wire.Blocks, error] {
-	return list(ctx, c, blocksPath, url.Values{"q": {containing}}, func(p wire.BlockPage) ([]wire.Blocks, *string) {
-		return []wire.Blocks{p.Blocks}, p.Next
+func (c *Client) Blocks(ctx context.Context, containing string) iter.Seq2[apitypes.Blocks, error] {
+	return list(ctx, c, blocksPath, url.Values{"q": {containing}}, func(p apitypes.BlockPage) ([]apitypes.Blocks, *string) {
+		return []apitypes.Blocks{p.Blocks}, p.Next
 	})
 }
 
@@ -68,20 +70,20 @@ func (c *Client) Blocks(ctx context.Context, containing string) iter.Seq2[wire.B
 func (c *Client) Unblock(ctx context.Context, entry string) error {
 	path := blocksPath + "/" + url.PathEscape(entry)
 	if _, err := netip.ParseAddr(entry); err == nil { // it may be on both lists, and each try removes it from one
-		_, err := Call[wire.Deleted](ctx, c, Request{Method: http.MethodDelete, Path: path, Retry: IfUnprocessed}, nil)
+		_, err := Call[apitypes.Deleted](ctx, c, Request{Method: http.MethodDelete, Path: path, Retry: IfUnprocessed}, nil)
 		return err
 	}
 	return c.remove(ctx, path)
 }
 
 // Report tells the admins about an item.
-func (c *Client) Report(ctx context.Context, report wire.NewReport) (wire.Report, error) {
-	return create[wire.Report](ctx, c, reportsPath, report)
+func (c *Client) Report(ctx context.Context, report apitypes.NewReport) (apitypes.Report, error) {
+	return create[apitypes.Report](ctx, c, reportsPath, report)
 }
 
 // Reports lists the reports of abuse, newest first.
-func (c *Client) Reports(ctx context.Context) iter.Seq2[wire.OpenReport, error] {
-	return list(ctx, c, reportsPath, nil, func(p wire.Reports) ([]wire.OpenReport, *string) { return p.Reports, p.Next })
+func (c *Client) Reports(ctx context.Context) iter.Seq2[apitypes.OpenReport, error] {
+	return list(ctx, c, reportsPath, nil, func(p apitypes.Reports) ([]apitypes.OpenReport, *string) { return p.Reports, p.Next })
 }
 
 // DismissReport removes a report, and leaves its item.

@@ -19,7 +19,7 @@ import (
 
 	"github.com/go-json-experiment/json"
 
-	"snip/shared/wire"
+	"snip/shared/format/apitypes"
 )
 
 // Client is safe for concurrent use.
@@ -98,7 +98,7 @@ func (c *Client) attempt(ctx context.Context, r Request) (*http.Response, error)
 		req.Header.Set("User-Agent", c.UserAgent)
 	}
 	if c.itemRef != "" {
-		req.Header.Set(wire.HeaderRef, c.itemRef)
+		req.Header.Set(apitypes.HeaderRef, c.itemRef)
 	}
 	return send(cmp.Or(r.transport, transport), req)
 }
@@ -147,7 +147,7 @@ func get[Out any](ctx context.Context, c *Client, path string) (Out, error) {
 
 // create posts under an idempotency key, so that a retry cannot make a second item.
 func create[Out any](ctx context.Context, c *Client, path string, in any) (Out, error) {
-	header := withHeader(nil, wire.HeaderIdempotency, rand.Text())
+	header := withHeader(nil, apitypes.HeaderIdempotency, rand.Text())
 	return Call[Out](ctx, c, Request{Method: http.MethodPost, Path: path, Header: header}, in)
 }
 

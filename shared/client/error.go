@@ -10,12 +10,12 @@ import (
 
 	"github.com/go-json-experiment/json"
 
-	"snip/shared/wire"
+	"snip/shared/format/apitypes"
 )
 
 // Error is a server's refusal.
 type Error struct {
-	wire.Problem
+	apitypes.Problem
 	RetryAfter time.Duration
 }
 

@@ -9,7 +9,7 @@ import (
 
 	"github.com/go-json-experiment/json"
 
-	"snip/shared/wire"
+	"snip/shared/format/apitypes"
 )
 
 // reopenLimit is the server's two minutes, less some time for a request to arrive. A later repeat would spend another view.
@@ -97,6 +97,6 @@ func (o Opening) attempt(ctx context.Context, c *Client) (*http.Response, error)
 	if err != nil {
 		return nil, err
 	}
-	header := http.Header{"Content-Type": {"application/json"}, wire.HeaderIdempotency: {o.Key}}
+	header := http.Header{"Content-Type": {"application/json"}, apitypes.HeaderIdempotency: {o.Key}}
 	return c.attempt(ctx, Request{Method: http.MethodPost, Path: pagePath(o.ID), Header: header, Body: body, transport: openTransport})
 }

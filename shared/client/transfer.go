@@ -9,18 +9,18 @@ import (
 	"strconv"
 	"time"
 
-	"snip/shared/item"
-	"snip/shared/wire"
+	"snip/shared/domain/item"
+	"snip/shared/format/apitypes"
 )
 
 const archivePath = "/api/v1/archive"
 
-var knownFormat = http.Header{wire.HeaderArchiveFormat: {strconv.Itoa(wire.ArchiveFormat)}}
+var knownFormat = http.Header{apitypes.HeaderArchiveFormat: {strconv.Itoa(apitypes.ArchiveFormat)}}
 
 // ImportLinks imports rows that are in order of line, in as many requests as the server asks for.
-func (c *Client) ImportLinks(ctx context.Context, in wire.ImportLinks) (total wire.ImportReport, err error) {
+func (c *Client) ImportLinks(ctx context.Context, in apitypes.ImportLinks) (total apitypes.ImportReport, err error) {
 	for len(in.Links) > 0 {
-		report, err := Call[wire.ImportReport](ctx, c, Request{Method: http.MethodPost, Path: "/api/v1/import/links", Retry: Patiently}, in)
+		report, err := Call[apitypes.ImportReport](ctx, c, Request{Method: http.MethodPost, Path: "/api/v1/import/links", Retry: Patiently}, in)
 		total.Created, total.Present = total.Created+report.Created, total.Present+report.Present
 		total.Refused = append(total.Refused, report.Refused...)
 		if err != nil || report.NextLine == 0 {
@@ -35,22 +35,22 @@ func (c *Client) ImportLinks(ctx context.Context, in wire.ImportLinks) (total wi
 }
 
 // ExportLinks yields the pages of the caller's links or, for an admin, of another owner's.
-func (c *Client) ExportLinks(ctx context.Context, owner string) iter.Seq2[wire.ExportedLinks, error] {
-	return listWith(ctx, c, knownFormat, "/api/v1/export/links", url.Values{"owner": {owner}}, func(p wire.ExportedLinks) ([]wire.ExportedLinks, *string) {
-		return []wire.ExportedLinks{p}, p.Next
+func (c *Client) ExportLinks(ctx context.Context, owner string) iter.Seq2[apitypes.ExportedLinks, error] {
+	return listWith(ctx, c, knownFormat, "/api/v1/export/links", url.Values{"owner": {owner}}, func(p apitypes.ExportedLinks) ([]apitypes.ExportedLinks, *string) {
+		return []apitypes.ExportedLinks{p}, p.Next
 	})
 }
 
 // Archive yields the pages of everything that the server holds, or of what a backup takes.
-func (c *Client) Archive(ctx context.Context, backup bool) iter.Seq2[wire.ArchivePage, error] {
-	return listWith(ctx, c, knownFormat, archivePath, url.Values{"backup": {strconv.FormatBool(backup)}}, func(p wire.ArchivePage) ([]wire.ArchivePage, *string) {
-		return []wire.ArchivePage{p}, p.Next
+func (c *Client) Archive(ctx context.Context, backup bool) iter.Seq2[apitypes.ArchivePage, error] {
+	return listWith(ctx, c, knownFormat, archivePath, url.Values{"backup": {strconv.FormatBool(backup)}}, func(p apitypes.ArchivePage) ([]apitypes.ArchivePage, *string) {
+		return []apitypes.ArchivePage{p}, p.Next
 	})
 }
 
 // Restore adds entries of an archive to the server.
-func (c *Client) Restore(ctx context.Context, entries ...wire.Entry) (wire.RestoreReport, error) {
-	return Call[wire.RestoreReport](ctx, c, Request{Method: http.MethodPost, Path: archivePath, Retry: Patiently}, wire.RestoreEntries{Entries: entries})
+func (c *Client) Restore(ctx context.Context, entries ...apitypes.Entry) (apitypes.RestoreReport, error) {
+	return Call[apitypes.RestoreReport](ctx, c, Request{Method: http.MethodPost, Path: archivePath, Retry: Patiently}, apitypes.RestoreEntries{Entries: entries})
 }
 
 // ArchiveFormat returns the newest format of entries that the server can restore.

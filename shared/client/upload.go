@@ -14,9 +14,9 @@ import (
 
 	"golang.org/x/sync/errgroup"
 
-	"snip/shared/blob"
-	"snip/shared/item"
-	"snip/shared/wire"
+	"snip/shared/domain/item"
+	"snip/shared/format/apitypes"
+	"snip/shared/storage/blob"
 )
 
 const (
@@ -39,19 +39,19 @@ func Hash(source Source) (string, error) {
 }
 
 // BeginUpload makes a pending paste. Its token is the credential for the other steps.
-func (c *Client) BeginUpload(ctx context.Context, size int64, options item.Options) (wire.Upload, error) {
+func (c *Client) BeginUpload(ctx context.Context, size int64, options item.Options) (apitypes.Upload, error) {
 	options.Size = item.Set(size)
-	return create[wire.Upload](ctx, c, uploadsPath, options)
+	return create[apitypes.Upload](ctx, c, uploadsPath, options)
 }
 
 // Upload returns a pending paste with fresh URLs for the first parts that it lacks.
-func (c *Client) Upload(ctx context.Context, id string, retry Retry) (wire.Upload, error) {
-	return Call[wire.Upload](ctx, c, Request{Method: http.MethodGet, Path: uploadsPath + "/" + url.PathEscape(id), Retry: retry}, nil)
+func (c *Client) Upload(ctx context.Context, id string, retry Retry) (apitypes.Upload, error) {
+	return Call[apitypes.Upload](ctx, c, Request{Method: http.MethodGet, Path: uploadsPath + "/" + url.PathEscape(id), Retry: retry}, nil)
 }
 
 // SendParts sends every part that the upload lacks. From several goroutines,
 // it tells progress how many of the source's bytes the server has.
-func (c *Client) SendParts(ctx context.Context, upload wire.Upload, source Source, progress func(done int64)) error {
+func (c *Client) SendParts(ctx context.Context, upload apitypes.Upload, source Source, progress func(done int64)) error {
 	for barren := 0; len(upload.Parts) > 0; {
 		first := upload.Parts[0].Number
 		batch := partBatch{client: c, source: source, progress: progress, layout: blob.Upload{Size: source.Size(), PartSize: upload.PartSize}}
@@ -75,17 +75,17 @@ func (c *Client) SendParts(ctx context.Context, upload wire.Upload, source Sourc
 }
 
 // CompleteUpload joins the parts. The paste turns ready a little later.
-func (c *Client) CompleteUpload(ctx context.Context, id string) (wire.Item, error) {
+func (c *Client) CompleteUpload(ctx context.Context, id string) (apitypes.Item, error) {
 	path := uploadsPath + "/" + url.PathEscape(id) + "/complete"
-	return Call[wire.Item](ctx, c, Request{Method: http.MethodPost, Path: path, Retry: Patiently}, nil)
+	return Call[apitypes.Item](ctx, c, Request{Method: http.MethodPost, Path: path, Retry: Patiently}, nil)
 }
 
 // AwaitReady returns a paste once the server has read it through, or
 // as it stands when that takes much longer than its size explains.
-func (c *Client) AwaitReady(ctx context.Context, paste wire.Item) (wire.Item, error) {
+func (c *Client) AwaitReady(ctx context.Context, paste apitypes.Item) (apitypes.Item, error) {
 	const slowestBytesPerSecond = 20 << 20
 	start, patience := time.Now(), time.Minute+time.Duration(paste.Size/slowestBytesPerSecond)*time.Second
-	for paste.State == wire.Pending && time.Since(start) < patience {
+	for paste.State == apitypes.Pending && time.Since(start) < patience {
 		// Asking more seldom as time passes adds at most a tenth to the wait.
 		if err := sleep(ctx, 20*time.Millisecond+time.Since(start)/10); err != nil {
 			return paste, err
@@ -108,7 +108,7 @@ type partBatch struct {
 	done     atomic.Int64
 }
 
-func (b *partBatch) send(ctx context.Context, parts []wire.Part) error {
+func (b *partBatch) send(ctx context.Context, parts []apitypes.Part) error {
 	// A full page says nothing of the parts after it.
 	known := b.layout.Size
 	if len(parts) == partsPerPage {
@@ -136,7 +136,7 @@ func (b *partBatch) send(ctx context.Context, parts []wire.Part) error {
 
 func (b *partBatch) count(bytes int64) { b.progress(b.done.Add(bytes)) }
 
-func (b *partBatch) put(ctx context.Context, part wire.Part) error {
+func (b *partBatch) put(ctx context.Context, part apitypes.Part) error {
 	length := b.layout.PartLength(part.Number)
 	body := &partBody{batch: b, source: b.source.From(int64(part.Number-1) * b.layout.PartSize), length: length}
 	req, err := newRequest(ctx, http.MethodPut, part.URL, nil, io.LimitReader(body, length))

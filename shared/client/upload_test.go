@@ -14,7 +14,7 @@ import (
 	"github.com/stretchr/testify/assert"
 	"github.com/stretchr/testify/require"
 
-	"snip/shared/wire"
+	"snip/shared/format/apitypes"
 )
 
 type bytesSource []byte
@@ -36,11 +36,11 @@ func TestSendPartsPagesThroughWhatIsMissing(t *testing.T) {
 	mux.HandleFunc("GET /api/v1/uploads/big", func(w http.ResponseWriter, r *http.Request) {
 		mu.Lock()
 		defer mu.Unlock()
-		upload := wire.Upload{PartSize: 1}
+		upload := apitypes.Upload{PartSize: 1}
 		upload.ID = "big"
 		for i, b := range stored {
 			if b == 0 && len(upload.Parts) < partsPerPage {
-				upload.Parts = append(upload.Parts, wire.Part{
+				upload.Parts = append(upload.Parts, apitypes.Part{
 					Number: i + 1, URL: fmt.Sprintf("http://%s/%d", r.Host, i), Headers: map[string]string{"X-Signed": "yes"},
 				})
 			}

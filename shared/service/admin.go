@@ -4,21 +4,22 @@ import (
 	"cmp"
 	"context"
 
-	"snip/shared/access"
-	"snip/shared/fault"
-	"snip/shared/store"
+	"snip/shared/domain/access"
+	"snip/shared/domain/fault"
+	"snip/shared/service/auth"
+	"snip/shared/storage/kv"
 )
 
 // CreateKey makes a key for a user, and returns its secret.
-func (s *Service) CreateKey(ctx context.Context, caller access.Caller, user string, tier access.Tier) (access.Key, string, error) {
+func (s *Service) CreateKey(ctx context.Context, caller access.Caller, user string, tier access.Tier) (auth.Key, string, error) {
 	if err := caller.NeedAdmin(); err != nil {
-		return access.Key{}, "", err
+		return auth.Key{}, "", err
 	}
 	return s.Keys.Create(ctx, user, cmp.Or(tier, access.Standard), s.Now())
 }
 
 // ListKeys returns a page of every user's keys.
-func (s *Service) ListKeys(ctx context.Context, caller access.Caller, p Page) ([]access.Key, string, error) {
+func (s *Service) ListKeys(ctx context.Context, caller access.Caller, p Page) ([]auth.Key, string, error) {
 	size, badPage := p.check()
 	if err := cmp.Or(caller.NeedAdmin(), badPage); err != nil {
 		return nil, "", err
@@ -44,6 +45,6 @@ func checkID(id string) error {
 
 // Healthy reports whether the local store answers.
 func (s *Service) Healthy(ctx context.Context) error {
-	_, err := s.regions.Local.Store.Get(ctx, store.Eventual, store.Key{Partition: "health"})
+	_, err := s.regions.Local.Store.Get(ctx, kv.Eventual, kv.Key{Partition: "health"})
 	return err
 }

@@ -9,16 +9,16 @@ import (
 	"github.com/stretchr/testify/assert"
 	"github.com/stretchr/testify/require"
 
-	"snip/shared/fault"
-	"snip/shared/item"
-	"snip/shared/localhost"
-	"snip/shared/localhost/localtest"
+	"snip/shared/domain/fault"
+	"snip/shared/domain/item"
+	"snip/shared/domain/settings"
+	"snip/shared/host/server"
+	"snip/shared/host/server/servertest"
 	"snip/shared/service"
-	"snip/shared/settings"
 )
 
 func withAllowance(t *testing.T, daily settings.Size) world {
-	return world{localtest.Start(t, func(c *localhost.Config) { c.AnonymousDaily = daily }), t}
+	return world{servertest.Start(t, func(c *server.Config) { c.AnonymousDaily = daily }), t}
 }
 
 // untilRefused returns how many times write succeeded before the allowance ran out.

@@ -5,14 +5,14 @@ import (
 	"context"
 	"strings"
 
-	"snip/shared/abuse"
-	"snip/shared/fault"
+	"snip/shared/domain/fault"
+	"snip/shared/service/blocklist"
 )
 
 // AbuseArchive is the block lists and the reports in a part of an archive.
 type AbuseArchive struct {
-	Blocks  abuse.Blocks
-	Reports []abuse.Report
+	Blocks  blocklist.Blocks
+	Reports []blocklist.Report
 }
 
 // exportAbuse returns a page of the block lists or, after those, of up to limit reports, and the cursor
@@ -21,7 +21,7 @@ func (s *Service) exportAbuse(ctx context.Context, cursor string, limit int) (pa
 	const inReports = "/" // which no entry of a block list begins with
 	after, blocksDone := strings.CutPrefix(cursor, inReports)
 	if !blocksDone {
-		blocks, err := s.Blocks.List(ctx, abuse.Query{After: after})
+		blocks, err := s.Blocks.List(ctx, blocklist.Query{After: after})
 		return AbuseArchive{Blocks: blocks.Blocks}, cmp.Or(blocks.Next, inReports), err
 	}
 	if !plainID(after) {

@@ -9,26 +9,26 @@ import (
 	"slices"
 	"strings"
 
-	"snip/shared/abuse"
-	"snip/shared/access"
-	"snip/shared/fault"
-	"snip/shared/target"
+	"snip/shared/domain/access"
+	"snip/shared/domain/fault"
+	"snip/shared/domain/target"
+	"snip/shared/service/blocklist"
 )
 
 // maxReasons keeps the answer short when the wrong file is sent as a block list.
 const maxReasons = 100
 
 // ListBlocks returns a page of the entries that contain some text. Without a limit, it is as long as can be.
-func (s *Service) ListBlocks(ctx context.Context, caller access.Caller, containing string, p Page) (abuse.Page, error) {
+func (s *Service) ListBlocks(ctx context.Context, caller access.Caller, containing string, p Page) (blocklist.Page, error) {
 	_, badLimit := Page{Limit: p.Limit}.check() // any text is a cursor here
 	if err := cmp.Or(caller.NeedAdmin(), badLimit); err != nil {
-		return abuse.Page{}, err
+		return blocklist.Page{}, err
 	}
 	containing = strings.ToLower(strings.TrimSpace(containing))
 	if domain, err := target.Domain(containing); err == nil { // as from a URL, or letters outside ASCII
 		containing = domain
 	}
-	return s.Blocks.List(ctx, abuse.Query{Containing: containing, After: p.Cursor, Limit: p.Limit})
+	return s.Blocks.List(ctx, blocklist.Query{Containing: containing, After: p.Cursor, Limit: p.Limit})
 }
 
 // BlockDomain stops new and existing links to a domain and its subdomains. It returns the entry as it is listed.
@@ -40,7 +40,7 @@ func (s *Service) BlockDomain(ctx context.Context, caller access.Caller, typed s
 	if err != nil {
 		return "", fault.InField("domain", "%v", err)
 	}
-	_, err = s.Blocks.Add(ctx, abuse.Blocks{Domains: []string{domain}})
+	_, err = s.Blocks.Add(ctx, blocklist.Blocks{Domains: []string{domain}})
 	return domain, err
 }
 
@@ -49,11 +49,11 @@ func (s *Service) BlockAddress(ctx context.Context, caller access.Caller, typed 
 	if err := caller.NeedAdmin(); err != nil {
 		return "", err
 	}
-	addresses, err := abuse.ParseRange(typed)
+	addresses, err := blocklist.ParseRange(typed)
 	if err != nil {
 		return "", fault.InField("address", "%.60q is not an IP address or a range such as 192.0.2.0/24", typed)
 	}
-	_, err = s.Blocks.Add(ctx, abuse.Blocks{Addresses: []netip.Prefix{addresses}})
+	_, err = s.Blocks.Add(ctx, blocklist.Blocks{Addresses: []netip.Prefix{addresses}})
 	return addresses.String(), err
 }
 
@@ -62,12 +62,12 @@ func (s *Service) Unblock(ctx context.Context, caller access.Caller, typed strin
 	if err := caller.NeedAdmin(); err != nil {
 		return err
 	}
-	listed := abuse.Blocks{Domains: []string{typed}}
+	listed := blocklist.Blocks{Domains: []string{typed}}
 	if addresses, err := netip.ParsePrefix(typed); err == nil {
-		listed = abuse.Blocks{Addresses: []netip.Prefix{addresses}}
+		listed = blocklist.Blocks{Addresses: []netip.Prefix{addresses}}
 	}
 	meant, _ := parseBlock(typed) // what cannot be read stands for nothing
-	for _, entry := range []abuse.Blocks{listed, meant} {
+	for _, entry := range []blocklist.Blocks{listed, meant} {
 		if removed, err := s.Blocks.Remove(ctx, entry); removed > 0 || err != nil {
 			return err
 		}
@@ -91,11 +91,11 @@ func (s *Service) UnblockAll(ctx context.Context, caller access.Caller, list str
 	return changeBlocks(ctx, caller, list, s.Blocks.Remove)
 }
 
-func changeBlocks(ctx context.Context, caller access.Caller, list string, change func(context.Context, abuse.Blocks) (int, error)) (c BlockChanges, err error) {
+func changeBlocks(ctx context.Context, caller access.Caller, list string, change func(context.Context, blocklist.Blocks) (int, error)) (c BlockChanges, err error) {
 	if err := caller.NeedAdmin(); err != nil {
 		return c, err
 	}
-	var entries abuse.Blocks
+	var entries blocklist.Blocks
 	for typed := range listEntries(list) {
 		entry, err := parseBlock(typed)
 		if err == nil && isTopLevel(entry) && !strings.HasPrefix(typed, "*.") { // more likely a heading, or a stray word
@@ -112,18 +112,18 @@ func changeBlocks(ctx context.Context, caller access.Caller, list string, change
 	return c, err
 }
 
-func parseBlock(typed string) (abuse.Blocks, error) {
-	if addresses, err := abuse.ParseRange(typed); err == nil {
-		return abuse.Blocks{Addresses: []netip.Prefix{addresses}}, nil
+func parseBlock(typed string) (blocklist.Blocks, error) {
+	if addresses, err := blocklist.ParseRange(typed); err == nil {
+		return blocklist.Blocks{Addresses: []netip.Prefix{addresses}}, nil
 	}
 	domain, err := target.Domain(typed)
 	if err != nil {
-		return abuse.Blocks{}, err
+		return blocklist.Blocks{}, err
 	}
-	return abuse.Blocks{Domains: []string{domain}}, nil
+	return blocklist.Blocks{Domains: []string{domain}}, nil
 }
 
-func isTopLevel(entry abuse.Blocks) bool {
+func isTopLevel(entry blocklist.Blocks) bool {
 	return len(entry.Domains) == 1 && !strings.ContainsAny(entry.Domains[0], ".:")
 }
 
@@ -160,6 +160,6 @@ func isHostsLine(words []string) bool {
 		return false
 	}
 	nowhere, err := netip.ParseAddr(words[0])
-	_, notAddress := abuse.ParseRange(words[1])
+	_, notAddress := blocklist.ParseRange(words[1])
 	return err == nil && !nowhere.IsGlobalUnicast() && notAddress != nil
 }

@@ -15,10 +15,10 @@ import (
 	"github.com/maypok86/otter/v2"
 	"github.com/minio/minlz"
 
-	"snip/shared/blob"
 	"snip/shared/budget"
-	"snip/shared/fault"
-	"snip/shared/item"
+	"snip/shared/domain/fault"
+	"snip/shared/domain/item"
+	"snip/shared/storage/blob"
 )
 
 // SignedURLLife is how long a signed upload or download URL can be used.

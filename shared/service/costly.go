@@ -4,8 +4,8 @@ import (
 	"context"
 	"runtime"
 
-	"snip/shared/access"
 	"snip/shared/budget"
+	"snip/shared/domain/access"
 )
 
 // newSlots allows half of the processors at most, so that a flood of costly work leaves room for redirects.

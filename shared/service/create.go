@@ -7,11 +7,11 @@ import (
 	"slices"
 	"time"
 
-	"snip/shared/access"
-	"snip/shared/fault"
-	"snip/shared/ident"
-	"snip/shared/item"
-	"snip/shared/store"
+	"snip/shared/domain/access"
+	"snip/shared/domain/fault"
+	"snip/shared/domain/item"
+	"snip/shared/domain/naming"
+	"snip/shared/storage/kv"
 )
 
 // Draft is a request to create an item.
@@ -34,7 +34,7 @@ type Created struct {
 
 // CreateLink makes a link.
 func (s *Service) CreateLink(ctx context.Context, caller access.Caller, d Draft) (Created, error) {
-	return s.create(ctx, caller, item.NewLink, d, nil, func(*item.Item) ([]store.Write, error) { return nil, nil })
+	return s.create(ctx, caller, item.NewLink, d, nil, func(*item.Item) ([]kv.Write, error) { return nil, nil })
 }
 
 // CreatePaste makes a paste. Its bytes are durable before the record that names them.
@@ -47,7 +47,7 @@ func (s *Service) CreatePaste(ctx context.Context, caller access.Caller, d Draft
 	if err != nil {
 		return Created{}, err
 	}
-	return s.create(ctx, caller, item.NewPaste, d, in, func(it *item.Item) ([]store.Write, error) {
+	return s.create(ctx, caller, item.NewPaste, d, in, func(it *item.Item) ([]kv.Write, error) {
 		if it.Encrypted {
 			it.Content.Type = opaqueType
 		}
@@ -57,7 +57,7 @@ func (s *Service) CreatePaste(ctx context.Context, caller access.Caller, d Draft
 
 // create checks, charges and commits a new item. in is nil for a link.
 // prepare readies storage for an item that has been accepted, and returns what its commit must include.
-func (s *Service) create(ctx context.Context, caller access.Caller, use item.Use, d Draft, in *incoming, prepare func(*item.Item) ([]store.Write, error)) (created Created, err error) {
+func (s *Service) create(ctx context.Context, caller access.Caller, use item.Use, d Draft, in *incoming, prepare func(*item.Item) ([]kv.Write, error)) (created Created, err error) {
 	var content *item.Content
 	var contentHash []byte
 	if in != nil {
@@ -116,7 +116,7 @@ func (s *Service) compose(ctx context.Context, caller access.Caller, use item.Us
 	if it.Content != nil {
 		it.Kind, it.Content.Saved = item.Paste, now
 		if !it.Alias {
-			it.ID = ident.NewPasteID(s.regions.Local.Digit)
+			it.ID = naming.NewPasteID(s.regions.Local.Digit)
 		}
 	}
 	if err := s.apply(ctx, it, o, now); err != nil {
@@ -142,7 +142,7 @@ func checkNew(use item.Use, o *item.Options) error {
 		return err
 	}
 	if o.Alias.HasValue() {
-		if err := ident.CheckAlias(o.Alias.Value); err != nil {
+		if err := naming.CheckAlias(o.Alias.Value); err != nil {
 			return fault.InField("alias", "%v", err)
 		}
 	}

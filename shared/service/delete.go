@@ -3,10 +3,10 @@ package service
 import (
 	"context"
 
-	"snip/shared/access"
-	"snip/shared/catalog"
-	"snip/shared/item"
-	"snip/shared/store"
+	"snip/shared/domain/access"
+	"snip/shared/domain/item"
+	"snip/shared/storage/catalog"
+	"snip/shared/storage/kv"
 )
 
 // Delete ends an item, and with it any view that could still be had again. Its bytes go at the next sweep.
@@ -14,7 +14,7 @@ import (
 // Any deletion by an admin closes the item's reports.
 func (s *Service) Delete(ctx context.Context, caller access.Caller, kind item.Kind, name string) error {
 	var e catalog.Entry
-	err := store.UntilSettled(ctx, func() (err error) {
+	err := kv.UntilSettled(ctx, func() (err error) {
 		if e, err = s.editableOrHeld(ctx, caller, kind, name); err != nil {
 			return err
 		}

@@ -5,11 +5,11 @@ import (
 	"slices"
 	"time"
 
-	"snip/shared/access"
-	"snip/shared/catalog"
-	"snip/shared/fault"
-	"snip/shared/item"
-	"snip/shared/store"
+	"snip/shared/domain/access"
+	"snip/shared/domain/fault"
+	"snip/shared/domain/item"
+	"snip/shared/storage/catalog"
+	"snip/shared/storage/kv"
 )
 
 // AnyKind stands for a link or a paste.
@@ -45,7 +45,7 @@ func (s *Service) editableOrHeld(ctx context.Context, caller access.Caller, kind
 // Edit changes the options that are given, and returns the item as it then is.
 func (s *Service) Edit(ctx context.Context, caller access.Caller, kind item.Kind, name string, o *item.Options) (edited *item.Item, err error) {
 	ed := &edit{Service: s, caller: caller, options: o}
-	err = store.UntilSettled(ctx, func() error {
+	err = kv.UntilSettled(ctx, func() error {
 		e, err := s.Editable(ctx, caller, kind, name)
 		if err == nil {
 			edited, err = ed.try(ctx, e)

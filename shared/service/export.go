@@ -6,13 +6,14 @@ import (
 	"strconv"
 	"strings"
 
-	"snip/shared/access"
-	"snip/shared/catalog"
-	"snip/shared/idgen"
-	"snip/shared/item"
-	"snip/shared/record"
-	"snip/shared/store"
-	"snip/shared/visit"
+	"snip/shared/domain/access"
+	"snip/shared/domain/item"
+	"snip/shared/service/auth"
+	"snip/shared/service/linkid"
+	"snip/shared/service/visits"
+	"snip/shared/storage/catalog"
+	"snip/shared/storage/kv"
+	"snip/shared/storage/record"
 )
 
 // archivePageBytes bounds the pastes' bytes that travel in one page.
@@ -20,16 +21,16 @@ const archivePageBytes = 2 << 20
 
 // Archive is a part of everything that the service holds, on its way out or in.
 type Archive struct {
-	Counters map[int]idgen.Counter // by region
+	Counters map[int]linkid.Counter // by region
 	Abuse    AbuseArchive
-	Keys     []access.Key
+	Keys     []auth.Key
 	Items    []Saved
 }
 
 // Saved is an item, or the claim that one has left on its name. A paste comes once for each revision, in order.
 type Saved struct {
 	Item     *item.Item // its Content and Incarnation mean nothing on another host
-	Counts   visit.Counts
+	Counts   visits.Counts
 	Revision item.Revision // of which the number, size, hash and time count
 	Data     []byte        // the revision's bytes, unless they travel apart
 	// Withdrawn takes back the earlier revisions of a paste that ended while it was being saved.
@@ -103,7 +104,7 @@ func (s *Service) Export(ctx context.Context, caller access.Caller, purpose Purp
 	case part == "abuse":
 		page.Abuse, within, err = s.exportAbuse(ctx, within, limit)
 	case part == "items" || part == "aliases": // apart, since a restore refuses a code that would hide an alias
-		var records []store.Record
+		var records []kv.Record
 		if records, within, err = s.regions.Primary.Store.Scan(ctx, within, limit); err == nil {
 			err = s.saveItems(ctx, &page, records, part == "aliases", purpose)
 		}
@@ -123,7 +124,7 @@ func (s *Service) settleVisits(ctx context.Context) {
 	}
 }
 
-func (s *Service) saveItems(ctx context.Context, page *ArchivePage, records []store.Record, aliases bool, purpose Purpose) error {
+func (s *Service) saveItems(ctx context.Context, page *ArchivePage, records []kv.Record, aliases bool, purpose Purpose) error {
 	now := s.Now()
 	var live []*item.Item
 	for _, r := range records {
@@ -183,7 +184,7 @@ func (s *Service) saveItems(ctx context.Context, page *ArchivePage, records []st
 
 // issueReceipt notes that this service has had an item, so that no archive can bring it back once its views are spent.
 func (s *Service) issueReceipt(ctx context.Context, it *item.Item) error {
-	return store.UntilSettled(ctx, func() error {
+	return kv.UntilSettled(ctx, func() error {
 		receipt, err := s.receiptFor(ctx, it)
 		if err != nil || receipt.Exists() {
 			return err

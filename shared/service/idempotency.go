@@ -10,10 +10,10 @@ import (
 
 	"github.com/go-json-experiment/json"
 
-	"snip/shared/access"
-	"snip/shared/fault"
-	"snip/shared/record"
-	"snip/shared/store"
+	"snip/shared/domain/access"
+	"snip/shared/domain/fault"
+	"snip/shared/storage/kv"
+	"snip/shared/storage/record"
 )
 
 const (
@@ -30,9 +30,9 @@ type Idempotency struct {
 // memo is the stored answer to one request. It holds a token, so it is encrypted
 // under a key that only the same request yields; failing to open it is how another request is noticed.
 type memo struct {
-	key     store.Key
+	key     kv.Key
 	cipher  cipher.AEAD
-	expired store.Version // of a memo past its life that the store has not reclaimed yet
+	expired kv.Version // of a memo past its life that the store has not reclaimed yet
 }
 
 type storedMemo struct {
@@ -68,8 +68,8 @@ func sender(caller access.Caller) string {
 	return cmp.Or(caller.User, " "+caller.Network()) // no user's name has a space
 }
 
-func memoKey(caller access.Caller, d Draft) store.Key {
-	return store.Key{Partition: "memo#" + record.Digest(sender(caller), d.Idempotency.Key)}
+func memoKey(caller access.Caller, d Draft) kv.Key {
+	return kv.Key{Partition: "memo#" + record.Digest(sender(caller), d.Idempotency.Key)}
 }
 
 // mayBeRepeat reports whether the caller has used the draft's key before.
@@ -81,13 +81,13 @@ func (s *Service) mayBeRepeat(ctx context.Context, caller access.Caller, d Draft
 	return err != nil || s.Now().Before(stored.Until)
 }
 
-func (m *memo) write(answer Created, now time.Time) store.Write {
+func (m *memo) write(answer Created, now time.Time) kv.Write {
 	answer.Item = answer.Item.Summary()
 	stored := storedMemo{Sealed: m.cipher.Seal(nil, nil, record.Encode(answer), nil), Until: now.Add(memoLife)}
 	return record.Put(m.key, stored).If(m.expired).ReclaimAt(stored.Until)
 }
 
-func (m *memo) recall(ctx context.Context, from store.Store, now time.Time) (answer Created, found bool, err error) {
+func (m *memo) recall(ctx context.Context, from kv.Store, now time.Time) (answer Created, found bool, err error) {
 	stored, version, err := record.Get[storedMemo](ctx, from, m.key)
 	if err != nil || !now.Before(stored.Until) {
 		m.expired = version

@@ -4,10 +4,11 @@ import (
 	"cmp"
 	"context"
 
-	"snip/shared/access"
-	"snip/shared/catalog"
-	"snip/shared/fault"
-	"snip/shared/limit"
+	"snip/shared/domain/access"
+	"snip/shared/domain/fault"
+	"snip/shared/service/auth"
+	"snip/shared/service/ratelimit"
+	"snip/shared/storage/catalog"
 )
 
 var errUnknownCredential = fault.New(fault.Unauthenticated, "the key or token is not known here; it may have been revoked, or be for another server")
@@ -52,7 +53,7 @@ func (s *Service) admitWrite(ctx context.Context, caller access.Caller) error {
 }
 
 func (s *Service) authenticate(ctx context.Context, a access.Attempt, caller *access.Caller) (known bool, err error) {
-	if token, isToken := access.ParseToken(a.Credential); isToken {
+	if token, isToken := auth.ParseToken(a.Credential); isToken {
 		e, err := s.Catalog.Load(ctx, token.ItemID, s.Now())
 		if fault.Is(err, fault.NotFound) {
 			return false, nil
@@ -69,7 +70,7 @@ func (s *Service) authenticate(ctx context.Context, a access.Attempt, caller *ac
 	if err != nil {
 		return false, err
 	}
-	if !found || key.ID == access.ChosenKeyID && !s.trustsGuess(ctx, *caller) {
+	if !found || key.ID == auth.ChosenKeyID && !s.trustsGuess(ctx, *caller) {
 		// A refusal is not reported, since it would tell a guesser when to go on.
 		_ = s.limiter.Take(ctx, keyGuesses(*caller), 1)
 		return false, nil
@@ -89,12 +90,12 @@ func (s *Service) trustsGuess(ctx context.Context, caller access.Caller) bool {
 	return trusted
 }
 
-func keyGuesses(caller access.Caller) limit.Bucket {
-	return limit.Bucket{Name: "keys " + caller.Network(), PerSecond: 1, Burst: 60}
+func keyGuesses(caller access.Caller) ratelimit.Bucket {
+	return ratelimit.Bucket{Name: "keys " + caller.Network(), PerSecond: 1, Burst: 60}
 }
 
 func (s *Service) refuseCredential(ctx context.Context, a access.Attempt, caller access.Caller) error {
-	attempts := limit.Bucket{
+	attempts := ratelimit.Bucket{
 		Name: "credential " + caller.Network(), PerSecond: 1, Burst: 60,
 		Refusal: "too many unknown keys or tokens have come from your address; wait and try again",
 	}

@@ -7,13 +7,13 @@ import (
 
 	"github.com/stretchr/testify/require"
 
-	"snip/shared/access"
-	"snip/shared/localhost"
-	"snip/shared/localhost/localtest"
+	"snip/shared/domain/access"
+	"snip/shared/host/server"
+	"snip/shared/host/server/servertest"
 )
 
 func TestAChosenKeyCannotBeGuessedByWayOfManyItems(t *testing.T) {
-	s := localtest.Start(t, func(c *localhost.Config) { c.AdminKey = "correct-horse-battery-staple" })
+	s := servertest.Start(t, func(c *server.Config) { c.AdminKey = "correct-horse-battery-staple" })
 	try := func(address, key, item string) access.Tier {
 		caller, _ := s.Service.Identify(t.Context(), access.Attempt{Address: netip.MustParseAddr(address), Credential: key, Item: item})
 		return caller.Tier

@@ -6,14 +6,14 @@ import (
 	"strings"
 	"time"
 
-	"snip/shared/access"
-	"snip/shared/catalog"
-	"snip/shared/fault"
-	"snip/shared/ident"
-	"snip/shared/item"
-	"snip/shared/record"
-	"snip/shared/store"
-	"snip/shared/visit"
+	"snip/shared/domain/access"
+	"snip/shared/domain/fault"
+	"snip/shared/domain/item"
+	"snip/shared/domain/naming"
+	"snip/shared/service/visits"
+	"snip/shared/storage/catalog"
+	"snip/shared/storage/kv"
+	"snip/shared/storage/record"
 )
 
 const (
@@ -109,7 +109,7 @@ func (im *Import) Take(ctx context.Context, rows []Row) error {
 			return in.refusal
 		}
 	}
-	err := store.UntilSettled(ctx, func() error {
+	err := kv.UntilSettled(ctx, func() error {
 		changes, reached, err := im.plan(ctx, batch)
 		if err != nil {
 			return err
@@ -156,17 +156,17 @@ func (im *Import) compose(ctx context.Context, in *incomingLink) error {
 	}
 	if name == "" {
 		in.receipt = record.Digest(link.Owner, link.URL, link.Title, strings.Join(link.Tags, "\n"))
-	} else if err := ident.CheckCode(name); err != nil {
+	} else if err := naming.CheckCode(name); err != nil {
 		return fault.InField("code", "%v", err)
 	}
 	// What cannot be an alias here was still printed somewhere, and works as a code.
-	link.ID, link.Alias = name, in.Code == "" && ident.CheckAlias(name) == nil
+	link.ID, link.Alias = name, in.Code == "" && naming.CheckAlias(name) == nil
 	in.link = link
 	return nil
 }
 
 func (im *Import) count(ctx context.Context, batch []*incomingLink) error {
-	var ranks []visit.Rank
+	var ranks []visits.Rank
 	for _, in := range batch {
 		switch {
 		case in.refusal != nil:
@@ -175,7 +175,7 @@ func (im *Import) count(ctx context.Context, batch []*incomingLink) error {
 			im.Present++
 		default:
 			if im.Created++; in.Visits > 0 && !im.dryRun {
-				ranks = append(ranks, visit.Rank{Ref: catalog.RefOf(in.link), Total: in.Visits})
+				ranks = append(ranks, visits.Rank{Ref: catalog.RefOf(in.link), Total: in.Visits})
 			}
 		}
 	}

@@ -7,10 +7,10 @@ import (
 	"maps"
 	"slices"
 
-	"snip/shared/catalog"
-	"snip/shared/fault"
-	"snip/shared/item"
-	"snip/shared/visit"
+	"snip/shared/domain/fault"
+	"snip/shared/domain/item"
+	"snip/shared/service/visits"
+	"snip/shared/storage/catalog"
 )
 
 // plan judges the rows in order, and returns what to write and how many rows it reached.
@@ -149,7 +149,7 @@ func (im *Import) add(ctx context.Context, in *incomingLink) (ch change, err err
 		ch.writes = s.occupy(catalog.Change{Old: own, New: link}, other)
 		im.survey.Add(link)
 	}
-	ch.home, ch.writes = s.Catalog.Home(link), append(ch.writes, visit.Carry(link, visit.Counts{Total: in.Visits})...)
+	ch.home, ch.writes = s.Catalog.Home(link), append(ch.writes, visits.Carry(link, visits.Counts{Total: in.Visits})...)
 	return ch, nil
 }
 

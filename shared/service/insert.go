@@ -3,16 +3,17 @@ package service
 import (
 	"context"
 
-	"snip/shared/access"
-	"snip/shared/catalog"
-	"snip/shared/fault"
-	"snip/shared/item"
-	"snip/shared/store"
+	"snip/shared/domain/access"
+	"snip/shared/domain/fault"
+	"snip/shared/domain/item"
+	"snip/shared/service/auth"
+	"snip/shared/storage/catalog"
+	"snip/shared/storage/kv"
 )
 
 // insert commits a composed item together with some other writes.
 // It assumes that nothing is in the way, so that the usual create is one call to the store.
-func (s *Service) insert(ctx context.Context, caller access.Caller, it *item.Item, d Draft, also ...store.Write) (created Created, err error) {
+func (s *Service) insert(ctx context.Context, caller access.Caller, it *item.Item, d Draft, also ...kv.Write) (created Created, err error) {
 	var contentHash []byte
 	if it.Content != nil {
 		contentHash = it.Content.SHA256
@@ -24,10 +25,10 @@ func (s *Service) insert(ctx context.Context, caller access.Caller, it *item.Ite
 	if it.PasswordHash, err = s.hashPassword(ctx, caller, d.Options.Password.Value); err != nil {
 		return Created{}, err
 	}
-	err = store.UntilSettled(ctx, func() error {
+	err = kv.UntilSettled(ctx, func() error {
 		var err error
 		created, err = s.tryInsert(ctx, caller, it, memo, also)
-		if _, lost := store.Conflict(err); memo != nil && (lost || fault.Is(err, fault.Conflict)) {
+		if _, lost := kv.Conflict(err); memo != nil && (lost || fault.Is(err, fault.Conflict)) {
 			// What is in the way may be this same request's first attempt.
 			if first, found, err := memo.recall(ctx, s.Catalog.Home(it).Store, s.Now()); found || err != nil {
 				created = first
@@ -42,7 +43,7 @@ func (s *Service) insert(ctx context.Context, caller access.Caller, it *item.Ite
 	return created, nil
 }
 
-func (s *Service) tryInsert(ctx context.Context, caller access.Caller, it *item.Item, memo *memo, also []store.Write) (Created, error) {
+func (s *Service) tryInsert(ctx context.Context, caller access.Caller, it *item.Item, memo *memo, also []kv.Write) (Created, error) {
 	now := s.Now()
 	change := catalog.Change{New: it}
 	var err error
@@ -53,7 +54,7 @@ func (s *Service) tryInsert(ctx context.Context, caller access.Caller, it *item.
 	}
 	switch {
 	case it.Alias:
-		var shadow []store.Write
+		var shadow []kv.Write
 		if change.Old, shadow, err = s.claimAlias(ctx, caller, it.ID); err != nil {
 			return Created{}, err
 		}
@@ -70,7 +71,7 @@ func (s *Service) tryInsert(ctx context.Context, caller access.Caller, it *item.
 
 	created := Created{Item: it}
 	if sharedByAnonymous := it.Reuse && it.Owner == ""; !sharedByAnonymous {
-		created.Token, it.TokenHash = access.NewToken(it.ID, caller)
+		created.Token, it.TokenHash = auth.NewToken(it.ID, caller)
 	}
 	if memo != nil {
 		also = append(also, memo.write(created, now))
@@ -88,7 +89,7 @@ func (s *Service) answerReused(ctx context.Context, existing *item.Item, memo *m
 
 // claimAlias returns the ended item that the alias would replace, and the
 // writes that keep an imported code of the same spelling from hiding it.
-func (s *Service) claimAlias(ctx context.Context, caller access.Caller, alias string) (catalog.Entry, []store.Write, error) {
+func (s *Service) claimAlias(ctx context.Context, caller access.Caller, alias string) (catalog.Entry, []kv.Write, error) {
 	exact, folded, err := s.Catalog.Holders(ctx, alias)
 	if err != nil {
 		return catalog.Entry{}, nil, err

@@ -10,9 +10,9 @@ import (
 	"hash"
 	"io"
 
-	"snip/shared/blob"
-	"snip/shared/catalog"
-	"snip/shared/item"
+	"snip/shared/domain/item"
+	"snip/shared/storage/blob"
+	"snip/shared/storage/catalog"
 )
 
 // inspectBytes is how much one call of Inspect reads: a minute's worth from a slow S3.

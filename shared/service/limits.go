@@ -4,11 +4,11 @@ import (
 	"context"
 	"time"
 
-	"snip/shared/access"
-	"snip/shared/fault"
-	"snip/shared/item"
-	"snip/shared/limit"
-	"snip/shared/settings"
+	"snip/shared/domain/access"
+	"snip/shared/domain/fault"
+	"snip/shared/domain/item"
+	"snip/shared/domain/settings"
+	"snip/shared/service/ratelimit"
 )
 
 func (s *Service) tier(caller access.Caller) settings.Tier {
@@ -39,7 +39,7 @@ func (s *Service) Charge(ctx context.Context, caller access.Caller, n int64) err
 	if tier.Rate == 0 {
 		return nil
 	}
-	bucket := limit.Bucket{Name: caller.KeyID, PerSecond: tier.Rate, Burst: int64(tier.Burst), Refusal: "this key is sending requests faster than its tier allows; wait and try again"}
+	bucket := ratelimit.Bucket{Name: caller.KeyID, PerSecond: tier.Rate, Burst: int64(tier.Burst), Refusal: "this key is sending requests faster than its tier allows; wait and try again"}
 	if caller.Tier == access.Anonymous {
 		bucket.Name, bucket.Refusal = "writes "+caller.Network(), "your address is writing too fast; wait and try again, or sign in with a key"
 	}
@@ -93,12 +93,12 @@ func (s *Service) refundBytes(ctx context.Context, caller access.Caller, n int64
 	_ = s.withDailyBytes(context.WithoutCancel(ctx), caller, n, s.limiter.Refund)
 }
 
-func (s *Service) withDailyBytes(ctx context.Context, caller access.Caller, n int64, use func(context.Context, limit.Bucket, int64) error) error {
+func (s *Service) withDailyBytes(ctx context.Context, caller access.Caller, n int64, use func(context.Context, ratelimit.Bucket, int64) error) error {
 	daily := int64(s.Settings.AnonymousDaily)
 	if caller.Tier != access.Anonymous || daily == 0 || n <= 0 {
 		return nil
 	}
-	return use(ctx, limit.Bucket{
+	return use(ctx, ratelimit.Bucket{
 		Name: "bytes " + caller.Network(), PerSecond: float64(daily) / (24 * time.Hour).Seconds(), Burst: daily,
 		Refusal: "your address has stored as much as it may in a day; wait, or sign in with a key",
 	}, min(n, daily)) // so that the largest paste fits with its name

@@ -8,12 +8,12 @@ import (
 	"strings"
 	"time"
 
-	"snip/shared/access"
-	"snip/shared/catalog"
-	"snip/shared/fault"
-	"snip/shared/ident"
-	"snip/shared/item"
-	"snip/shared/visit"
+	"snip/shared/domain/access"
+	"snip/shared/domain/fault"
+	"snip/shared/domain/item"
+	"snip/shared/domain/naming"
+	"snip/shared/service/visits"
+	"snip/shared/storage/catalog"
 )
 
 // Sizes of a page of any list.
@@ -39,7 +39,9 @@ func (p Page) check() (limit int, err error) {
 }
 
 // plainID reports whether text could be the id of a key or a report, or a cursor.
-func plainID(text string) bool { return len(text) <= 64 && strings.Trim(text, "0-"+ident.Base58) == "" }
+func plainID(text string) bool {
+	return len(text) <= 64 && strings.Trim(text, "0-"+naming.Base58) == ""
+}
 
 var errCursor = fault.InField("cursor", "it is not the value of next from an earlier page")
 
@@ -54,16 +56,16 @@ func (f Filter) matcher(now time.Time) (func(*item.Item) bool, error) {
 	if f.Kind != AnyKind && f.Kind != item.Link && f.Kind != item.Paste {
 		return nil, fault.InField("kind", "%.40q is neither link nor paste", f.Kind)
 	}
-	tag, words := ident.Fold(strings.TrimSpace(f.Tag)), strings.Fields(ident.Fold(f.Words))
+	tag, words := naming.Fold(strings.TrimSpace(f.Tag)), strings.Fields(naming.Fold(f.Words))
 	return func(it *item.Item) bool {
 		if !it.Live(now) || f.Kind != AnyKind && it.Kind != f.Kind ||
-			tag != "" && !slices.ContainsFunc(it.Tags, func(t string) bool { return ident.Fold(t) == tag }) {
+			tag != "" && !slices.ContainsFunc(it.Tags, func(t string) bool { return naming.Fold(t) == tag }) {
 			return false
 		}
 		if len(words) == 0 {
 			return true
 		}
-		text := ident.Fold(it.ID + " " + it.Title + " " + it.URL + " " + it.Name + " " + strings.Join(it.Tags, " "))
+		text := naming.Fold(it.ID + " " + it.Title + " " + it.URL + " " + it.Name + " " + strings.Join(it.Tags, " "))
 		return !slices.ContainsFunc(words, func(word string) bool { return !strings.Contains(text, word) })
 	}, nil
 }
@@ -87,10 +89,10 @@ func (s *Service) checkListing(caller access.Caller, f Filter, p Page) (limit in
 }
 
 // Visits returns an item's counts.
-func (s *Service) Visits(ctx context.Context, caller access.Caller, name string) (visit.Counts, error) {
+func (s *Service) Visits(ctx context.Context, caller access.Caller, name string) (visits.Counts, error) {
 	e, err := s.Editable(ctx, caller, AnyKind, name)
 	if err != nil {
-		return visit.Counts{}, err
+		return visits.Counts{}, err
 	}
 	return s.Tally.Counts(ctx, e)
 }

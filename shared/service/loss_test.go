@@ -10,8 +10,8 @@ import (
 	"github.com/stretchr/testify/assert"
 	"github.com/stretchr/testify/require"
 
-	"snip/shared/datadir"
-	"snip/shared/item"
+	"snip/shared/domain/item"
+	"snip/shared/host/server/datadir"
 )
 
 func TestALostBlobIsTheServersFaultAndCostsNoView(t *testing.T) {

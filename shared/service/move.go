@@ -4,9 +4,9 @@ import (
 	"bytes"
 	"context"
 
-	"snip/shared/catalog"
-	"snip/shared/item"
-	"snip/shared/store"
+	"snip/shared/domain/item"
+	"snip/shared/storage/catalog"
+	"snip/shared/storage/kv"
 )
 
 // mayKeepInRecord reports whether a paste's bytes may be stored with it, which they may not where backups would outlive its last view.
@@ -49,7 +49,7 @@ func (s *Service) moveToBlob(ctx context.Context, e catalog.Entry, r item.Revisi
 	}
 
 	// The item is rewritten even for an earlier revision, so that of two who move one only the first commits.
-	it, also := *e.Item, []store.Write{in.staged.Keep()}
+	it, also := *e.Item, []kv.Write{in.staged.Keep()}
 	if r.Number == it.Revision {
 		it.Content = &in.content
 	} else {

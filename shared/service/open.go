@@ -4,13 +4,13 @@ import (
 	"context"
 	"time"
 
-	"snip/shared/access"
 	"snip/shared/budget"
-	"snip/shared/catalog"
-	"snip/shared/fault"
-	"snip/shared/item"
-	"snip/shared/record"
-	"snip/shared/store"
+	"snip/shared/domain/access"
+	"snip/shared/domain/fault"
+	"snip/shared/domain/item"
+	"snip/shared/storage/catalog"
+	"snip/shared/storage/kv"
+	"snip/shared/storage/record"
 )
 
 // ReopenWindow is how long a view that was spent can be had again, by a reader whose answer was lost.
@@ -43,7 +43,7 @@ func (s *Service) Open(ctx context.Context, caller access.Caller, name string, o
 			WithHint("an Idempotency-Key or nonce must be a random secret of at least %d characters", minNonceLength)
 	}
 	attempts := &opener{Service: s, Opening: o, caller: caller}
-	err = store.UntilSettled(ctx, func() error {
+	err = kv.UntilSettled(ctx, func() error {
 		opened, err = attempts.try(ctx, name)
 		return err
 	})
@@ -62,7 +62,7 @@ type opener struct {
 
 	// What is stored of an earlier view with the same nonce.
 	reopenUntil time.Time
-	version     store.Version
+	version     kv.Version
 }
 
 func (o *opener) try(ctx context.Context, name string) (Opened, error) {
@@ -115,8 +115,8 @@ func (o *opener) find(ctx context.Context, name string, now time.Time) (catalog.
 	return e, err
 }
 
-func (o *opener) nonceKey(it *item.Item) store.Key {
-	return store.Key{Partition: "opened#" + record.Digest(it.Ref(), o.Nonce)}
+func (o *opener) nonceKey(it *item.Item) kv.Key {
+	return kv.Key{Partition: "opened#" + record.Digest(it.Ref(), o.Nonce)}
 }
 
 func (o *opener) spendView(ctx context.Context, e catalog.Entry) (*item.Item, error) {
@@ -126,7 +126,7 @@ func (o *opener) spendView(ctx context.Context, e catalog.Entry) (*item.Item, er
 	now := o.Now()
 	it, needed := *e.Item, now
 	it.Views++
-	var also []store.Write
+	var also []kv.Write
 	if o.Nonce != "" {
 		if needed = now.Add(ReopenWindow); outlasts(needed, it.Expires) {
 			needed = it.Expires

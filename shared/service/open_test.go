@@ -7,9 +7,9 @@ import (
 	"github.com/stretchr/testify/assert"
 	"github.com/stretchr/testify/require"
 
-	"snip/shared/catalog"
-	"snip/shared/item"
+	"snip/shared/domain/item"
 	"snip/shared/service"
+	"snip/shared/storage/catalog"
 )
 
 func (w world) reopen(it *item.Item) error {

@@ -10,9 +10,9 @@ import (
 	"unicode"
 	"unicode/utf8"
 
-	"snip/shared/access"
-	"snip/shared/fault"
-	"snip/shared/item"
+	"snip/shared/domain/access"
+	"snip/shared/domain/fault"
+	"snip/shared/domain/item"
 )
 
 // Limits on options, in characters or entries.

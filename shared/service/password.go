@@ -3,10 +3,11 @@ package service
 import (
 	"context"
 
-	"snip/shared/access"
-	"snip/shared/fault"
-	"snip/shared/item"
-	"snip/shared/limit"
+	"snip/shared/domain/access"
+	"snip/shared/domain/fault"
+	"snip/shared/domain/item"
+	"snip/shared/service/auth"
+	"snip/shared/service/ratelimit"
 )
 
 // hashPassword returns the empty string for no password.
@@ -15,7 +16,7 @@ func (s *Service) hashPassword(ctx context.Context, caller access.Caller, passwo
 		return "", nil
 	}
 	err = s.costly(ctx, caller, func() error {
-		hash = access.HashPassword(password)
+		hash = auth.HashPassword(password)
 		return nil
 	})
 	return hash, err
@@ -25,7 +26,7 @@ func (s *Service) checkPassword(ctx context.Context, caller access.Caller, it *i
 	if password == "" {
 		return &fault.Error{Kind: fault.Forbidden, Field: "password", Message: "this item needs a password", Hint: "send it as the field password or the header X-Password"}
 	}
-	guesses := limit.Bucket{
+	guesses := ratelimit.Bucket{
 		Name: "password " + caller.Network() + " " + it.ID, PerSecond: 0.1, Burst: 10,
 		Refusal: "too many wrong passwords for this item have come from your address; wait and try again",
 	}
@@ -35,7 +36,7 @@ func (s *Service) checkPassword(ctx context.Context, caller access.Caller, it *i
 		if err := s.limiter.Take(ctx, guesses, 1); err != nil {
 			return err
 		}
-		if !access.PasswordMatches(password, it.PasswordHash) {
+		if !auth.PasswordMatches(password, it.PasswordHash) {
 			return &fault.Error{Kind: fault.Forbidden, Field: "password", Message: "the password is wrong"}
 		}
 		return s.limiter.Refund(context.WithoutCancel(ctx), guesses, 1)

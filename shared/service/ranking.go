@@ -6,10 +6,10 @@ import (
 	"slices"
 	"time"
 
-	"snip/shared/access"
-	"snip/shared/catalog"
-	"snip/shared/item"
-	"snip/shared/visit"
+	"snip/shared/domain/access"
+	"snip/shared/domain/item"
+	"snip/shared/service/visits"
+	"snip/shared/storage/catalog"
 )
 
 const (
@@ -20,7 +20,7 @@ const (
 
 // MostVisited returns the most visited of the caller's items that pass the filter. A list too long to read
 // in one request is ranked in stretches, newest first, and the cursor is then that of the next stretch.
-func (s *Service) MostVisited(ctx context.Context, caller access.Caller, f Filter, p Page) ([]visit.Ranked, string, error) {
+func (s *Service) MostVisited(ctx context.Context, caller access.Caller, f Filter, p Page) ([]visits.Ranked, string, error) {
 	limit, match, err := s.checkListing(caller, f, p)
 	if err != nil {
 		return nil, "", err
@@ -30,7 +30,7 @@ func (s *Service) MostVisited(ctx context.Context, caller access.Caller, f Filte
 		if err != nil {
 			return nil, "", err
 		}
-		if ranked = slices.DeleteFunc(ranked, func(r visit.Ranked) bool { return !match(r.Item) }); all || len(ranked) >= limit {
+		if ranked = slices.DeleteFunc(ranked, func(r visits.Ranked) bool { return !match(r.Item) }); all || len(ranked) >= limit {
 			return ranked[:min(limit, len(ranked))], "", nil
 		}
 	}
@@ -38,7 +38,7 @@ func (s *Service) MostVisited(ctx context.Context, caller access.Caller, f Filte
 }
 
 // rankList reads the owner's list and counts, for what the stored ranking had no room for.
-func (s *Service) rankList(ctx context.Context, owner, cursor string, limit int, match func(*item.Item) bool) (ranked []visit.Ranked, next string, err error) {
+func (s *Service) rankList(ctx context.Context, owner, cursor string, limit int, match func(*item.Item) bool) (ranked []visits.Ranked, next string, err error) {
 	for deadline := s.Now().Add(rankingTime); ; cursor = next {
 		var items []*item.Item
 		if items, next, err = s.Catalog.List(ctx, owner, cursor, rankingBatch, match); err != nil {
@@ -50,10 +50,10 @@ func (s *Service) rankList(ctx context.Context, owner, cursor string, limit int,
 		}
 		for i, it := range items {
 			if counts[i].Total > 0 {
-				ranked = append(ranked, visit.Ranked{Entry: catalog.Entry{Item: it}, Total: counts[i].Total})
+				ranked = append(ranked, visits.Ranked{Entry: catalog.Entry{Item: it}, Total: counts[i].Total})
 			}
 		}
-		slices.SortStableFunc(ranked, func(a, b visit.Ranked) int { return cmp.Compare(b.Total, a.Total) })
+		slices.SortStableFunc(ranked, func(a, b visits.Ranked) int { return cmp.Compare(b.Total, a.Total) })
 		if ranked = ranked[:min(limit, len(ranked))]; next == "" || !s.Now().Before(deadline) {
 			return ranked, next, nil
 		}

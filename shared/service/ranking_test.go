@@ -9,16 +9,17 @@ import (
 	"github.com/stretchr/testify/assert"
 	"github.com/stretchr/testify/require"
 
-	"snip/shared/access"
-	"snip/shared/item"
+	"snip/shared/domain/access"
+	"snip/shared/domain/item"
+	"snip/shared/format/apitypes"
 	"snip/shared/service"
-	"snip/shared/wire"
+	"snip/shared/service/auth"
 )
 
 func TestTheMostVisitedOfARareTagAreFoundBelowTheStoredRanking(t *testing.T) {
 	w := newWorld(t)
 	rare := map[int]int64{0: 2, 12_000: 3, 20_999: 1} // further apart than one search reads
-	im, err := w.Service.NewImport(access.Caller{User: access.AdminUser, Tier: access.Admin}, "", false)
+	im, err := w.Service.NewImport(access.Caller{User: auth.AdminUser, Tier: access.Admin}, "", false)
 	require.NoError(t, err)
 	for batch := range 42 {
 		var rows []service.Row
@@ -40,7 +41,7 @@ func TestTheMostVisitedOfARareTagAreFoundBelowTheStoredRanking(t *testing.T) {
 	response, err := http.DefaultClient.Do(request)
 	require.NoError(t, err)
 	defer response.Body.Close()
-	var page wire.Items
+	var page apitypes.Items
 	require.NoError(t, json.UnmarshalRead(response.Body, &page))
 	var found []string
 	for _, it := range page.Items {

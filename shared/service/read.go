@@ -5,10 +5,10 @@ import (
 	"context"
 	"time"
 
-	"snip/shared/access"
-	"snip/shared/catalog"
-	"snip/shared/fault"
-	"snip/shared/item"
+	"snip/shared/domain/access"
+	"snip/shared/domain/fault"
+	"snip/shared/domain/item"
+	"snip/shared/storage/catalog"
 )
 
 var errPending = &fault.Error{Kind: fault.Conflict, Message: "the paste is still being uploaded", Hint: "try again when its state is ready", RetryAfter: 2 * time.Second}

@@ -12,14 +12,14 @@ import (
 
 	"github.com/minio/minlz"
 
-	"snip/shared/access"
-	"snip/shared/blob"
 	"snip/shared/budget"
-	"snip/shared/catalog"
-	"snip/shared/fault"
-	"snip/shared/item"
-	"snip/shared/region"
-	"snip/shared/store"
+	"snip/shared/domain/access"
+	"snip/shared/domain/fault"
+	"snip/shared/domain/item"
+	"snip/shared/storage/blob"
+	"snip/shared/storage/catalog"
+	"snip/shared/storage/kv"
+	"snip/shared/storage/region"
 )
 
 // incoming is a paste's bytes on their way into an item. Pass it to release when the request is over.
@@ -117,7 +117,7 @@ func (s *Service) foreseeRefusal(ctx context.Context, caller access.Caller, d Dr
 }
 
 // place packs the bytes into their record or puts them in a blob, and returns what the item's commit must include.
-func (s *Service) place(ctx context.Context, in *incoming, it *item.Item) ([]store.Write, error) {
+func (s *Service) place(ctx context.Context, in *incoming, it *item.Item) ([]kv.Write, error) {
 	if in.staged == nil {
 		if len(in.bytes) <= item.MaxTextBytes && s.mayKeepInRecord(it) {
 			var err error
@@ -129,7 +129,7 @@ func (s *Service) place(ctx context.Context, in *incoming, it *item.Item) ([]sto
 			return nil, err
 		}
 	}
-	return []store.Write{in.staged.Keep()}, nil
+	return []kv.Write{in.staged.Keep()}, nil
 }
 
 // pack returns the bytes compressed, or nil if they would still be too many for a record.
@@ -176,7 +176,7 @@ func (s *Service) release(ctx context.Context, in *incoming) {
 	if err == nil && s.storageFills {
 		err = s.erase(ctx, due) // nobody is charged for it
 	}
-	if _, keptAfterAll := store.Conflict(err); err != nil && !keptAfterAll {
+	if _, keptAfterAll := kv.Conflict(err); err != nil && !keptAfterAll {
 		slog.WarnContext(ctx, "an unused blob is left for the sweep", "error", err)
 	}
 }

@@ -7,12 +7,12 @@ import (
 	"github.com/stretchr/testify/assert"
 	"github.com/stretchr/testify/require"
 
-	"snip/shared/catalog"
-	"snip/shared/datadir"
-	"snip/shared/item"
-	"snip/shared/region"
+	"snip/shared/domain/item"
+	"snip/shared/domain/settings"
+	"snip/shared/host/server/datadir"
 	"snip/shared/service"
-	"snip/shared/settings"
+	"snip/shared/storage/catalog"
+	"snip/shared/storage/region"
 )
 
 // onLambda returns the service with the thresholds that it has on AWS.

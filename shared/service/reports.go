@@ -6,16 +6,16 @@ import (
 	"log/slog"
 	"strings"
 
-	"snip/shared/abuse"
-	"snip/shared/access"
-	"snip/shared/catalog"
-	"snip/shared/e2e"
-	"snip/shared/fault"
-	"snip/shared/item"
-	"snip/shared/limit"
-	"snip/shared/record"
-	"snip/shared/store"
-	"snip/shared/target"
+	"snip/shared/domain/access"
+	"snip/shared/domain/fault"
+	"snip/shared/domain/item"
+	"snip/shared/domain/target"
+	"snip/shared/format/e2ee"
+	"snip/shared/service/blocklist"
+	"snip/shared/service/ratelimit"
+	"snip/shared/storage/catalog"
+	"snip/shared/storage/kv"
+	"snip/shared/storage/record"
 )
 
 const maxReason = 2000
@@ -30,7 +30,7 @@ type NewReport struct {
 }
 
 // Report tells the admins of an item. Anyone may.
-func (s *Service) Report(ctx context.Context, caller access.Caller, in NewReport) (report abuse.Report, err error) {
+func (s *Service) Report(ctx context.Context, caller access.Caller, in NewReport) (report blocklist.Report, err error) {
 	in.Item, _, _ = strings.Cut(in.Item, "#")
 	in.Item, in.Reason, in.Key = strings.TrimSpace(in.Item), strings.TrimSpace(in.Reason), strings.TrimSpace(in.Key)
 	if err := in.check(); err != nil {
@@ -40,7 +40,7 @@ func (s *Service) Report(ctx context.Context, caller access.Caller, in NewReport
 	if in.IdempotencyKey != "" {
 		request = record.Digest(in.IdempotencyKey, in.Item, in.Reason, in.Key)
 	}
-	err = store.UntilSettled(ctx, func() error {
+	err = kv.UntilSettled(ctx, func() error {
 		var repeated bool
 		if report, repeated, err = s.reports.Replay(ctx, request); err == nil && !repeated {
 			report, err = s.fileReport(ctx, caller, in, request)
@@ -52,7 +52,7 @@ func (s *Service) Report(ctx context.Context, caller access.Caller, in NewReport
 }
 
 func (in NewReport) check() error {
-	switch _, badKey := e2e.ParseKey(in.Key); {
+	switch _, badKey := e2ee.ParseKey(in.Key); {
 	case in.Item == "":
 		return fault.InField("id", "give the short link or id of the item")
 	case in.Reason == "":
@@ -63,21 +63,21 @@ func (in NewReport) check() error {
 	return cmp.Or(checkLength("id", in.Item, target.MaxBytes), checkLength("reason", in.Reason, maxReason))
 }
 
-func (s *Service) fileReport(ctx context.Context, caller access.Caller, in NewReport, request string) (abuse.Report, error) {
+func (s *Service) fileReport(ctx context.Context, caller access.Caller, in NewReport, request string) (blocklist.Report, error) {
 	if err := s.checkSpace(); err != nil {
-		return abuse.Report{}, err
+		return blocklist.Report{}, err
 	}
 	e, err := s.findReported(ctx, in.Item)
 	if err != nil {
-		return abuse.Report{}, err
+		return blocklist.Report{}, err
 	}
-	if err := s.limiter.Take(ctx, limit.Bucket{
+	if err := s.limiter.Take(ctx, ratelimit.Bucket{
 		Name: "reports " + caller.Network(), PerSecond: 1.0 / 60, Burst: 100,
 		Refusal: "many reports have come from your address; wait and try again",
 	}, 1); err != nil {
-		return abuse.Report{}, err
+		return blocklist.Report{}, err
 	}
-	report := abuse.Report{Item: e.ID, Fingerprint: identity(e.Item), Reason: in.Reason, Created: s.Now()}
+	report := blocklist.Report{Item: e.ID, Fingerprint: identity(e.Item), Reason: in.Reason, Created: s.Now()}
 	if e.Encrypted {
 		report.Key = in.Key
 	}
@@ -99,7 +99,7 @@ func (s *Service) findReported(ctx context.Context, typed string) (catalog.Entry
 
 // OpenReport is a report, and what has become of its item. Where that cannot be told, neither field is set.
 type OpenReport struct {
-	abuse.Report
+	blocklist.Report
 	Live  *item.Item
 	Ended bool
 }
@@ -126,7 +126,7 @@ func (s *Service) ListReports(ctx context.Context, caller access.Caller, p Page)
 	return open, next, workers.Wait()
 }
 
-func (s *Service) withItem(ctx context.Context, report abuse.Report) (OpenReport, error) {
+func (s *Service) withItem(ctx context.Context, report blocklist.Report) (OpenReport, error) {
 	switch e, err := s.Catalog.Load(ctx, report.Item, s.Now()); {
 	case fault.Is(err, fault.NotFound):
 		return OpenReport{Report: report, Ended: true}, nil
@@ -142,7 +142,7 @@ func (s *Service) withItem(ctx context.Context, report abuse.Report) (OpenReport
 }
 
 // mayBeAbout goes by the name and the dates for a report that has no fingerprint.
-func mayBeAbout(report abuse.Report, it *item.Item) bool {
+func mayBeAbout(report blocklist.Report, it *item.Item) bool {
 	if report.Item != it.ID {
 		return false
 	}
@@ -181,7 +181,7 @@ func (s *Service) TakeDown(ctx context.Context, caller access.Caller, reportID s
 
 // closeReports follows an admin's deletion of an item. A report that it misses shows that its item has ended.
 func (s *Service) closeReports(ctx context.Context, it *item.Item) {
-	if err := s.reports.DismissAll(ctx, it.ID, func(report abuse.Report) bool { return mayBeAbout(report, it) }); err != nil {
+	if err := s.reports.DismissAll(ctx, it.ID, func(report blocklist.Report) bool { return mayBeAbout(report, it) }); err != nil {
 		slog.WarnContext(ctx, "the reports of a deleted item are still open", "error", err)
 	}
 }

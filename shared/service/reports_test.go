@@ -8,21 +8,21 @@ import (
 	"github.com/stretchr/testify/assert"
 	"github.com/stretchr/testify/require"
 
-	"snip/shared/abuse"
-	"snip/shared/access"
 	"snip/shared/client"
-	"snip/shared/fault"
-	"snip/shared/item"
+	"snip/shared/domain/access"
+	"snip/shared/domain/fault"
+	"snip/shared/domain/item"
+	"snip/shared/format/apitypes"
 	"snip/shared/service"
-	"snip/shared/wire"
+	"snip/shared/service/blocklist"
 )
 
 var moderator = access.Caller{User: "moderator", Tier: access.Admin, KeyID: "moderator"}
 
 // reportByName files a report as the first releases did, with no fingerprint.
 func (w world) reportByName(id, name string) {
-	report := abuse.Report{ID: id, Item: name, Reason: "phishing", Created: w.Service.Now()}
-	_, err := w.Service.Restore(w.t.Context(), moderator, service.Archive{Abuse: service.AbuseArchive{Reports: []abuse.Report{report}}})
+	report := blocklist.Report{ID: id, Item: name, Reason: "phishing", Created: w.Service.Now()}
+	_, err := w.Service.Restore(w.t.Context(), moderator, service.Archive{Abuse: service.AbuseArchive{Reports: []blocklist.Report{report}}})
 	require.NoError(w.t, err)
 	w.Advance(time.Second)
 }
@@ -40,7 +40,7 @@ func TestAReportWithOnlyANameNeverDeletesALaterItem(t *testing.T) {
 	w.reportByName("4", "imported")
 	named("later")
 	backdated := `{"links": [{"code": "imported", "url": "https://example.com/", "created_at": "2020-01-01T00:00:00Z"}]}`
-	_, err := client.Call[wire.ImportReport](t.Context(), &client.Client{Origin: w.Service.Settings.BaseURL, Credential: w.AdminKey},
+	_, err := client.Call[apitypes.ImportReport](t.Context(), &client.Client{Origin: w.Service.Settings.BaseURL, Credential: w.AdminKey},
 		client.Request{Method: http.MethodPost, Path: "/api/v1/import/links", Body: []byte(backdated)}, nil)
 	require.NoError(t, err)
 

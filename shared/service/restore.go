@@ -5,13 +5,13 @@ import (
 	"context"
 	"sync"
 
-	"snip/shared/access"
-	"snip/shared/catalog"
-	"snip/shared/fault"
-	"snip/shared/ident"
-	"snip/shared/record"
-	"snip/shared/store"
-	"snip/shared/visit"
+	"snip/shared/domain/access"
+	"snip/shared/domain/fault"
+	"snip/shared/domain/naming"
+	"snip/shared/service/visits"
+	"snip/shared/storage/catalog"
+	"snip/shared/storage/kv"
+	"snip/shared/storage/record"
 )
 
 // Restored is what came of the items and keys in a part of an archive.
@@ -40,10 +40,10 @@ func (s *Service) Restore(ctx context.Context, caller access.Caller, part Archiv
 	// Only those that may meet in one name need to go in order.
 	byName := map[string][]Saved{}
 	for _, saved := range part.Items {
-		name := ident.Fold(saved.Item.ID)
+		name := naming.Fold(saved.Item.ID)
 		byName[name] = append(byName[name], saved)
 	}
-	r := &restoration{ranks: map[string][]visit.Rank{}}
+	r := &restoration{ranks: map[string][]visits.Rank{}}
 	workers := s.bulkWorkers()
 	for _, inOrder := range byName {
 		workers.Go(func() error {
@@ -66,7 +66,7 @@ func (s *Service) Restore(ctx context.Context, caller access.Caller, part Archiv
 type restoration struct {
 	mu sync.Mutex
 	Restored
-	ranks map[string][]visit.Rank
+	ranks map[string][]visits.Rank
 }
 
 // count returns err unless it is only this item's fault. A paste is counted at its last revision.
@@ -90,7 +90,7 @@ func (r *restoration) count(step *restoreStep, err error) error {
 		r.Ended++
 	default:
 		if r.Created++; step.Item.Owner != "" && step.Counts.Total > 0 {
-			r.ranks[step.Item.Owner] = append(r.ranks[step.Item.Owner], visit.Rank{Ref: catalog.RefOf(step.Item), Total: step.Counts.Total})
+			r.ranks[step.Item.Owner] = append(r.ranks[step.Item.Owner], visits.Rank{Ref: catalog.RefOf(step.Item), Total: step.Counts.Total})
 		}
 	}
 	if step.pausedByRestore && step.isLast() && !refused && (step.outcome == written || step.outcome == present) {
@@ -115,7 +115,7 @@ func (s *Service) restoreAdministration(ctx context.Context, part Archive) error
 		}
 		// What is in the way is this key, or this host's own chosen admin key, which stays.
 		err := s.Keys.Add(ctx, key)
-		if conflict, inUse := store.Conflict(err); err != nil && (!inUse || len(conflict.Found) == 0) {
+		if conflict, inUse := kv.Conflict(err); err != nil && (!inUse || len(conflict.Found) == 0) {
 			return err
 		}
 	}

@@ -4,15 +4,15 @@ import (
 	"bytes"
 	"context"
 
-	"snip/shared/access"
-	"snip/shared/blob"
-	"snip/shared/catalog"
-	"snip/shared/fault"
-	"snip/shared/ident"
-	"snip/shared/item"
-	"snip/shared/record"
-	"snip/shared/store"
-	"snip/shared/visit"
+	"snip/shared/domain/access"
+	"snip/shared/domain/fault"
+	"snip/shared/domain/item"
+	"snip/shared/domain/naming"
+	"snip/shared/service/visits"
+	"snip/shared/storage/blob"
+	"snip/shared/storage/catalog"
+	"snip/shared/storage/kv"
+	"snip/shared/storage/record"
 )
 
 type outcome int
@@ -35,7 +35,7 @@ type restoreStep struct {
 	pausedByRestore bool // and not by its owner, before it was saved
 
 	bytes incoming
-	keep  []store.Write // gives the blob of bytes to the item
+	keep  []kv.Write // gives the blob of bytes to the item
 }
 
 // isLast reports whether no other step of this item can follow.
@@ -51,14 +51,14 @@ func (r *restoreStep) run(ctx context.Context) error {
 	if r.RestorePaused && !r.Item.Paused {
 		r.Item.Paused, r.pausedByRestore = true, true
 	}
-	return store.UntilSettled(ctx, func() error { return r.try(ctx) })
+	return kv.UntilSettled(ctx, func() error { return r.try(ctx) })
 }
 
 // check refuses what this service could not have made, since an archive may come from anywhere.
 func (r *restoreStep) check() error {
-	it, checkName := r.Item, ident.CheckCode
+	it, checkName := r.Item, naming.CheckCode
 	if it.Alias {
-		checkName = ident.CheckAlias
+		checkName = naming.CheckAlias
 	}
 	if err := checkName(it.ID); err != nil {
 		return fault.InField("id", "%v", err)
@@ -70,7 +70,7 @@ func (r *restoreStep) check() error {
 		return nil
 	case it.Revision < 1 || it.Views < 0 || it.MaxViews < 0 || it.MaxViews > 0 && it.Views >= it.MaxViews:
 		return fault.New(fault.Invalid, "its revision or its count of views is impossible")
-	case len(record.Encode(it))+len(record.Encode(r.Counts)) > store.MaxValueBytes-r.tuning.InlineBytes:
+	case len(record.Encode(it))+len(record.Encode(r.Counts)) > kv.MaxValueBytes-r.tuning.InlineBytes:
 		return fault.New(fault.Invalid, "its options and visits are larger than a record can be")
 	case it.Kind == item.Link:
 		return r.checkTargets()
@@ -115,7 +115,7 @@ func (r *restoreStep) try(ctx context.Context) error {
 	}
 	standIn := own.Live(now) && own.Restoring == identity(it)
 	// A code hides the alias that it folds to. Where the source had both, the code comes first, as it did there.
-	clash := !ident.Generated(it.ID) && (other.Live(now) || !mayTake(it, other))
+	clash := !naming.Generated(it.ID) && (other.Live(now) || !mayTake(it, other))
 
 	switch {
 	case r.Withdrawn && standIn:
@@ -162,7 +162,7 @@ func (r *restoreStep) try(ctx context.Context) error {
 	change.New = next
 	writes := append(r.occupy(change, other), r.keep...)
 	if next == it {
-		if writes = append(writes, visit.Carry(it, r.Counts)...); receipt != nil {
+		if writes = append(writes, visits.Carry(it, r.Counts)...); receipt != nil {
 			writes = append(writes, receipt.Issue(it))
 		}
 	}
@@ -225,7 +225,7 @@ func (r *restoreStep) beginParts(ctx context.Context, size int64) (upload *item.
 	if err := r.stage(ctx, &r.bytes, home, blob.UploadPrefix); err != nil {
 		return nil, err
 	}
-	r.bytes.content.Size, r.keep = size, []store.Write{r.bytes.staged.Keep()}
+	r.bytes.content.Size, r.keep = size, []kv.Write{r.bytes.staged.Keep()}
 	upload = &item.Upload{PartSize: blob.PartSizeFor(size)}
 	upload.ID, err = home.Blobs.Begin(ctx, r.bytes.content.Blob.Name)
 	return upload, err

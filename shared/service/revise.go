@@ -7,9 +7,9 @@ import (
 	"time"
 
 	"snip/shared/budget"
-	"snip/shared/fault"
-	"snip/shared/item"
-	"snip/shared/merge"
+	"snip/shared/domain/fault"
+	"snip/shared/domain/item"
+	"snip/shared/domain/merge"
 )
 
 const (

@@ -8,16 +8,16 @@ import (
 
 	"github.com/maypok86/otter/v2"
 
-	"snip/shared/abuse"
-	"snip/shared/access"
 	"snip/shared/budget"
-	"snip/shared/catalog"
-	"snip/shared/idgen"
-	"snip/shared/limit"
-	"snip/shared/region"
-	"snip/shared/settings"
-	"snip/shared/target"
-	"snip/shared/visit"
+	"snip/shared/domain/settings"
+	"snip/shared/domain/target"
+	"snip/shared/service/auth"
+	"snip/shared/service/blocklist"
+	"snip/shared/service/linkid"
+	"snip/shared/service/ratelimit"
+	"snip/shared/service/visits"
+	"snip/shared/storage/catalog"
+	"snip/shared/storage/region"
 )
 
 // Config is what a host supplies.
@@ -37,10 +37,10 @@ type Config struct {
 type Service struct {
 	Settings settings.Settings
 	Catalog  *catalog.Catalog
-	Keys     *access.Keys
-	Blocks   *abuse.Blocklist
-	Tally    *visit.Tally
-	IDs      *idgen.Generator
+	Keys     *auth.Keys
+	Blocks   *blocklist.Blocklist
+	Tally    *visits.Tally
+	IDs      *linkid.Generator
 
 	regions      *region.Set
 	tuning       catalog.Tuning
@@ -48,9 +48,9 @@ type Service struct {
 	uploaded     func(blob string)
 	checkSpace   func() error
 	storageFills bool
-	reports      abuse.Reports
+	reports      blocklist.Reports
 	targets      *target.Policy
-	limiter      limit.Limiter
+	limiter      ratelimit.Limiter
 	unpacked     *otter.Cache[[32]byte, []byte] // pastes' bytes by SHA-256
 	slots        *budget.Budget                 // for costly work
 	trusted      *otter.Cache[netip.Addr, bool] // addresses that have shown the operator's chosen key
@@ -69,26 +69,26 @@ func New(cfg Config) *Service {
 	s := &Service{
 		Settings:     cfg.Settings,
 		Catalog:      items,
-		Blocks:       abuse.NewBlocklist(cfg.Regions, cfg.Tuning.Lag),
-		IDs:          idgen.New(cfg.Regions.Local),
+		Blocks:       blocklist.NewBlocklist(cfg.Regions, cfg.Tuning.Lag),
+		IDs:          linkid.New(cfg.Regions.Local),
 		regions:      cfg.Regions,
 		tuning:       cfg.Tuning,
 		clock:        cfg.Now,
 		uploaded:     cfg.Uploaded,
 		checkSpace:   cfg.CheckSpace,
 		storageFills: storageFills,
-		reports:      abuse.Reports{Store: cfg.Regions.Primary.Store},
+		reports:      blocklist.Reports{Store: cfg.Regions.Primary.Store},
 		targets:      target.NewPolicy(cfg.Settings.BaseURL, cfg.Settings.Schemes),
 		unpacked:     newContentCache(cfg.Tuning.CacheBytes / 2),
 		slots:        newSlots(),
 		trusted:      otter.Must(&otter.Options[netip.Addr, bool]{MaximumSize: 1000}),
 	}
 	if onlyProcess := cfg.Tuning.Lag == 0; onlyProcess {
-		s.Keys, s.limiter = access.NewCachedKeys(cfg.Regions), limit.InMemory(cfg.Now)
-		s.Tally = visit.NewJournaledTally(cfg.Regions, items)
+		s.Keys, s.limiter = auth.NewCachedKeys(cfg.Regions), ratelimit.InMemory(cfg.Now)
+		s.Tally = visits.NewJournaledTally(cfg.Regions, items)
 	} else {
-		s.Keys, s.limiter = access.NewKeys(cfg.Regions), limit.Shared(cfg.Regions.Local, cfg.Now)
-		s.Tally = visit.NewTally(cfg.Regions, items)
+		s.Keys, s.limiter = auth.NewKeys(cfg.Regions), ratelimit.Shared(cfg.Regions.Local, cfg.Now)
+		s.Tally = visits.NewTally(cfg.Regions, items)
 	}
 	return s
 }

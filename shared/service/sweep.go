@@ -9,9 +9,9 @@ import (
 
 	"golang.org/x/sync/errgroup"
 
-	"snip/shared/catalog"
-	"snip/shared/item"
-	"snip/shared/store"
+	"snip/shared/domain/item"
+	"snip/shared/storage/catalog"
+	"snip/shared/storage/kv"
 )
 
 // SweepEvery is how often each host runs Sweep.
@@ -82,7 +82,7 @@ func (s *Service) sweepQueue(ctx context.Context, queue string, swept *Swept) er
 func (s *Service) settle(ctx context.Context, due catalog.Due) error {
 	if due.Staged {
 		abandoned, err := s.Catalog.Abandon(ctx, due)
-		if _, kept := store.Conflict(err); kept {
+		if _, kept := kv.Conflict(err); kept {
 			return nil
 		} else if err != nil {
 			return err
@@ -93,7 +93,7 @@ func (s *Service) settle(ctx context.Context, due catalog.Due) error {
 		return s.erase(ctx, due)
 	}
 	// The item is retired on the condition that it is unchanged, so one whose life was just extended stays whole.
-	return store.UntilSettled(ctx, func() error {
+	return kv.UntilSettled(ctx, func() error {
 		e, err := s.Catalog.Holder(ctx, due.Ref)
 		now := s.Now()
 		switch {
@@ -114,12 +114,12 @@ func (s *Service) settle(ctx context.Context, due catalog.Due) error {
 
 // eraseIfStillDue checks that the record was not moved since it was read, as by a last view whose download must finish.
 func (s *Service) eraseIfStillDue(ctx context.Context, due catalog.Due) error {
-	current, err := s.regions.Local.Store.Get(ctx, store.Strong, due.Key)
+	current, err := s.regions.Local.Store.Get(ctx, kv.Strong, due.Key)
 	if err != nil || current[0].Version != due.Version {
 		return err
 	}
 	// The counts went with the item, unless it was the store's TTL that dropped that.
-	return s.erase(ctx, due, store.Delete(due.Ref.VisitsKey()))
+	return s.erase(ctx, due, kv.Delete(due.Ref.VisitsKey()))
 }
 
 // nudge moves on an upload whose event may have been lost.
@@ -136,7 +136,7 @@ func (s *Service) nudge(ctx context.Context, it *item.Item) error {
 }
 
 // erase deletes bytes before the records that lead to them, so that a failure leaves nothing out of reach.
-func (s *Service) erase(ctx context.Context, due catalog.Due, also ...store.Write) error {
+func (s *Service) erase(ctx context.Context, due catalog.Due, also ...kv.Write) error {
 	for more := due.Revisions; more; {
 		revisions, err := s.Catalog.EarlierRevisions(ctx, due.Ref, math.MaxInt32, revisionsPerRead)
 		if err != nil {
@@ -156,7 +156,7 @@ func (s *Service) erase(ctx context.Context, due catalog.Due, also ...store.Writ
 	if err := s.deleteBlob(ctx, due.Blob); err != nil {
 		return err
 	}
-	return s.regions.Local.Store.Commit(ctx, append(also, store.Delete(due.Key))...)
+	return s.regions.Local.Store.Commit(ctx, append(also, kv.Delete(due.Key))...)
 }
 
 func (s *Service) deleteBlob(ctx context.Context, ref item.BlobRef) error {

@@ -9,11 +9,11 @@ import (
 	"github.com/stretchr/testify/require"
 	"golang.org/x/sync/errgroup"
 
-	"snip/shared/catalog"
-	"snip/shared/fault"
-	"snip/shared/item"
+	"snip/shared/domain/fault"
+	"snip/shared/domain/item"
 	"snip/shared/service"
-	"snip/shared/store"
+	"snip/shared/storage/catalog"
+	"snip/shared/storage/kv"
 )
 
 func expiring(when item.When) item.Options { return item.Options{Expires: item.Set(when)} }
@@ -91,7 +91,7 @@ func TestTheSweepTidiesUpAfterTheStoresOwnTTL(t *testing.T) {
 	it := w.paste(anyone, incompressible(2<<20), expiring("1h"))
 	w.fetch(http.MethodGet, it.ShortURL(w.URL), nil)
 	require.NoError(t, w.SettleVisits(t.Context()))
-	require.NoError(t, w.Service.Catalog.Commit(t.Context(), w.Service.Catalog.Home(it), store.Delete(catalog.RefOf(it).Key())))
+	require.NoError(t, w.Service.Catalog.Commit(t.Context(), w.Service.Catalog.Home(it), kv.Delete(catalog.RefOf(it).Key())))
 
 	w.Advance(8 * 24 * time.Hour)
 	w.sweep()

@@ -9,8 +9,8 @@ import (
 	"github.com/stretchr/testify/assert"
 	"github.com/stretchr/testify/require"
 
-	"snip/shared/fault"
-	"snip/shared/item"
+	"snip/shared/domain/fault"
+	"snip/shared/domain/item"
 	"snip/shared/service"
 )
 

@@ -5,12 +5,12 @@ import (
 	"errors"
 	"slices"
 
-	"snip/shared/access"
-	"snip/shared/blob"
-	"snip/shared/catalog"
-	"snip/shared/fault"
-	"snip/shared/item"
-	"snip/shared/store"
+	"snip/shared/domain/access"
+	"snip/shared/domain/fault"
+	"snip/shared/domain/item"
+	"snip/shared/storage/blob"
+	"snip/shared/storage/catalog"
+	"snip/shared/storage/kv"
 )
 
 // maxSignedParts keeps an answer small, and its URLs likely to be used within their life.
@@ -41,14 +41,14 @@ func (s *Service) beginUpload(ctx context.Context, caller access.Caller, d Draft
 		return Created{}, err
 	}
 	defer s.release(ctx, in)
-	return s.create(ctx, caller, item.NewUpload, d, in, func(it *item.Item) (keep []store.Write, err error) {
+	return s.create(ctx, caller, item.NewUpload, d, in, func(it *item.Item) (keep []kv.Write, err error) {
 		home := s.Catalog.Home(it)
 		if err := s.stage(ctx, in, home, blob.UploadPrefix); err != nil {
 			return nil, err
 		}
 		it.Upload = &item.Upload{PartSize: blob.PartSizeFor(in.content.Size)}
 		it.Upload.ID, err = home.Blobs.Begin(ctx, in.content.Blob.Name)
-		return []store.Write{in.staged.Keep()}, err
+		return []kv.Write{in.staged.Keep()}, err
 	})
 }
 
@@ -118,7 +118,7 @@ func (s *Service) joinParts(ctx context.Context, it *item.Item) error {
 
 // updateUpload lets change rewrite a copy of a paste, unless that has ended or turned ready. change says whether to save.
 func (s *Service) updateUpload(ctx context.Context, ref catalog.Ref, change func(*item.Item) bool) error {
-	return store.UntilSettled(ctx, func() error {
+	return kv.UntilSettled(ctx, func() error {
 		old, err := s.Catalog.Holder(ctx, ref)
 		now := s.Now()
 		if err != nil || !ref.Is(old.Item) || !old.Live(now) || old.Upload == nil {

@@ -12,10 +12,10 @@ import (
 
 	"github.com/stretchr/testify/require"
 
-	"snip/shared/access"
-	"snip/shared/datadir"
-	"snip/shared/item"
-	"snip/shared/localhost/localtest"
+	"snip/shared/domain/access"
+	"snip/shared/domain/item"
+	"snip/shared/host/server/datadir"
+	"snip/shared/host/server/servertest"
 	"snip/shared/service"
 )
 
@@ -27,11 +27,11 @@ var (
 
 // world is a running service, and ways to see what it has left on its disk.
 type world struct {
-	*localtest.Server
+	*servertest.Server
 	t *testing.T
 }
 
-func newWorld(t *testing.T) world { return world{localtest.Start(t), t} }
+func newWorld(t *testing.T) world { return world{servertest.Start(t), t} }
 
 func incompressible(size int) []byte {
 	data := make([]byte, size)

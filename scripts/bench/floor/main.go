@@ -13,7 +13,7 @@ import (
 	"github.com/aws/aws-sdk-go-v2/service/dynamodb"
 	"github.com/aws/aws-sdk-go-v2/service/dynamodb/types"
 
-	"snip/shared/deployment"
+	"snip/shared/host/lambda/deployment"
 )
 
 func main() {

@@ -1,8 +1,8 @@
 import { readFileSync } from "node:fs";
 import { expect, test } from "@playwright/test";
 import fc from "fast-check";
-import { diff, merge, patch, toLines } from "../../../shared/web/assets/js/diff.js";
-import { editsBetween, moveSelection, rebase } from "../../../shared/web/assets/js/edits.js";
+import { diff, merge, patch, toLines } from "../../../shared/http/web/assets/js/diff.js";
+import { editsBetween, moveSelection, rebase } from "../../../shared/http/web/assets/js/edits.js";
 
 const lines = fc.array(fc.constantFrom("a\n", "b\n", "c\r\n", "\n"), { maxLength: 12 });
 const holds = (...property) => fc.assert(fc.property(...property), { seed: 1, numRuns: 1000 });
@@ -50,7 +50,7 @@ function mergeOrNull(...texts) {
 }
 
 test("the pages merge as the server does", () => {
-  const cases = JSON.parse(readFileSync(new URL("../../../shared/merge/testdata/cases.json", import.meta.url)));
+  const cases = JSON.parse(readFileSync(new URL("../../../shared/domain/merge/testdata/cases.json", import.meta.url)));
   for (const { name, base, ours, theirs, merged } of cases) {
     expect.soft([mergeOrNull(base, ours, theirs), mergeOrNull(base, theirs, ours)], name).toEqual([merged, merged]);
   }

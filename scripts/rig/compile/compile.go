@@ -10,7 +10,7 @@ import (
 	"strings"
 	"sync"
 
-	"snip/shared/deployment"
+	"snip/shared/host/lambda/deployment"
 )
 
 // Root returns the directory of the checkout.

@@ -8,7 +8,7 @@ import (
 
 	"github.com/go-json-experiment/json"
 
-	"snip/shared/deployment"
+	"snip/shared/host/lambda/deployment"
 )
 
 // notebook answers as AWS might. Its table gives

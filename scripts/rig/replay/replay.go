@@ -11,11 +11,12 @@ import (
 
 	"snip/scripts/rig/compile"
 	"snip/scripts/rig/emulator"
-	"snip/shared/access"
-	"snip/shared/deployment"
-	"snip/shared/region"
-	"snip/shared/settings"
-	"snip/shared/store/dynamo"
+	"snip/shared/domain/access"
+	"snip/shared/domain/settings"
+	"snip/shared/host/lambda/deployment"
+	"snip/shared/service/auth"
+	"snip/shared/storage/kv/dynamo"
+	"snip/shared/storage/region"
 )
 
 const timeout = 2 * time.Minute
@@ -48,7 +49,7 @@ func NewAccount() (a *Account, err error) {
 		a.env = append(a.env, name+"="+value)
 	}
 	records := dynamo.New(emulator.Config(a.server.URL, emulator.Operator), config.Table, timeout)
-	_, a.adminKey, err = access.NewKeys(region.Single(records, nil)).Create(context.Background(), access.AdminUser, access.Admin, time.Now())
+	_, a.adminKey, err = auth.NewKeys(region.Single(records, nil)).Create(context.Background(), auth.AdminUser, access.Admin, time.Now())
 	return a, err
 }
 

@@ -1,0 +1,110 @@
+package apitypes
+
+import (
+	"time"
+
+	"snip/shared/domain/item"
+)
+
+// Me is who a key belongs to, or an anonymous caller.
+type Me struct {
+	User         string `json:"user,omitzero"`
+	Tier         string `json:"tier"`
+	KeyID        string `json:"key_id,omitzero"`
+	LargestPaste int64  `json:"largest_paste"`
+}
+
+// NewKey asks for a key.
+type NewKey struct {
+	User string `json:"user"`
+	Tier string `json:"tier,omitzero"` // standard when empty
+}
+
+// Key describes a key. Only the answer that makes it has the secret.
+type Key struct {
+	ID        string    `json:"id"`
+	Key       string    `json:"key,omitzero"`
+	User      string    `json:"user"`
+	Tier      string    `json:"tier"`
+	CreatedAt time.Time `json:"created_at"`
+}
+
+// Keys is one page of keys.
+type Keys struct {
+	Keys []Key   `json:"keys"`
+	Next *string `json:"next"`
+}
+
+// Block is a domain, with its subdomains, or an address or CIDR range.
+type Block struct {
+	Domain  string `json:"domain,omitzero"`
+	Address string `json:"address,omitzero"`
+}
+
+// Blocks is some entries of the block lists.
+type Blocks struct {
+	Domains   []string `json:"domains"`
+	Addresses []string `json:"addresses"`
+}
+
+// BlockPage is one page of the block lists, domains first.
+type BlockPage struct {
+	Blocks
+	Total int     `json:"total"` // on all pages
+	Next  *string `json:"next"`
+}
+
+// BlockChanges is what came of a list of entries to block or unblock.
+type BlockChanges struct {
+	Changed   int      `json:"changed"`
+	Unchanged int      `json:"unchanged"`
+	Refused   int      `json:"refused"`
+	Reasons   []string `json:"reasons"` // for the first of those refused
+}
+
+// NewReport tells the admins about an item.
+type NewReport struct {
+	ID     string `json:"id"` // the item's id or short URL
+	Reason string `json:"reason"`
+	Key    string `json:"key,omitzero"` // lets the admins read an encrypted paste
+}
+
+// Report is one report of abuse.
+type Report struct {
+	ID        string    `json:"id"`
+	Item      string    `json:"item"`
+	Reason    string    `json:"reason"`
+	CreatedAt time.Time `json:"created_at"`
+	// Only archives have these: the key that the reporter gave, and what tells the item from others that hold its name.
+	Key         string `json:"key,omitzero"`
+	Fingerprint string `json:"fingerprint,omitzero"`
+}
+
+// The states of a reported item.
+const (
+	ReportedLive    = "live"
+	ReportedEnded   = "ended"
+	ReportedUnknown = "unknown"
+)
+
+// OpenReport is a report, with its item as that now is. The fields after State are set only while it is live.
+type OpenReport struct {
+	ID          string    `json:"id"`
+	Item        string    `json:"item"`
+	Reason      string    `json:"reason"`
+	CreatedAt   time.Time `json:"created_at"`
+	Key         string    `json:"key,omitzero"`
+	State       string    `json:"state"`
+	Kind        item.Kind `json:"kind,omitzero"`
+	Owner       string    `json:"owner,omitzero"`
+	ShortURL    string    `json:"short_url,omitzero"` // with the key, if the reporter gave it
+	URL         string    `json:"url,omitzero"`
+	FallbackURL string    `json:"fallback_url,omitzero"`
+	Encrypted   bool      `json:"encrypted,omitzero"`
+}
+
+// Reports is one page of reports, newest first.
+type Reports struct {
+	Reports []OpenReport `json:"reports"`
+	Next    *string      `json:"next"`
+}

@@ -1,0 +1,168 @@
+package apitypes
+
+import (
+	"time"
+
+	"snip/shared/domain/item"
+)
+
+// ArchiveFormat is the newest format of entries that this build knows. Format 2 added pausing.
+const ArchiveFormat = 2
+
+// HeaderArchiveFormat carries a client's ArchiveFormat. Without it, that is 1.
+const HeaderArchiveFormat = "X-Archive-Format"
+
+// ImportLinks asks for rows to be imported.
+type ImportLinks struct {
+	Links  []item.Row `json:"links"`
+	Owner  string     `json:"owner,omitzero"`
+	DryRun bool       `json:"dry_run,omitzero"`
+}
+
+// ImportReport is what came of the rows before NextLine, or of all if that is 0.
+type ImportReport struct {
+	Format     string       `json:"format,omitzero"`
+	Created    int          `json:"created"`
+	Present    int          `json:"present"`
+	Refused    []RefusedRow `json:"refused"`
+	Notes      []string     `json:"notes,omitempty"`
+	NextLine   int          `json:"next_line,omitzero"`
+	RetryAfter int          `json:"retry_after,omitzero"` // in seconds
+}
+
+// RefusedRow says why a row was not imported.
+type RefusedRow struct {
+	Line   int    `json:"line"`
+	Reason string `json:"reason"`
+}
+
+// ExportedLinks is one page of a user's links.
+type ExportedLinks struct {
+	BaseURL string     `json:"base_url"`
+	Links   []item.Row `json:"links"`
+	Next    *string    `json:"next"`
+}
+
+// ArchivePage is one page of everything that a server holds.
+type ArchivePage struct {
+	Entries []Entry `json:"entries"`
+	Format  int     `json:"format,omitzero"`  // the newest that both ends know; 1 if absent
+	Pending int     `json:"pending,omitzero"` // pastes left out because their upload is not ready
+	Limited int     `json:"limited,omitzero"` // items that a backup leaves out because their views are limited
+	Next    *string `json:"next"`
+}
+
+// MaxEntries is the most entries that one request restores.
+const MaxEntries = 200
+
+// RestoreEntries asks for a part of an archive to be restored.
+type RestoreEntries struct {
+	Entries []Entry `json:"entries"`
+}
+
+// RestoreReport is what came of the items among some entries.
+type RestoreReport struct {
+	Created int           `json:"created"`
+	Present int           `json:"present"`
+	Ended   int           `json:"ended"`
+	Refused []RefusedItem `json:"refused"`
+	// Awaited is the pastes whose revision must be sent as an upload, after which its entry is sent again.
+	Awaited []string `json:"awaited,omitempty"`
+	// Paused is the items that a restore has paused, and that are paused still.
+	Paused []string `json:"paused,omitempty"`
+	Format int      `json:"format,omitzero"` // the newest that the server knows; 1 if absent
+}
+
+// RefusedItem says why an item was not restored.
+type RefusedItem struct {
+	ID     string `json:"id"`
+	Reason string `json:"reason"`
+}
+
+// Entry is one thing that a server holds. It and the types below are also the format of archives:
+// a change to them that an older snip must not overlook raises ArchiveFormat, and shows in Format.
+type Entry struct {
+	Counter *SavedCounter `json:"counter,omitzero"`
+	Blocks  *Blocks       `json:"blocks,omitzero"`
+	Key     *SavedKey     `json:"key,omitzero"`
+	Report  *Report       `json:"report,omitzero"`
+
+	Item      *SavedItem     `json:"item,omitzero"`
+	Visits    *Visits        `json:"visits,omitzero"`
+	Revision  *SavedRevision `json:"revision,omitzero"`
+	Withdrawn bool           `json:"withdrawn,omitzero"`
+	// RestorePaused is set in a backup, for an item whose limited views may have been spent since.
+	RestorePaused bool `json:"restore_paused,omitzero"`
+}
+
+// Format returns the oldest format that holds all of the entry's restrictions.
+func (e *Entry) Format() int {
+	if e.RestorePaused || e.Item != nil && e.Item.Paused {
+		return 2
+	}
+	return 1
+}
+
+// SavedCounter is the state of one region's link ids.
+type SavedCounter struct {
+	Region  int       `json:"region"`
+	Key     []byte    `json:"key"`
+	Next    uint64    `json:"next"`
+	BeganAt time.Time `json:"began_at"`
+}
+
+// SavedKey is an API key, without its secret.
+type SavedKey struct {
+	ID        string    `json:"id"`
+	Hash      string    `json:"hash"`
+	User      string    `json:"user"`
+	Tier      string    `json:"tier"`
+	CreatedAt time.Time `json:"created_at"`
+}
+
+// SavedItem is all of an item that does not depend on its host. Its fields are named as item.Item's are.
+type SavedItem struct {
+	ID        string    `json:"id"`
+	Alias     bool      `json:"is_alias,omitzero"`
+	Kind      item.Kind `json:"kind"`
+	Created   time.Time `json:"created_at,omitzero"`
+	Revision  int       `json:"revision,omitzero"`
+	Owner     string    `json:"owner,omitzero"`
+	TokenHash []byte    `json:"token_hash,omitempty"`
+	Retired   bool      `json:"is_claim,omitzero"`
+
+	Expires      time.Time `json:"expires_at,omitzero"`
+	Starts       time.Time `json:"starts,omitzero"`
+	Paused       bool      `json:"paused,omitzero"`
+	MaxViews     int       `json:"max_views,omitzero"`
+	Views        int       `json:"views_spent,omitzero"`
+	PasswordHash string    `json:"password_hash,omitzero"`
+	Private      bool      `json:"private,omitzero"`
+	Readers      []string  `json:"readers,omitempty"`
+	Editors      []string  `json:"editors,omitempty"`
+	Title        string    `json:"title,omitzero"`
+	Tags         []string  `json:"tags,omitempty"`
+
+	URL          string `json:"url,omitzero"`
+	Reuse        bool   `json:"reuse,omitzero"`
+	Permanent    bool   `json:"permanent,omitzero"`
+	ForwardQuery bool   `json:"forward_query,omitzero"`
+	FallbackURL  string `json:"fallback_url,omitzero"`
+
+	Name           string `json:"name,omitzero"`
+	Language       string `json:"language,omitzero"`
+	Encrypted      bool   `json:"encrypted,omitzero"`
+	LargestEarlier int64  `json:"largest_earlier,omitzero"`
+}
+
+// SavedRevision is one content of a paste.
+type SavedRevision struct {
+	Number    int       `json:"number"`
+	CreatedAt time.Time `json:"created_at"`
+	Size      int64     `json:"size"`
+	SHA256    string    `json:"sha256"`
+	Data      []byte    `json:"data,omitempty"` // never for more than item.MaxTextBytes
+}
+
+// IsLarge reports whether the entry is of a revision whose bytes travel apart from it.
+func (e *Entry) IsLarge() bool { return e.Revision != nil && e.Revision.Size > item.MaxTextBytes }

@@ -1,0 +1,119 @@
+package cdnlog
+
+import (
+	"compress/gzip"
+	"context"
+	"errors"
+	"fmt"
+	"io"
+	"time"
+
+	"golang.org/x/sync/errgroup"
+
+	"snip/shared/domain/fault"
+	"snip/shared/service/visits"
+	"snip/shared/storage/blob"
+	"snip/shared/storage/catalog"
+)
+
+const (
+	// chunkSize bounds memory. Markers are named for chunks, so it is part of the stored format.
+	chunkSize = 100_000
+	lookups   = 32 // at once
+)
+
+// Bucket is where logs are delivered.
+type Bucket interface {
+	Open(ctx context.Context, name string, offset int64) (io.ReadCloser, error)
+	DeleteObject(ctx context.Context, name string) error
+}
+
+// Counter adds logs to a tally.
+type Counter struct {
+	Catalog *catalog.Catalog
+	Tally   *visits.Tally
+}
+
+// Count adds the visits in one log, and then deletes it, since it holds pastes' ids.
+// However often it is called for that log, and wherever it fails, each visit counts once.
+func (c Counter) Count(ctx context.Context, bucket Bucket, name string) error {
+	object, err := bucket.Open(ctx, name, 0)
+	if errors.Is(err, blob.ErrNotFound) {
+		return nil // an earlier delivery of its event has seen to it
+	}
+	if err != nil {
+		return err
+	}
+	defer object.Close()
+	if err := c.countAll(ctx, object, name); err != nil {
+		return fmt.Errorf("count %s: %w", name, err)
+	}
+	return bucket.DeleteObject(ctx, name)
+}
+
+func (c Counter) countAll(ctx context.Context, object io.Reader, name string) error {
+	log, err := gzip.NewReader(object)
+	if errors.Is(err, io.EOF) {
+		return nil // an empty object, such as marks a folder
+	}
+	if err != nil {
+		return err
+	}
+	var chunk []sighting
+	chunks := 0
+	commit := func() error {
+		chunks++
+		return c.countChunk(ctx, chunk, fmt.Sprint(name, "#", chunks))
+	}
+	for l, err := range lines(log) {
+		if err != nil {
+			return err
+		}
+		if s, ok := l.sighting(); ok {
+			chunk = append(chunk, s)
+		}
+		if len(chunk) == chunkSize {
+			if err := commit(); err != nil {
+				return err
+			}
+			chunk = chunk[:0]
+		}
+	}
+	return commit()
+}
+
+func (c Counter) countChunk(ctx context.Context, chunk []sighting, name string) error {
+	now := time.Now()
+	items, err := c.find(ctx, chunk, now)
+	if err != nil {
+		return err
+	}
+	var batch visits.Batch
+	for _, s := range chunk {
+		if e := items[s.name]; e.Item != nil && s.visited(e.Item) {
+			batch.Add(*e, s.visitor, s.at)
+		}
+	}
+	return c.Tally.Commit(ctx, &batch, name, now)
+}
+
+// find looks up each name once. An entry is empty where no item has the name.
+func (c Counter) find(ctx context.Context, chunk []sighting, now time.Time) (map[string]*catalog.Entry, error) {
+	items := map[string]*catalog.Entry{}
+	group, ctx := errgroup.WithContext(ctx)
+	group.SetLimit(lookups)
+	for _, s := range chunk {
+		if items[s.name] != nil {
+			continue
+		}
+		found := new(catalog.Entry)
+		items[s.name] = found
+		group.Go(func() (err error) {
+			if *found, err = c.Catalog.FindAtHome(ctx, s.name, now); fault.Is(err, fault.NotFound) {
+				return nil
+			}
+			return err
+		})
+	}
+	return items, group.Wait()
+}

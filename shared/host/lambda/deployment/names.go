@@ -1,0 +1,76 @@
+package deployment
+
+import "snip/shared/http/route"
+
+// The functions that no route leads to. Like the others, each is built from functions/<name>.
+const (
+	Metadata route.Function = "metadata" // SQS: S3's "Object Created" under blob.UploadPrefix, by way of EventBridge
+	Sweep    route.Function = "sweep"    // an EventBridge schedule
+	Tally    route.Function = "tally"    // SQS: "Object Created" in the log bucket, by way of EventBridge
+)
+
+// Functions returns every function of the stack.
+func Functions() []route.Function {
+	return []route.Function{
+		route.Create, route.Resolve, route.View, route.Delete, route.Upload, route.Manage,
+		Metadata, Sweep, Tally,
+	}
+}
+
+// Attributes of the table, which has no index. Their names are short because they are billed.
+const (
+	AttrPartition = "pk"  // string; the partition key
+	AttrSort      = "sk"  // string; the sort key
+	AttrValue     = "v"   // binary
+	AttrVersion   = "n"   // number
+	AttrReclaim   = "ttl" // number; the time-to-live attribute
+)
+
+// HeaderOriginSecret is the custom origin header that carries Config.OriginSecret.
+const HeaderOriginSecret = "x-snip-origin"
+
+// Headers in which the viewer-request function passes what the gateway would alter.
+// It overwrites or removes each of them on every request. Behind a CDN, functions
+// read the path and the query from these alone.
+const (
+	HeaderRawPath  = "x-snip-path"  // the path as the viewer sent it
+	HeaderRawQuery = "x-snip-query" // "?" and then the query as the viewer sent it, which may be empty
+	// HeaderContentType is the viewer's Content-Type, on requests where
+	// that header itself has been replaced with BinaryContentType.
+	HeaderContentType = "x-snip-content-type"
+)
+
+// BinaryContentType makes the gateway pass a body in base64, which loses nothing.
+const BinaryContentType = "application/octet-stream"
+
+// HeaderViewerAddress is added by CloudFront. Unlike X-Forwarded-For, a viewer cannot forge it.
+// A viewer's country is taken from the logs.
+const HeaderViewerAddress = "CloudFront-Viewer-Address"
+
+// LogFormat is the output format of CloudFront's standard logs (v2): gzipped, one object a line.
+const LogFormat = "json"
+
+// LogFields returns the fields that tally reads. None holds an address or a query.
+func LogFields() []string {
+	return []string{"timestamp(ms)", "cs-protocol", "cs-method", "cs-uri-stem", "sc-status", "cs(Referer)", "cs(User-Agent)", "c-country"}
+}
+
+// Functions write metrics in CloudWatch's embedded format, with two dimensions.
+const (
+	MetricNamespace = "snip"
+	MetricDimension = "Function" // the route.Function
+	MetricService   = "Service"  // Config.Table, which tells apart two services in one account
+)
+
+// Metrics of the functions behind the gateway.
+const (
+	MetricLatency      = "Latency"      // milliseconds, once for each request
+	MetricServerErrors = "ServerErrors" // 1 for an answer of 500 or above, otherwise 0
+	MetricRateLimited  = "RateLimited"  // 1 for a 429, otherwise 0
+)
+
+// Metrics of the jobs.
+const (
+	MetricFailedMessages = "FailedMessages" // of a batch; they go back to the queue
+	MetricSweepsFinished = "SweepsFinished" // 1 when a sweep has left nothing due, otherwise 0
+)

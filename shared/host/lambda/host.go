@@ -1,0 +1,91 @@
+// Package lambda runs snip's handlers and jobs as Lambda functions.
+// Every function links it, so it leaves S3 and the rules to the packages beside it.
+package lambda
+
+import (
+	"cmp"
+	"context"
+	"io"
+	"log/slog"
+	"os"
+	"time"
+
+	"github.com/aws/aws-lambda-go/lambdacontext"
+	"github.com/aws/aws-sdk-go-v2/aws"
+
+	"snip/shared/host/lambda/deployment"
+	"snip/shared/http/route"
+	"snip/shared/storage/blob"
+	"snip/shared/storage/catalog"
+	"snip/shared/storage/kv/dynamo"
+	"snip/shared/storage/region"
+)
+
+// lastWords is kept back from an invocation's time, in which to log and answer.
+const lastWords = time.Second
+
+// Host is one function's view of the stack.
+type Host struct {
+	deployment.Config
+	function route.Function
+	getenv   func(string) string
+	log      *slog.Logger
+}
+
+// Start returns the host in this process's environment, or exits.
+func Start(function route.Function) *Host {
+	h, err := New(function, os.Getenv, os.Stdout)
+	slog.SetDefault(h.log)
+	if err != nil {
+		slog.Error("the function cannot start", "error", err)
+		os.Exit(1)
+	}
+	return h
+}
+
+// New returns the host in the given environment. It calls nothing.
+func New(function route.Function, getenv func(string) string, log io.Writer) (*Host, error) {
+	config, err := deployment.Read(getenv)
+	return &Host{config, function, getenv, slog.New(slog.NewJSONHandler(log, nil))}, err
+}
+
+// AWS returns the settings of a client in one region. Lambda puts the role's credentials
+// in the environment, so the SDK's search for them would only slow the start.
+func (h *Host) AWS(in deployment.Region) aws.Config {
+	config := aws.Config{Region: in.Name, Credentials: aws.CredentialsProviderFunc(func(context.Context) (aws.Credentials, error) {
+		return aws.Credentials{
+			AccessKeyID: h.getenv("AWS_ACCESS_KEY_ID"), SecretAccessKey: h.getenv("AWS_SECRET_ACCESS_KEY"), SessionToken: h.getenv("AWS_SESSION_TOKEN"),
+		}, nil
+	})}
+	if emulator := h.getenv("AWS_ENDPOINT_URL"); emulator != "" {
+		config.BaseEndpoint = &emulator
+	}
+	return config
+}
+
+// Stores returns every region's stores. blobs is nil in a function that never touches bytes.
+func (h *Host) Stores(blobs func(deployment.Region) blob.Store) *region.Set {
+	regions := make([]*region.Region, len(h.Regions))
+	for i, r := range h.Regions {
+		regions[i] = &region.Region{Digit: r.Digit, Store: dynamo.New(h.AWS(r), h.Table, h.Patience)}
+		if blobs != nil {
+			regions[i].Blobs = blobs(r)
+		}
+	}
+	return region.NewSet(h.Local.Digit, regions...)
+}
+
+// Tuning returns how this stack keeps its items.
+func (h *Host) Tuning() catalog.Tuning { return catalog.Lambda(len(h.Regions)) }
+
+// invocation puts Lambda's request id on every line of the log, which it can because a
+// process has one invocation at a time. Its context ends before Lambda would end the process.
+func (h *Host) invocation(ctx context.Context) (_ context.Context, id string, done context.CancelFunc) {
+	if lambda, ok := lambdacontext.FromContext(ctx); ok {
+		id = lambda.AwsRequestID
+	}
+	slog.SetDefault(h.log.With("requestId", id))
+	deadline, _ := ctx.Deadline()
+	ctx, done = context.WithDeadline(ctx, cmp.Or(deadline, time.Now().Add(time.Hour)).Add(-lastWords))
+	return ctx, id, done
+}

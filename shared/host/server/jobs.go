@@ -1,0 +1,60 @@
+package server
+
+import (
+	"context"
+	"errors"
+	"log/slog"
+	"sync"
+	"time"
+
+	"snip/shared/service"
+	"snip/shared/service/visits"
+)
+
+// startJobs runs what queues and a schedule run on AWS, until stop is called.
+func (s *Server) startJobs(ctx context.Context) (stop func()) {
+	ctx, cancel := context.WithCancel(ctx)
+	var jobs sync.WaitGroup
+	jobs.Go(func() { repeat(ctx, "sweep", service.SweepEvery, s.Sweep) })
+	jobs.Go(func() { repeat(ctx, "flush visits", visits.Every, s.flushVisits) })
+	jobs.Go(func() { repeat(ctx, "fold visits", visits.Every, s.Service.Tally.Fold) })
+	for range inspectors {
+		jobs.Go(func() { s.inspector.work(ctx, s.Service) })
+	}
+	return func() {
+		cancel()
+		jobs.Wait()
+	}
+}
+
+// repeat runs a job at once, and then at each interval.
+func repeat(ctx context.Context, name string, every time.Duration, job func(context.Context) error) {
+	ticker := time.NewTicker(every)
+	defer ticker.Stop()
+	for {
+		if err := job(ctx); err != nil && ctx.Err() == nil {
+			slog.Error("a job failed, and will run again", "job", name, "error", err)
+		}
+		select {
+		case <-ticker.C:
+		case <-ctx.Done():
+			return
+		}
+	}
+}
+
+// Sweep erases what has ended, and takes it off the disk.
+func (s *Server) Sweep(ctx context.Context) error {
+	_, err := s.Service.Sweep(ctx)
+	if err = errors.Join(err, s.data.Reclaim(ctx, s.Service.Now())); err == nil {
+		s.metrics.swept()
+	}
+	return err
+}
+
+// SettleVisits runs the jobs for visits now, unless they are putting off their work for the load.
+func (s *Server) SettleVisits(ctx context.Context) error {
+	return errors.Join(s.flushVisits(ctx), s.Service.Tally.Settle(ctx))
+}
+
+func (s *Server) flushVisits(ctx context.Context) error { return s.counter.Flush(ctx, s.Service.Now()) }

@@ -1,0 +1,188 @@
+package server
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"io"
+	"log/slog"
+	"net"
+	"net/http"
+	"sync"
+	"time"
+
+	"snip/shared/budget"
+	"snip/shared/domain/access"
+	"snip/shared/host/server/datadir"
+	"snip/shared/http/httpx"
+	"snip/shared/service"
+	"snip/shared/service/auth"
+	"snip/shared/service/visits"
+	"snip/shared/storage/catalog"
+	"snip/shared/storage/region"
+)
+
+const (
+	// drainTime is how long the requests under way may take to finish once the server is told to stop.
+	drainTime = 25 * time.Second
+	// closingTime is how long those that began since then may take, while no more are accepted.
+	closingTime = 500 * time.Millisecond
+)
+
+// Server is an open data directory and a listening socket.
+type Server struct {
+	URL        string // the base URL
+	MetricsURL string // empty when there is no such listener
+	Service    *service.Service
+	// FirstKey is the admin key that this start made, if the data directory had no key and none was given.
+	FirstKey string
+
+	data      *datadir.Dir
+	mux       *httpx.Mux
+	counter   *visits.Counter
+	inspector *inspector
+	metrics   *metrics
+	conns     *connections
+	endpoints []endpoint
+}
+
+type endpoint struct {
+	*http.Server
+	listener net.Listener
+}
+
+// Run serves until ctx ends, and then drains. It prints the first admin key to stdout, and logs to stderr.
+func Run(ctx context.Context, c Config, stdout, stderr io.Writer) error {
+	slog.SetDefault(slog.New(slog.NewJSONHandler(stderr, nil)))
+	go tuneCollector(ctx)
+	s, err := Open(ctx, c, time.Now)
+	if err != nil {
+		return err
+	}
+	if s.FirstKey != "" {
+		// Should this fail, snip keys recover makes another.
+		_, _ = fmt.Fprintf(stdout, "Admin key, shown only this once: %s\n", s.FirstKey)
+	}
+	slog.Info("serving", "url", s.URL, "listen", s.endpoints[0].listener.Addr().String(), "metrics", s.MetricsURL, "data", c.Data)
+	return s.Serve(ctx)
+}
+
+// Open listens and opens the data directory. The caller must then call Serve.
+func Open(ctx context.Context, c Config, now func() time.Time) (_ *Server, err error) {
+	proxies, err := c.check()
+	if err != nil {
+		return nil, err
+	}
+	trust := proxyTrust{proxies, http.CanonicalHeaderKey(c.CountryHeader), new(sync.Once)}
+	s := &Server{metrics: newMetrics(), conns: newConnections(trust, budget.New(int64(c.RequestMemory), int64(c.RequestMemory)/4))}
+	defer func() {
+		if err != nil {
+			err = errors.Join(err, s.close())
+		}
+	}()
+	public, err := s.listen(c.Listen)
+	if err != nil {
+		return nil, err
+	}
+	s.URL = c.baseURL(public.listener.Addr())
+	c.BaseURL = s.URL
+	if s.data, err = datadir.Open(datadir.Config{Dir: c.Data, KeyFile: c.KeyFile, BaseURL: s.URL}); err != nil {
+		return nil, err
+	}
+	if err := s.data.Claim(); err != nil {
+		return nil, err
+	}
+
+	s.inspector = newInspector()
+	s.Service = service.New(service.Config{
+		Settings: c.Settings, Regions: region.Single(s.data.Records, s.data.Blobs), Tuning: catalog.Embedded,
+		Now: now, Uploaded: s.inspector.notify, CheckSpace: s.data.CheckSpace,
+	})
+	s.counter = visits.NewCounter(s.Service.Tally)
+	public.Handler = s.handler(trust, now)
+	if c.MetricsListen != "" {
+		private, err := s.listen(c.MetricsListen)
+		if err != nil {
+			return nil, err
+		}
+		s.MetricsURL = "http://" + private.listener.Addr().String() + "/metrics"
+		private.Handler, public.Handler = s.conns.serve(s.metrics), s.metrics.measure(public.Handler)
+	}
+	public.Handler = s.conns.serve(public.Handler)
+	return s, s.ensureAdminKey(ctx, c.AdminKey)
+}
+
+func (s *Server) listen(address string) (endpoint, error) {
+	listener, err := net.Listen("tcp", address)
+	if err != nil {
+		return endpoint{}, err
+	}
+	e := endpoint{listener: connListener{listener, s.conns}, Server: &http.Server{
+		ReadHeaderTimeout: 10 * time.Second,
+		IdleTimeout:       2 * time.Minute,
+		MaxHeaderBytes:    32 << 10,
+		ErrorLog:          serverLog(),
+		ConnContext:       s.conns.newContext,
+		ConnState:         s.conns.noteState,
+	}}
+	s.endpoints = append(s.endpoints, e)
+	return e, nil
+}
+
+func (s *Server) ensureAdminKey(ctx context.Context, chosen string) error {
+	keys, now := s.Service.Keys, s.Service.Now()
+	if chosen != "" {
+		return keys.Choose(ctx, chosen, now)
+	}
+	existing, _, err := keys.List(ctx, "", 1)
+	if err == nil && len(existing) == 0 {
+		_, s.FirstKey, err = keys.Create(ctx, auth.AdminUser, access.Admin, now)
+	}
+	return err
+}
+
+// Serve answers requests and runs the jobs until ctx ends. Then it lets requests
+// finish, stores the last visits, and closes the data directory.
+func (s *Server) Serve(ctx context.Context) error {
+	stopJobs := s.startJobs(context.WithoutCancel(ctx))
+	failed := make(chan error, len(s.endpoints))
+	for _, e := range s.endpoints {
+		go func() { failed <- e.Serve(e.listener) }()
+	}
+	var err error
+	select {
+	case err = <-failed:
+	case <-ctx.Done():
+	}
+
+	ctx = context.WithoutCancel(ctx)
+	s.drain(ctx)
+	stopJobs()
+	return errors.Join(err, s.flushVisits(ctx), s.close())
+}
+
+// drain goes on accepting while the requests under way finish. No other
+// server can have the data until then, so to stop sooner would only turn visitors away.
+func (s *Server) drain(ctx context.Context) {
+	underWay := s.conns.underWay()
+	slog.Info("stopping", "requests", len(underWay))
+	if !awaitAll(underWay, drainTime) {
+		slog.Warn("requests were still running when the time to drain ran out")
+	}
+	ctx, cancel := context.WithTimeout(ctx, closingTime)
+	defer cancel()
+	for _, e := range s.endpoints {
+		_ = e.Shutdown(ctx) // close cuts off what is left
+	}
+}
+
+func (s *Server) close() error {
+	for _, e := range s.endpoints {
+		// Either may be closed already, and neither holds anything to lose.
+		_, _ = e.Close(), e.listener.Close()
+	}
+	if s.data == nil {
+		return nil
+	}
+	return s.data.Close()
+}

@@ -1,0 +1,59 @@
+package api
+
+import (
+	"net/http"
+
+	"snip/shared/domain/access"
+	"snip/shared/format/apitypes"
+	"snip/shared/http/httpx"
+	"snip/shared/service/auth"
+)
+
+func (a api) whoAmI(w http.ResponseWriter, _ *http.Request, caller access.Caller) error {
+	return httpx.WriteJSON(w, http.StatusOK, apitypes.Me{
+		User: caller.User, Tier: string(caller.Tier), KeyID: caller.KeyID, LargestPaste: a.service.LargestPaste(caller),
+	})
+}
+
+// readAsAdmin refuses anyone else before it reads their body.
+func readAsAdmin[T any](r *http.Request, caller access.Caller) (in T, err error) {
+	if err = caller.NeedAdmin(); err == nil {
+		err = httpx.ReadJSON(r, &in)
+	}
+	return in, err
+}
+
+func (a api) createKey(w http.ResponseWriter, r *http.Request, caller access.Caller) error {
+	in, err := readAsAdmin[apitypes.NewKey](r, caller)
+	if err != nil {
+		return err
+	}
+	key, secret, err := a.service.CreateKey(r.Context(), caller, in.User, access.Tier(in.Tier))
+	if err != nil {
+		return err
+	}
+	out := describeKey(key)
+	out.Key = secret
+	return httpx.WriteJSON(w, http.StatusCreated, out)
+}
+
+func (a api) listKeys(w http.ResponseWriter, r *http.Request, caller access.Caller) error {
+	page, err := pageOf(r)
+	if err != nil {
+		return err
+	}
+	keys, next, err := a.service.ListKeys(r.Context(), caller, page)
+	if err != nil {
+		return err
+	}
+	return httpx.WriteJSON(w, http.StatusOK, apitypes.Keys{Keys: DescribeAll(keys, describeKey), Next: nextPage(next)})
+}
+
+func (a api) revokeKey(w http.ResponseWriter, r *http.Request, caller access.Caller) error {
+	id := r.PathValue("key")
+	return answerDeleted(w, id, a.service.RevokeKey(r.Context(), caller, id))
+}
+
+func describeKey(k auth.Key) apitypes.Key {
+	return apitypes.Key{ID: k.ID, User: k.User, Tier: string(k.Tier), CreatedAt: k.Created}
+}

@@ -1,0 +1,68 @@
+package api
+
+import (
+	"context"
+	"net/http"
+	"net/netip"
+
+	"snip/shared/domain/access"
+	"snip/shared/domain/fault"
+	"snip/shared/format/apitypes"
+	"snip/shared/http/httpx"
+	"snip/shared/service"
+)
+
+func (a api) addBlock(w http.ResponseWriter, r *http.Request, caller access.Caller) error {
+	block, err := readAsAdmin[apitypes.Block](r, caller)
+	switch {
+	case err != nil:
+	case (block.Domain == "") == (block.Address == ""):
+		err = fault.New(fault.Invalid, "give either a domain or an address")
+	case block.Domain != "":
+		block.Domain, err = a.service.BlockDomain(r.Context(), caller, block.Domain)
+	default:
+		block.Address, err = a.service.BlockAddress(r.Context(), caller, block.Address)
+	}
+	if err != nil {
+		return err
+	}
+	return httpx.WriteJSON(w, http.StatusCreated, block)
+}
+
+// changeBlocks serves a route whose body is the text of a list.
+func changeBlocks(change func(context.Context, access.Caller, string) (service.BlockChanges, error)) httpx.CallerHandler {
+	return func(w http.ResponseWriter, r *http.Request, caller access.Caller) error {
+		if err := caller.NeedAdmin(); err != nil {
+			return err
+		}
+		list, err := httpx.ReadBody(r)
+		if err != nil {
+			return err
+		}
+		changes, err := change(r.Context(), caller, string(list))
+		if err != nil {
+			return err
+		}
+		return httpx.WriteJSON(w, http.StatusOK, apitypes.BlockChanges(changes))
+	}
+}
+
+func (a api) listBlocks(w http.ResponseWriter, r *http.Request, caller access.Caller) error {
+	page, err := pageOf(r)
+	if err != nil {
+		return err
+	}
+	found, err := a.service.ListBlocks(r.Context(), caller, r.URL.Query().Get("q"), page)
+	if err != nil {
+		return err
+	}
+	return httpx.WriteJSON(w, http.StatusOK, apitypes.BlockPage{
+		Blocks: apitypes.Blocks{Domains: found.Domains, Addresses: DescribeAll(found.Addresses, netip.Prefix.String)},
+		Total:  found.Total, Next: nextPage(found.Next),
+	})
+}
+
+func (a api) removeBlock(w http.ResponseWriter, r *http.Request, caller access.Caller) error {
+	entry := r.PathValue("entry")
+	return answerDeleted(w, entry, a.service.Unblock(r.Context(), caller, entry))
+}

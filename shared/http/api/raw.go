@@ -1,0 +1,95 @@
+package api
+
+import (
+	"bytes"
+	"io"
+	"mime"
+	"net/http"
+	"strings"
+
+	"snip/shared/domain/access"
+	"snip/shared/domain/fault"
+	"snip/shared/domain/item"
+	"snip/shared/format/apitypes"
+	"snip/shared/http/httpx"
+	"snip/shared/service"
+)
+
+// formProbeBytes is how much of a urlencoded body is searched for a field that was meant for a form.
+const formProbeBytes = 4 << 10
+
+func (a api) putRaw(w http.ResponseWriter, r *http.Request, caller access.Caller) error {
+	// A PUT to a deeper path is a mistaken API call, and must not publish its body.
+	if strings.Count(r.URL.EscapedPath(), "/") > 1 {
+		return httpx.ErrNoRoute
+	}
+	draft, err := draftOf(r, new(item.Options))
+	if err != nil {
+		return err
+	}
+	nameByDefault(draft.Options, r.PathValue("name"))
+	draft.Body, draft.Size = httpx.Body(r.Body), r.ContentLength
+	created, err := a.service.CreatePaste(r.Context(), caller, draft)
+	return a.answerRaw(w, created, err)
+}
+
+func (a api) postRaw(w http.ResponseWriter, r *http.Request, caller access.Caller) error {
+	if err := a.service.MayCreate(caller); err != nil {
+		return err
+	}
+	draft, err := draftOf(r, new(item.Options))
+	if err != nil {
+		return err
+	}
+	draft.Body, draft.Size = httpx.Body(r.Body), r.ContentLength
+	switch mediaType, _, _ := mime.ParseMediaType(r.Header.Get("Content-Type")); mediaType {
+	case "multipart/form-data":
+		return a.postForm(w, r, caller, draft)
+	case "application/x-www-form-urlencoded": // what curl calls any body
+		if draft.Body, err = refuseMistakenForm(draft.Body); err != nil {
+			return err
+		}
+	}
+	created, err := a.service.CreatePaste(r.Context(), caller, draft)
+	return a.answerRaw(w, created, err)
+}
+
+// refuseMistakenForm catches curl -d where -F was meant, which would publish the options along with the text.
+func refuseMistakenForm(body io.Reader) (io.Reader, error) {
+	head, err := io.ReadAll(io.LimitReader(body, formProbeBytes))
+	if err != nil {
+		return nil, err
+	}
+	if line := bytes.TrimRight(head, "\r\n"); !bytes.ContainsAny(line, "\r\n") {
+		for pair := range bytes.SplitSeq(line, []byte("&")) {
+			switch name, _, isField := bytes.Cut(pair, []byte("=")); string(name) {
+			case "content", "url", "sprunge":
+				if isField {
+					return nil, fault.New(fault.Invalid, "this looks like a form with the field %s", name).WithHint("send forms with curl -F, or these very bytes with curl -T")
+				}
+			}
+		}
+	}
+	return io.MultiReader(bytes.NewReader(head), body), nil
+}
+
+func nameByDefault(o *item.Options, name string) {
+	if !o.Name.Given && name != "" && name != "-" { // curl's name for standard input
+		o.Name = item.Set(name)
+	}
+}
+
+func (a api) answerRaw(w http.ResponseWriter, created service.Created, err error) error {
+	if err != nil {
+		return err
+	}
+	if created.Token != "" {
+		w.Header().Set(apitypes.HeaderToken, created.Token)
+	}
+	shortURL := created.Item.ShortURL(a.service.Settings.BaseURL)
+	w.Header().Set("Location", shortURL)
+	if created.Item.Kind == item.Paste {
+		w.Header().Set("X-Url-Delete", transferDeleteURL(a.service.Settings.BaseURL, created))
+	}
+	return httpx.WriteText(w, createdStatus(created), shortURL+"\n")
+}

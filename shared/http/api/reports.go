@@ -1,0 +1,61 @@
+package api
+
+import (
+	"net/http"
+
+	"snip/shared/domain/access"
+	"snip/shared/format/apitypes"
+	"snip/shared/http/httpx"
+	"snip/shared/service"
+)
+
+func (a api) createReport(w http.ResponseWriter, r *http.Request, caller access.Caller) error {
+	var in apitypes.NewReport
+	if err := httpx.ReadJSON(r, &in); err != nil {
+		return err
+	}
+	report, err := a.service.Report(r.Context(), caller, service.NewReport{
+		Item: in.ID, Reason: in.Reason, Key: in.Key, IdempotencyKey: r.Header.Get(apitypes.HeaderIdempotency),
+	})
+	if err != nil {
+		return err
+	}
+	return httpx.WriteJSON(w, http.StatusCreated, apitypes.Report{ID: report.ID, Item: report.Item, Reason: report.Reason, CreatedAt: report.Created})
+}
+
+func (a api) listReports(w http.ResponseWriter, r *http.Request, caller access.Caller) error {
+	page, err := pageOf(r)
+	if err != nil {
+		return err
+	}
+	reports, next, err := a.service.ListReports(r.Context(), caller, page)
+	if err != nil {
+		return err
+	}
+	return httpx.WriteJSON(w, http.StatusOK, apitypes.Reports{Reports: DescribeAll(reports, a.describeOpenReport), Next: nextPage(next)})
+}
+
+func (a api) dismissReport(w http.ResponseWriter, r *http.Request, caller access.Caller) error {
+	id := r.PathValue("report")
+	return answerDeleted(w, id, a.service.DismissReport(r.Context(), caller, id))
+}
+
+func (a api) takeDown(w http.ResponseWriter, r *http.Request, caller access.Caller) error {
+	id, err := a.service.TakeDown(r.Context(), caller, r.PathValue("report"))
+	return answerDeleted(w, id, err)
+}
+
+func (a api) describeOpenReport(r service.OpenReport) apitypes.OpenReport {
+	out := apitypes.OpenReport{ID: r.ID, Item: r.Item, Reason: r.Reason, CreatedAt: r.Created, Key: r.Key, State: apitypes.ReportedUnknown}
+	switch it := r.Live; {
+	case r.Ended:
+		out.State = apitypes.ReportedEnded
+	case it != nil:
+		out.State, out.Kind, out.Owner, out.Encrypted = apitypes.ReportedLive, it.Kind, it.Owner, it.Encrypted
+		out.URL, out.FallbackURL = it.URL, it.FallbackURL
+		if out.ShortURL = it.ShortURL(a.service.Settings.BaseURL); r.Key != "" {
+			out.ShortURL += "#" + r.Key
+		}
+	}
+	return out
+}

@@ -1,0 +1,55 @@
+package api
+
+import (
+	"net/http"
+
+	"snip/shared/domain/access"
+	"snip/shared/domain/item"
+	"snip/shared/format/apitypes"
+	"snip/shared/http/httpx"
+	"snip/shared/service"
+)
+
+func (a api) beginUpload(w http.ResponseWriter, r *http.Request, caller access.Caller) error {
+	draft, err := a.jsonDraft(r, caller)
+	if err != nil {
+		return err
+	}
+	created, parts, err := a.service.BeginUpload(r.Context(), caller, draft)
+	if err != nil {
+		return err
+	}
+	out := a.describeUpload(created.Item, parts)
+	out.Token = created.Token
+	return httpx.WriteJSON(w, http.StatusCreated, out)
+}
+
+func (a api) resumeUpload(w http.ResponseWriter, r *http.Request, caller access.Caller) error {
+	it, parts, err := a.service.ResumeUpload(r.Context(), caller, r.PathValue("id"))
+	if err != nil {
+		return err
+	}
+	return httpx.WriteJSON(w, http.StatusOK, a.describeUpload(it, parts))
+}
+
+func (a api) completeUpload(w http.ResponseWriter, r *http.Request, caller access.Caller) error {
+	it, err := a.service.CompleteUpload(r.Context(), caller, r.PathValue("id"))
+	if err != nil {
+		return err
+	}
+	status := http.StatusOK
+	if it.Upload != nil {
+		status = http.StatusAccepted
+	}
+	return httpx.WriteJSON(w, status, a.describe(it, true))
+}
+
+func (a api) describeUpload(it *item.Item, parts []service.Part) apitypes.Upload {
+	out := apitypes.Upload{Item: a.describe(it, true), Parts: DescribeAll(parts, func(p service.Part) apitypes.Part {
+		return apitypes.Part{Number: p.Number, URL: p.URL, Headers: p.Headers}
+	})}
+	if it.Upload != nil {
+		out.PartSize = it.Upload.PartSize
+	}
+	return out
+}

@@ -1,0 +1,140 @@
+package bulk
+
+import (
+	"cmp"
+	"encoding/hex"
+	"net/http"
+
+	"snip/shared/domain/access"
+	"snip/shared/domain/fault"
+	"snip/shared/domain/item"
+	"snip/shared/format/apitypes"
+	"snip/shared/http/httpx"
+	"snip/shared/service"
+	"snip/shared/service/auth"
+	"snip/shared/service/linkid"
+	"snip/shared/service/visits"
+)
+
+func (t transfer) exportArchive(w http.ResponseWriter, r *http.Request, caller access.Caller) error {
+	query, badQuery := httpx.Query(r)
+	backup, badSwitch := switchOf(query, "backup")
+	format, badFormat := formatOf(r)
+	if err := cmp.Or(badQuery, badSwitch, badFormat); err != nil {
+		return err
+	}
+	purpose := service.ForMove
+	if backup && format < 2 {
+		purpose = service.ForBackupWithoutPausing
+	} else if backup {
+		purpose = service.ForBackup
+	}
+	return writePage(w, func(limit int) (any, error) {
+		page, err := t.service.Export(r.Context(), caller, purpose, query.Get("cursor"), limit)
+		if err != nil {
+			return nil, err
+		}
+		entries := entriesOf(page.Archive)
+		for _, entry := range entries {
+			if entry.Format() > format {
+				return nil, errOldClient(entry.Item.ID, entry.Format())
+			}
+		}
+		return apitypes.ArchivePage{Entries: entries, Format: format, Pending: page.Pending, Limited: page.Limited, Next: cursorOf(page.Next)}, nil
+	})
+}
+
+func (t transfer) restoreArchive(w http.ResponseWriter, r *http.Request, caller access.Caller) error {
+	if err := caller.NeedAdmin(); err != nil {
+		return err
+	}
+	var in apitypes.RestoreEntries
+	if err := httpx.ReadJSON(r, &in); err != nil {
+		return err
+	}
+	if len(in.Entries) > apitypes.MaxEntries {
+		return fault.New(fault.TooLarge, "one request restores at most %d entries", apitypes.MaxEntries)
+	}
+	part := service.Archive{Counters: map[int]linkid.Counter{}}
+	for _, entry := range in.Entries {
+		if err := addEntry(&part, entry); err != nil {
+			return err
+		}
+	}
+	restored, err := t.service.Restore(r.Context(), caller, part)
+	if err != nil {
+		return err
+	}
+	report := apitypes.RestoreReport{
+		Created: restored.Created, Present: restored.Present, Ended: restored.Ended, Awaited: restored.Awaited, Paused: restored.Paused,
+		Format: apitypes.ArchiveFormat,
+	}
+	for _, refused := range restored.Refused {
+		report.Refused = append(report.Refused, apitypes.RefusedItem(refused))
+	}
+	return httpx.WriteJSON(w, http.StatusOK, report)
+}
+
+func entriesOf(part service.Archive) (entries []apitypes.Entry) {
+	for digit, c := range part.Counters {
+		entries = append(entries, apitypes.Entry{Counter: &apitypes.SavedCounter{Region: digit, Key: c.Key, Next: c.Next, BeganAt: c.Began}})
+	}
+	for _, k := range part.Keys {
+		entries = append(entries, apitypes.Entry{Key: &apitypes.SavedKey{ID: k.ID, Hash: k.Hash, User: k.User, Tier: string(k.Tier), CreatedAt: k.Created}})
+	}
+	entries = append(entries, abuseEntries(part.Abuse)...)
+	for _, saved := range part.Items {
+		entry := apitypes.Entry{Item: savedItem(saved.Item), RestorePaused: saved.RestorePaused}
+		if saved.Counts.Total+saved.Counts.Bots > 0 {
+			entry.Visits = new(apitypes.Visits(saved.Counts))
+		}
+		if c := saved.Revision.Content; saved.Revision.Number > 0 {
+			entry.Revision = &apitypes.SavedRevision{
+				Number: saved.Revision.Number, CreatedAt: c.Saved, Size: c.Size, SHA256: hex.EncodeToString(c.SHA256), Data: saved.Data,
+			}
+		}
+		entries = append(entries, entry)
+	}
+	return entries
+}
+
+func addEntry(part *service.Archive, e apitypes.Entry) error {
+	if c := e.Counter; c != nil {
+		part.Counters[c.Region] = linkid.Counter{Key: c.Key, Next: c.Next, Began: c.BeganAt}
+	}
+	if k := e.Key; k != nil {
+		part.Keys = append(part.Keys, auth.Key{ID: k.ID, Hash: k.Hash, User: k.User, Tier: access.Tier(k.Tier), Created: k.CreatedAt})
+	}
+	if e.Item != nil {
+		saved := service.Saved{Item: itemOf(e.Item), Withdrawn: e.Withdrawn, RestorePaused: e.RestorePaused}
+		if e.Visits != nil {
+			saved.Counts = visits.Counts(*e.Visits)
+		}
+		if r := e.Revision; r != nil {
+			sum, _ := hex.DecodeString(r.SHA256) // what is not hex matches no bytes
+			saved.Revision, saved.Data = item.Revision{Number: r.Number, Content: item.Content{Size: r.Size, SHA256: sum, Saved: r.CreatedAt}}, r.Data
+		}
+		part.Items = append(part.Items, saved)
+	}
+	return addAbuseEntry(&part.Abuse, e)
+}
+
+func savedItem(it *item.Item) *apitypes.SavedItem {
+	return &apitypes.SavedItem{
+		ID: it.ID, Alias: it.Alias, Kind: it.Kind, Created: it.Created, Revision: it.Revision, Owner: it.Owner,
+		TokenHash: it.TokenHash, Retired: it.Retired, Expires: it.Expires, Starts: it.Starts, MaxViews: it.MaxViews, Views: it.Views,
+		PasswordHash: it.PasswordHash, Private: it.Private, Readers: it.Readers, Editors: it.Editors, Title: it.Title, Tags: it.Tags,
+		URL: it.URL, Reuse: it.Reuse, Permanent: it.Permanent, ForwardQuery: it.ForwardQuery, FallbackURL: it.FallbackURL,
+		Name: it.Name, Language: it.Language, Encrypted: it.Encrypted, LargestEarlier: it.LargestEarlier, Paused: it.Paused,
+	}
+}
+
+func itemOf(it *apitypes.SavedItem) *item.Item {
+	return &item.Item{
+		ID: it.ID, Alias: it.Alias, Kind: it.Kind, Created: it.Created, Revision: it.Revision, Owner: it.Owner,
+		TokenHash: it.TokenHash, Retired: it.Retired, Expires: it.Expires, Starts: it.Starts, MaxViews: it.MaxViews, Views: it.Views,
+		PasswordHash: it.PasswordHash, Private: it.Private, Readers: it.Readers, Editors: it.Editors, Title: it.Title, Tags: it.Tags,
+		URL: it.URL, Reuse: it.Reuse, Permanent: it.Permanent, ForwardQuery: it.ForwardQuery, FallbackURL: it.FallbackURL,
+		Name: it.Name, Language: it.Language, Encrypted: it.Encrypted, LargestEarlier: it.LargestEarlier, Paused: it.Paused,
+	}
+}

@@ -1,0 +1,156 @@
+package bulk_test
+
+import (
+	"crypto/rand"
+	"crypto/sha256"
+	"encoding/hex"
+	"net/http"
+	"path/filepath"
+	"reflect"
+	"strconv"
+	"testing"
+	"time"
+
+	"github.com/stretchr/testify/assert"
+	"github.com/stretchr/testify/require"
+
+	"snip/shared/client"
+	"snip/shared/domain/item"
+	"snip/shared/format/apitypes"
+	"snip/shared/host/server/datadir"
+	"snip/shared/storage/blob"
+)
+
+// A gate that an archive left out would open the item.
+func TestEveryFieldOfAnItemIsSavedOrBelongsToItsHost(t *testing.T) {
+	names := func(goType reflect.Type) (names []string) {
+		for field := range goType.Fields() {
+			names = append(names, field.Name)
+		}
+		return names
+	}
+	ofItsHost := []string{"Incarnation", "Content", "Upload", "HeldUntil", "Restoring"}
+	assert.ElementsMatch(t, names(reflect.TypeFor[item.Item]()), append(names(reflect.TypeFor[apitypes.SavedItem]()), ofItsHost...))
+}
+
+func TestEverySavedFieldComesBack(t *testing.T) {
+	s, now := start(t), time.Now().UTC()
+	saved := apitypes.SavedItem{ID: "Menu", Kind: item.Link, URL: "https://example.com/", FallbackURL: "https://example.com/over", Expires: now.Add(time.Hour), MaxViews: 5}
+	for field, value := range reflect.ValueOf(&saved).Elem().Fields() {
+		samples := []any{true, 2, int64(2), "text", []string{"ann"}, []byte("hash"), now}
+		for _, sample := range samples {
+			if value.IsZero() && field.Name != "Retired" && reflect.TypeOf(sample) == field.Type {
+				value.Set(reflect.ValueOf(sample))
+			}
+		}
+		require.Equal(t, field.Name == "Retired", value.IsZero(), field.Name)
+	}
+	visits := &apitypes.Visits{Total: 3, Bots: 1, Days: map[string]int64{"2024-01-31": 3}, Referrers: map[string]int64{"a.test": 2}, Countries: map[string]int64{"JP": 1}}
+	entry := apitypes.Entry{Item: &saved, Visits: visits}
+	assert.Equal(t, 1, restore(t, s, entry).Created)
+	assert.Equal(t, []apitypes.Entry{entry}, items(t, s))
+}
+
+func restore(t *testing.T, s testServer, entries ...apitypes.Entry) apitypes.RestoreReport {
+	t.Helper()
+	report, err := s.admin.Restore(t.Context(), entries...)
+	require.NoError(t, err)
+	return report
+}
+
+func items(t *testing.T, s testServer) (entries []apitypes.Entry) {
+	for page, err := range s.admin.Archive(t.Context(), false) {
+		require.NoError(t, err)
+		for _, entry := range page.Entries {
+			if entry.Item != nil {
+				entries = append(entries, entry)
+			}
+		}
+	}
+	return entries
+}
+
+func revision(paste apitypes.SavedItem, number int, data string) apitypes.Entry {
+	sum := sha256.Sum256([]byte(data))
+	return apitypes.Entry{Item: &paste, Revision: &apitypes.SavedRevision{Number: number, Size: int64(len(data)), SHA256: hex.EncodeToString(sum[:]), Data: []byte(data)}}
+}
+
+func TestEntriesThatAreRefused(t *testing.T) {
+	s := start(t)
+	ann := s.user(t, "ann", "premium")
+	create(t, ann, item.Link, item.Options{Alias: item.Set("Menu")})
+	require.NoError(t, ann.Delete(t.Context(), create(t, ann, item.Link, item.Options{Alias: item.Set("poster")}).ID))
+	link := func(id string, alias bool, url string) apitypes.Entry {
+		return apitypes.Entry{Item: &apitypes.SavedItem{ID: id, Alias: alias, Kind: item.Link, Revision: 1, URL: url}}
+	}
+	altered := revision(apitypes.SavedItem{ID: "a", Kind: item.Paste, Revision: 1}, 1, "text")
+	altered.Revision.Data = []byte("test")
+
+	for want, entries := range map[string][]apitypes.Entry{
+		"taken": {
+			link("MENU", true, "https://example.com/"), link("Menu", false, "https://example.com/"), link("menu", false, "https://example.com/"),
+			link("poster", true, "https://example.com/"), link("POSTER", false, "https://example.com/"),
+		},
+		"reserved":    {link("api", false, "https://example.com/")},
+		"not allowed": {link("a", false, "javascript:alert(1)")},
+		"their hash":  {altered},
+		"is missing":  {revision(apitypes.SavedItem{ID: "a", Kind: item.Paste, Revision: 2}, 2, "text")},
+		"needs one":   {{Item: &apitypes.SavedItem{ID: "a", Kind: item.Paste, Revision: 1}}},
+		"impossible":  {{Item: &apitypes.SavedItem{ID: "a", Kind: item.Link, Revision: 1, MaxViews: 1, Views: 1}}},
+	} {
+		report := restore(t, s, entries...)
+		require.Len(t, report.Refused, len(entries), want)
+		for _, refused := range report.Refused {
+			assert.Contains(t, refused.Reason, want)
+		}
+	}
+	assert.Len(t, items(t, s), 2)
+}
+
+func TestAClaimOnACodeHidesNoAlias(t *testing.T) {
+	s := start(t)
+	create(t, s.admin, item.Link, item.Options{Alias: item.Set("Menu")})
+	restore(t, s, apitypes.Entry{Item: &apitypes.SavedItem{ID: "menu", Kind: item.Link, Owner: "ann", Retired: true}})
+	found, err := s.admin.Item(t.Context(), "menu")
+	require.NoError(t, err)
+	assert.Equal(t, "Menu", found.ID)
+}
+
+func TestACodeAndAnAliasThatStoodTogetherBothMove(t *testing.T) {
+	from, to := start(t), start(t)
+	const pairs = 10 // so that no order of the store's own passes by luck
+	importFile(t, from.admin, "", numbered(0, pairs))
+	for i := range pairs {
+		create(t, from.admin, item.Link, item.Options{Alias: item.Set("C" + strconv.Itoa(i))})
+	}
+	assert.Equal(t, 2*pairs, restore(t, to, items(t, from)...).Created)
+}
+
+func TestWhatExpiredInTheArchiveLeavesOnlyItsClaim(t *testing.T) {
+	s := start(t)
+	paste := apitypes.SavedItem{ID: "notes", Alias: true, Kind: item.Paste, Owner: "ann", Revision: 1, Expires: time.Now().Add(-time.Second)}
+	assert.Equal(t, 1, restore(t, s, revision(paste, 1, "text")).Ended)
+	assert.Equal(t, []apitypes.Entry{{Item: &apitypes.SavedItem{ID: "notes", Alias: true, Kind: item.Paste, Owner: "ann", Retired: true}}}, items(t, s))
+}
+
+func TestTheSweepCollectsARestoreThatWasLeft(t *testing.T) {
+	s := start(t)
+	noise := make([]byte, 300<<10)
+	_, _ = rand.Read(noise)
+	paste := apitypes.SavedItem{ID: "notes", Alias: true, Kind: item.Paste, Revision: 3}
+	restore(t, s, revision(paste, 1, string(noise)), revision(paste, 2, "two"))
+	_, err := (&client.Client{Origin: s.admin.Origin}).Item(t.Context(), "notes")
+	assert.Equal(t, http.StatusUnauthorized, client.Status(err))
+	blobs := func() []string {
+		names, err := filepath.Glob(filepath.Join(s.Data, datadir.BlobsDir, blob.PutPrefix, "*"))
+		require.NoError(t, err)
+		return names
+	}
+	require.Len(t, blobs(), 1)
+
+	s.Advance(item.UploadLife + time.Minute)
+	_, err = s.Service.Sweep(t.Context())
+	require.NoError(t, err)
+	assert.Empty(t, blobs())
+	assert.Empty(t, items(t, s))
+}

@@ -1,0 +1,145 @@
+package bulk
+
+import (
+	"bytes"
+	"cmp"
+	"context"
+	"errors"
+	"io"
+	"math"
+	"net/http"
+	"net/url"
+	"strconv"
+	"time"
+	_ "time/tzdata" // a function's runtime may have no zones
+
+	"snip/shared/domain/access"
+	"snip/shared/domain/fault"
+	"snip/shared/domain/item"
+	"snip/shared/format/apitypes"
+	"snip/shared/format/linkcsv"
+	"snip/shared/http/httpx"
+	"snip/shared/service"
+)
+
+func (t transfer) importLinks(w http.ResponseWriter, r *http.Request, caller access.Caller) error {
+	if err := caller.NeedKey(); err != nil {
+		return err
+	}
+	var in apitypes.ImportLinks
+	if err := httpx.ReadJSON(r, &in); err != nil {
+		return err
+	}
+	im, err := t.service.NewImport(caller, in.Owner, in.DryRun)
+	if err != nil {
+		return err
+	}
+	sent := 0
+	report, err := runImport(r.Context(), im, 0, func() ([]item.Row, error) {
+		if sent++; sent > len(in.Links) {
+			return nil, io.EOF
+		}
+		row := in.Links[sent-1]
+		row.Line = cmp.Or(max(row.Line, 0), sent)
+		return []item.Row{row}, nil
+	})
+	if err != nil {
+		return err
+	}
+	return httpx.WriteJSON(w, http.StatusOK, report)
+}
+
+func (t transfer) importFile(w http.ResponseWriter, r *http.Request, caller access.Caller) error {
+	query, badQuery := httpx.Query(r)
+	dryRun, badSwitch := switchOf(query, "dry_run")
+	from, badLine := fromLine(query)
+	options, badZone := csvOptions(query)
+	im, refused := t.service.NewImport(caller, query.Get("owner"), dryRun)
+	if err := cmp.Or(refused, badQuery, badSwitch, badLine, badZone); err != nil {
+		return err
+	}
+	file, err := httpx.ReadBody(r)
+	if errors.Is(err, httpx.ErrBodyTooLarge) {
+		return fault.New(fault.TooLarge, `the file is larger than 4 MiB; "snip import" takes one of any size`)
+	} else if err != nil {
+		return err
+	}
+	rows, err := linkcsv.NewReader(bytes.NewReader(file), options)
+	if err != nil {
+		return err
+	}
+	report, err := runImport(r.Context(), im, from, rows.Read)
+	if err != nil {
+		return err
+	}
+	report.Format, report.Notes = rows.Format(), rows.Notes()
+	return httpx.WriteJSON(w, http.StatusOK, report)
+}
+
+func fromLine(query url.Values) (int, error) {
+	line, err := strconv.Atoi(cmp.Or(query.Get("from_line"), "0"))
+	if err != nil {
+		return 0, fault.InField("from_line", "it must be the next_line of an earlier answer")
+	}
+	return line, nil
+}
+
+func csvOptions(query url.Values) (options linkcsv.Options, err error) {
+	options = linkcsv.Options{Domain: query.Get("domain"), DateOrder: query.Get("date_order"), DecimalMark: query.Get("decimal_mark")}
+	if name := query.Get("timezone"); name != "" {
+		// Local would be the server's zone.
+		if options.Zone, err = time.LoadLocation(name); err != nil || options.Zone == time.Local {
+			return options, fault.InField("timezone", "%.60q is not a zone such as UTC or Europe/Berlin", name)
+		}
+	}
+	return options, nil
+}
+
+// runImport takes the rows that read returns, from a line on, until they end or the import has to stop.
+func runImport(ctx context.Context, im *service.Import, from int, read func() ([]item.Row, error)) (apitypes.ImportReport, error) {
+	var batch []service.Row
+	for more := true; more && im.NextLine == 0; {
+		rows, err := read()
+		if bad, ok := errors.AsType[*linkcsv.RowError](err); ok {
+			batch = append(batch, service.Row{Row: item.Row{Line: bad.Line}, Unreadable: errors.New(bad.Reason)})
+		} else if more = !errors.Is(err, io.EOF); more && err != nil {
+			return apitypes.ImportReport{}, err
+		}
+		for _, row := range rows {
+			batch = append(batch, service.Row{Row: row})
+		}
+		if len(batch) > 0 && batch[0].Line < from {
+			batch = batch[:0]
+		}
+		if len(batch) >= service.ImportBatch || !more {
+			if err := im.Take(ctx, batch); err != nil {
+				return apitypes.ImportReport{}, err
+			}
+			batch = batch[:0]
+		}
+	}
+	report := apitypes.ImportReport{Created: im.Created, Present: im.Present, NextLine: im.NextLine, RetryAfter: int(math.Ceil(im.RetryAfter.Seconds()))}
+	for _, refusal := range im.Refused {
+		report.Refused = append(report.Refused, apitypes.RefusedRow(refusal))
+	}
+	return report, nil
+}
+
+func (t transfer) exportLinks(w http.ResponseWriter, r *http.Request, caller access.Caller) error {
+	query, badQuery := httpx.Query(r)
+	format, badFormat := formatOf(r)
+	if err := cmp.Or(badQuery, badFormat); err != nil {
+		return err
+	}
+	// Other programs get each row whole, but snip's own command keeps only the columns that it knows.
+	dropsPaused := format < 2 && r.UserAgent() == "snip"
+	return writePage(w, func(limit int) (any, error) {
+		links, next, err := t.service.ExportLinks(r.Context(), caller, query.Get("owner"), query.Get("cursor"), limit)
+		for _, link := range links {
+			if link.Paused.Value && dropsPaused {
+				return nil, errOldClient(link.ID(), 2)
+			}
+		}
+		return apitypes.ExportedLinks{BaseURL: t.service.Settings.BaseURL, Links: links, Next: cursorOf(next)}, err
+	})
+}

@@ -1,0 +1,79 @@
+package compat
+
+import (
+	"net/http"
+	"unicode/utf8"
+
+	"snip/shared/budget"
+	"snip/shared/domain/access"
+	"snip/shared/domain/fault"
+	"snip/shared/domain/item"
+	"snip/shared/format/apitypes"
+	"snip/shared/http/api"
+	"snip/shared/http/httpx"
+	"snip/shared/service"
+)
+
+type hastebin struct {
+	service *service.Service
+	raw     httpx.Handler
+}
+
+type hastebinDocument struct {
+	Data string `json:"data,omitzero"`
+	Key  string `json:"key"`
+}
+
+func (h hastebin) handlers() httpx.Handlers {
+	return httpx.Handlers{
+		"hastebinCreate": onlyFromBody(httpx.Identified(h.service, h.create)),
+		"hastebinGet":    httpx.Identified(h.service, h.get),
+		"hastebinRaw":    h.raw,
+	}
+}
+
+func (hastebin) refuse(w http.ResponseWriter, p apitypes.Problem) error {
+	return httpx.WriteJSON(w, p.Status, map[string]string{"message": p.Detail})
+}
+
+func (h hastebin) create(w http.ResponseWriter, r *http.Request, caller access.Caller) error {
+	draft := api.NewDraft(r, new(item.Options))
+	draft.Body, draft.Size = httpx.Body(r.Body), r.ContentLength
+	if isMultipart(r) {
+		form, err := readForm(r)
+		if err != nil {
+			return err
+		}
+		draft = textDraft(r, draft.Options, form.Get("data"))
+	}
+	created, err := h.service.CreatePaste(r.Context(), caller, draft)
+	if err != nil {
+		return err
+	}
+	w.Header().Set(apitypes.HeaderToken, created.Token)
+	return httpx.WriteJSON(w, http.StatusOK, hastebinDocument{Key: created.Item.ID})
+}
+
+func (h hastebin) get(w http.ResponseWriter, r *http.Request, caller access.Caller) error {
+	seen, err := h.service.Look(r.Context(), caller, r.PathValue("id"))
+	if err != nil {
+		return err
+	}
+	content, err := h.service.Content(r.Context(), caller, seen, 0)
+	if err != nil {
+		return err
+	}
+	if content.Size <= item.MaxTextBytes {
+		if err := budget.Reserve(r.Context(), budget.Parsed(content.Size)); err != nil {
+			return err
+		}
+		data, err := h.service.Bytes(r.Context(), content)
+		if err != nil {
+			return err
+		}
+		if utf8.Valid(data) {
+			return httpx.WriteJSON(w, http.StatusOK, hastebinDocument{Data: string(data), Key: seen.ID})
+		}
+	}
+	return fault.New(fault.Invalid, "JSON carries only UTF-8 text of at most 1 MiB; this paste is at %s/raw", seen.PagePath())
+}

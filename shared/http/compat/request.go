@@ -1,0 +1,136 @@
+package compat
+
+import (
+	"bytes"
+	"cmp"
+	"io"
+	"mime"
+	"net/http"
+	"net/url"
+	"slices"
+	"strconv"
+	"strings"
+
+	"snip/shared/domain/fault"
+	"snip/shared/domain/item"
+	"snip/shared/http/api"
+	"snip/shared/http/httpx"
+	"snip/shared/service"
+)
+
+// readJSON reads a body into a T. Fields that T lacks must be harmless.
+func readJSON[T any](r *http.Request) (T, error) {
+	var in struct {
+		Known   T              `json:",embed"`
+		Unknown map[string]any `json:",embed"`
+	}
+	body, err := httpx.ReadBody(r)
+	if err == nil {
+		err = httpx.ParseJSON(body, &in)
+	}
+	for name, value := range in.Unknown {
+		err = cmp.Or(err, checkUnknown(name, value))
+	}
+	return in.Known, err
+}
+
+func isMultipart(r *http.Request) bool {
+	mediaType, _, _ := mime.ParseMediaType(r.Header.Get("Content-Type"))
+	return mediaType == "multipart/form-data"
+}
+
+// readForm reads a form of either encoding. A file counts as a field, and no field may come twice.
+// Fields that ask for protection must be among those known.
+func readForm(r *http.Request, known ...string) (url.Values, error) {
+	body, err := httpx.ReadBody(r)
+	if err != nil {
+		return nil, err
+	}
+	var form url.Values
+	if isMultipart(r) {
+		r.Body = io.NopCloser(bytes.NewReader(body))
+		form, err = readParts(r)
+	} else {
+		// Scripts leave semicolons in code as they are, which Go refuses and PHP takes.
+		form, err = url.ParseQuery(strings.ReplaceAll(string(body), ";", "%3B"))
+	}
+	if err != nil {
+		return nil, fault.New(fault.Invalid, "the form is malformed: %.200v", err)
+	}
+	for name, values := range form {
+		if len(values) > 1 {
+			return nil, fault.New(fault.Invalid, "the field %.80q is given twice", name)
+		}
+		if err := checkUnknown(name, values[0]); err != nil && !slices.Contains(known, name) {
+			return nil, err
+		}
+	}
+	return form, nil
+}
+
+func readParts(r *http.Request) (url.Values, error) {
+	parts, err := r.MultipartReader()
+	if err != nil {
+		return nil, err
+	}
+	for form := (url.Values{}); ; {
+		part, err := parts.NextPart()
+		if err == io.EOF { //nolint:errorlint // a wrapped EOF is a form that was cut short
+			return form, nil
+		} else if err != nil {
+			return nil, err
+		}
+		value, err := io.ReadAll(part)
+		if err != nil {
+			return nil, err
+		}
+		form.Add(part.FormName(), string(value))
+	}
+}
+
+// number reads a whole number of at least least from a query or form.
+func number(values url.Values, name string, unset, least int) (int, error) {
+	text := values.Get(name)
+	if text == "" {
+		return unset, nil
+	}
+	// 32 bits, so that a page's number times its size cannot overflow.
+	n, err := strconv.ParseInt(text, 10, 32)
+	if err != nil || int(n) < least {
+		return 0, fault.InField(name, "it must be a whole number of at least %d", least)
+	}
+	return int(n), nil
+}
+
+// unlessEmpty leaves out an option whose value is empty, as the protocols' clients send for "none".
+func unlessEmpty[T comparable](value T) item.Field[T] {
+	var zero T
+	if value == zero {
+		return item.Field[T]{}
+	}
+	return item.Set(value)
+}
+
+// textDraft returns the draft of a paste that came as a form's field, which need not be UTF-8.
+func textDraft(r *http.Request, options *item.Options, content string) service.Draft {
+	draft := api.NewDraft(r, options)
+	draft.Body, draft.Size = strings.NewReader(content), int64(len(content))
+	return draft
+}
+
+// checkDomain refuses a link on any domain but the service's one.
+func checkDomain(s *service.Service, domain string) error {
+	if domain != "" && !strings.EqualFold(domain, hostOf(s)) {
+		return fault.InField("domain", "this service has only the domain %s", hostOf(s))
+	}
+	return nil
+}
+
+func hostOf(s *service.Service) string { return withoutScheme(s.Settings.BaseURL) }
+
+func withoutScheme(address string) string {
+	if _, rest, found := strings.Cut(address, "://"); found {
+		return rest
+	}
+	return address
+}

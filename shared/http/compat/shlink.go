@@ -1,0 +1,185 @@
+package compat
+
+import (
+	"cmp"
+	"net/http"
+	"time"
+
+	"snip/shared/domain/access"
+	"snip/shared/domain/item"
+	"snip/shared/format/apitypes"
+	"snip/shared/http/httpx"
+	"snip/shared/service"
+)
+
+// shlinkVersion is the release whose API is spoken here. Clients choose features by it.
+const shlinkVersion = "4.0.0"
+
+type shlink struct{ shortener[shlinkLink] }
+
+func newShlink(s *service.Service) shlink { return shlink{shortener[shlinkLink]{s, describeForShlink}} }
+
+// shlinkChanges is what a create and an edit share. As in snip, null clears a field.
+type shlinkChanges struct {
+	LongURL      item.Field[string]    `json:"longUrl"`
+	Title        item.Field[string]    `json:"title"`
+	Tags         item.Field[[]string]  `json:"tags"`
+	ForwardQuery item.Field[bool]      `json:"forwardQuery"`
+	ValidSince   item.Field[item.When] `json:"validSince"`
+	ValidUntil   item.Field[item.When] `json:"validUntil"`
+	MaxVisits    item.Field[int]       `json:"maxVisits"`
+}
+
+func (c shlinkChanges) options() *item.Options {
+	return &item.Options{
+		URL: c.LongURL, Title: c.Title, Tags: c.Tags, ForwardQuery: c.ForwardQuery,
+		Starts: c.ValidSince, Expires: c.ValidUntil, MaxViews: c.MaxVisits,
+	}
+}
+
+type shlinkNew struct {
+	shlinkChanges
+	CustomSlug   string `json:"customSlug"`
+	Domain       string `json:"domain"`
+	FindIfExists bool   `json:"findIfExists"`
+}
+
+type shlinkLink struct {
+	ShortCode     string    `json:"shortCode"`
+	ShortURL      string    `json:"shortUrl"`
+	LongURL       string    `json:"longUrl"`
+	DateCreated   time.Time `json:"dateCreated"`
+	VisitsSummary struct {
+		Total   int64 `json:"total"`
+		NonBots int64 `json:"nonBots"`
+		Bots    int64 `json:"bots"`
+	} `json:"visitsSummary"`
+	Tags []string `json:"tags"`
+	Meta struct {
+		ValidSince *time.Time `json:"validSince"`
+		ValidUntil *time.Time `json:"validUntil"`
+		MaxVisits  *int       `json:"maxVisits"`
+	} `json:"meta"`
+	Domain           *string `json:"domain"` // null is the default domain
+	Title            *string `json:"title"`
+	Crawlable        bool    `json:"crawlable"`
+	ForwardQuery     bool    `json:"forwardQuery"`
+	HasRedirectRules bool    `json:"hasRedirectRules"`
+}
+
+func describeForShlink(link counted, shortURL string) shlinkLink {
+	out := shlinkLink{
+		ShortCode: link.ID, ShortURL: shortURL, LongURL: link.URL, DateCreated: link.Created.Truncate(time.Second),
+		Tags: link.Tags, Title: orNull(link.Title), ForwardQuery: link.ForwardQuery,
+	}
+	out.Meta.ValidSince, out.Meta.ValidUntil, out.Meta.MaxVisits = timeOrNull(link.Starts), timeOrNull(link.Expires), orNull(link.MaxViews)
+	summary := &out.VisitsSummary
+	summary.Total, summary.NonBots, summary.Bots = link.visits.Total+link.visits.Bots, link.visits.Total, link.visits.Bots
+	return out
+}
+
+func (s shlink) handlers() httpx.Handlers {
+	onOwnDomain := func(h httpx.CallerHandler) httpx.Handler {
+		return byAPIKey(s.service, func(w http.ResponseWriter, r *http.Request, caller access.Caller) error {
+			// The same code on another domain is another link, which must not be mistaken for this one.
+			query, err := httpx.Query(r)
+			if err != nil {
+				return err
+			}
+			for _, domain := range query["domain"] {
+				if err := checkDomain(s.service, domain); err != nil && domain != "DEFAULT" {
+					return err
+				}
+			}
+			return h(w, r, caller)
+		})
+	}
+	return httpx.Handlers{
+		"shlinkHealth":   s.health,
+		"shlinkHealthV3": s.health,
+		"shlinkCreate":   onlyFromBody(onOwnDomain(needingKey(s.createLink))),
+		"shlinkList":     onOwnDomain(s.listLinks),
+		"shlinkGet":      onOwnDomain(s.get),
+		"shlinkEdit":     onlyFromBody(onOwnDomain(s.editLink)),
+		"shlinkDelete":   onOwnDomain(s.deleteLink),
+	}
+}
+
+var shlinkErrorTypes = map[int]string{
+	http.StatusBadRequest:   "invalid-data",
+	http.StatusUnauthorized: "invalid-api-key",
+	http.StatusNotFound:     "short-url-not-found",
+	http.StatusConflict:     "non-unique-slug",
+}
+
+func (shlink) refuse(w http.ResponseWriter, p apitypes.Problem) error {
+	problem := struct {
+		Type string `json:"type"`
+		apitypes.Problem
+	}{"about:blank", p}
+	if name, known := shlinkErrorTypes[p.Status]; known {
+		problem.Type = "https://shlink.io/api/error/" + name
+	}
+	if p.Status == http.StatusConflict {
+		problem.Status, problem.Title = http.StatusBadRequest, "Invalid custom slug"
+	}
+	httpx.WriteProblem(w, problem.Status, problem)
+	return nil
+}
+
+func (s shlink) health(w http.ResponseWriter, r *http.Request) error {
+	if err := s.service.Healthy(r.Context()); err != nil {
+		return err
+	}
+	return httpx.WriteJSON(w, http.StatusOK, map[string]string{"status": "pass", "version": shlinkVersion})
+}
+
+func (s shlink) createLink(w http.ResponseWriter, r *http.Request, caller access.Caller) error {
+	in, err := readJSON[shlinkNew](r)
+	if err := cmp.Or(err, checkDomain(s.service, in.Domain)); err != nil {
+		return err
+	}
+	options := in.options()
+	options.Alias = unlessEmpty(in.CustomSlug)
+	if in.FindIfExists {
+		if found := s.existing(r, caller, options); found != nil {
+			return s.answer(w, r, found)
+		}
+		reuseIfPlain(options)
+	}
+	if !options.Reuse.Value && !options.ForwardQuery.HasValue() {
+		options.ForwardQuery = item.Set(true) // Shlink's default
+	}
+	return s.create(w, r, caller, options, http.StatusOK)
+}
+
+// existing returns the caller's link with the slug, if it has the target and the limits asked for.
+// Any failure is left for the create to report.
+func (s shlink) existing(r *http.Request, caller access.Caller, options *item.Options) *item.Item {
+	if !options.Alias.Given {
+		return nil
+	}
+	wanted, invalid := s.service.Compose(r.Context(), caller, item.NewLink, options, nil)
+	held, missing := s.service.Editable(r.Context(), caller, item.Link, options.Alias.Value)
+	if invalid != nil || missing != nil || held.URL != wanted.URL || held.MaxViews != wanted.MaxViews ||
+		!held.Starts.Equal(wanted.Starts) || !held.Expires.Equal(wanted.Expires) {
+		return nil
+	}
+	return held.Item
+}
+
+func (s shlink) editLink(w http.ResponseWriter, r *http.Request, caller access.Caller) error {
+	in, err := readJSON[shlinkChanges](r)
+	if err != nil {
+		return err
+	}
+	return s.edit(w, r, caller, in.options())
+}
+
+func (s shlink) deleteLink(w http.ResponseWriter, r *http.Request, caller access.Caller) error {
+	err := s.service.Delete(r.Context(), caller, item.Link, r.PathValue("id"))
+	if err == nil {
+		w.WriteHeader(http.StatusNoContent)
+	}
+	return err
+}

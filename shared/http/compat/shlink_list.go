@@ -1,0 +1,99 @@
+package compat
+
+import (
+	"cmp"
+	"net/http"
+	"net/url"
+	"slices"
+	"strings"
+	"time"
+
+	"snip/shared/domain/access"
+	"snip/shared/domain/fault"
+	"snip/shared/domain/item"
+	"snip/shared/domain/naming"
+	"snip/shared/http/httpx"
+)
+
+const (
+	shlinkPageSize    = 10
+	shlinkLongestPage = 500 // of the longest targets, which must fit in a function's answer
+	shlinkAllInOne    = -1
+)
+
+type shlinkPage struct {
+	Data       []shlinkLink `json:"data"`
+	Pagination struct {
+		CurrentPage        int `json:"currentPage"`
+		PagesCount         int `json:"pagesCount"`
+		ItemsPerPage       int `json:"itemsPerPage"`
+		ItemsInCurrentPage int `json:"itemsInCurrentPage"`
+		TotalItems         int `json:"totalItems"`
+	} `json:"pagination"`
+}
+
+func (s shlink) listLinks(w http.ResponseWriter, r *http.Request, caller access.Caller) error {
+	query, badQuery := readFilters(r, "page", "itemsPerPage", "orderBy", "domain", "searchTerm", "startDate", "endDate",
+		"tags[]", "tagsMode", "excludeTags[]", "excludeTagsMode", "excludeMaxVisitsReached", "excludePastValidUntil")
+	current, badPage := number(query, "page", 1, 1)
+	asked, badSize := number(query, "itemsPerPage", shlinkPageSize, shlinkAllInOne)
+	keep, badFilter := shlinkFilter(query)
+	if err := cmp.Or(badQuery, badPage, badSize, badFilter); err != nil {
+		return err
+	}
+	size := min(asked, shlinkLongestPage)
+	if size < 1 {
+		size = shlinkLongestPage
+	}
+	links, total, err := s.list(r, caller, window{phrase: query.Get("searchTerm"), keep: keep, skip: (current - 1) * size, limit: size})
+	if err != nil {
+		return err
+	}
+	if asked == shlinkAllInOne && total > size { // such a caller would not look for a second page
+		return fault.InField("itemsPerPage", "there are more than %d links; ask for them a page at a time", size)
+	}
+	page := shlinkPage{Data: links}
+	p := &page.Pagination
+	p.CurrentPage, p.PagesCount, p.ItemsPerPage, p.ItemsInCurrentPage, p.TotalItems = current, max((total+size-1)/size, 1), size, len(links), total
+	return httpx.WriteJSON(w, http.StatusOK, map[string]shlinkPage{"shortUrls": page})
+}
+
+// shlinkFilter has nothing to do for links that are expired or used up, since no list holds them.
+func shlinkFilter(query url.Values) (func(*item.Item) bool, error) {
+	if err := cmp.Or(
+		oneOf(query, "orderBy", "dateCreated-DESC"),
+		oneOf(query, "tagsMode", "any", "all"),
+		oneOf(query, "excludeTagsMode", "any", "all"),
+	); err != nil {
+		return nil, err
+	}
+	start, end := time.Time{}, time.Date(9999, time.December, 31, 0, 0, 0, 0, time.UTC)
+	for name, t := range map[string]*time.Time{"startDate": &start, "endDate": &end} {
+		if text := query.Get(name); text != "" && t.UnmarshalText([]byte(text)) != nil {
+			return nil, fault.InField(name, "%.60q is not an RFC 3339 time", text)
+		}
+	}
+	wanted, unwanted := query["tags[]"], query["excludeTags[]"]
+	return func(link *item.Item) bool {
+		created := link.Created.Truncate(time.Second) // as it is shown
+		switch {
+		case created.Before(start), created.After(end):
+		case wanted != nil && !hasTags(link, wanted, query.Get("tagsMode")):
+		case unwanted != nil && hasTags(link, unwanted, query.Get("excludeTagsMode")):
+		default:
+			return true
+		}
+		return false
+	}, nil
+}
+
+// hasTags reports whether a link has any of the tags, or in the mode "all" each of them.
+func hasTags(link *item.Item, tags []string, mode string) bool {
+	has := func(tag string) bool {
+		return slices.ContainsFunc(link.Tags, func(own string) bool { return naming.Fold(own) == naming.Fold(strings.TrimSpace(tag)) })
+	}
+	if mode == "all" {
+		return !slices.ContainsFunc(tags, func(tag string) bool { return !has(tag) })
+	}
+	return slices.ContainsFunc(tags, has)
+}

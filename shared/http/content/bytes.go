@@ -1,0 +1,89 @@
+package content
+
+import (
+	"bytes"
+	"encoding/hex"
+	"net/http"
+
+	"snip/shared/domain/access"
+	"snip/shared/domain/item"
+	"snip/shared/http/httpx"
+	"snip/shared/service"
+)
+
+var (
+	// A second guard, after the served type, against bytes running as a page of this origin.
+	inert        = []string{"default-src 'none'; img-src 'self'; media-src 'self'; style-src 'unsafe-inline'; sandbox"}
+	acceptRanges = []string{"bytes"}
+	noIndex      = []string{"noindex"}
+)
+
+func (v *view) sendRevision(w http.ResponseWriter, r *http.Request, caller access.Caller, seen service.Seen) error {
+	query, err := bytesQueryOf(r)
+	if err != nil {
+		return err
+	}
+	content, err := v.Service.Content(r.Context(), caller, seen, query.revision)
+	if err != nil {
+		return err
+	}
+	v.count(seen, r)
+
+	if content.Size <= item.MaxTextBytes {
+		data, err := v.Service.Bytes(r.Context(), content)
+		if err != nil {
+			return err
+		}
+		v.share(w, r, caller, seen)
+		describeBytes(w, seen.Item, content, query.download)
+		if conditional(r) {
+			httpx.ServeBytes(w, r, bytes.NewReader(data))
+		} else {
+			w.Header()["Accept-Ranges"] = acceptRanges
+			httpx.Write(w, http.StatusOK, data)
+		}
+		return nil
+	}
+
+	if !v.Streams && r.Method != http.MethodHead { // a URL that is signed for GET refuses HEAD
+		return v.sendSignedURL(w, r, http.StatusFound, seen.Item, content, query.download)
+	}
+	stream, err := v.Service.Stream(r.Context(), content)
+	if err != nil {
+		return err
+	}
+	defer stream.Close()
+	v.share(w, r, caller, seen)
+	describeBytes(w, seen.Item, content, query.download)
+	httpx.ServeBytes(w, r, stream)
+	return nil
+}
+
+func conditional(r *http.Request) bool {
+	return r.Header["Range"] != nil || r.Header["If-None-Match"] != nil || r.Header["If-Match"] != nil
+}
+
+func (v *view) sendSignedURL(w http.ResponseWriter, r *http.Request, status int, it *item.Item, content *item.Content, download bool) error {
+	url, err := v.Service.DownloadURL(r.Context(), content, Presentation(it, content, download))
+	if err != nil {
+		return err
+	}
+	setETag(w, content) // storage will not know the hash, and a client checks what it gets
+	httpx.Redirect(w, status, url)
+	return nil
+}
+
+func describeBytes(w http.ResponseWriter, it *item.Item, content *item.Content, download bool) {
+	header, as := w.Header(), Presentation(it, content, download)
+	header["Content-Type"] = []string{as.ContentType}
+	if as.ContentDisposition != "" {
+		header["Content-Disposition"] = []string{as.ContentDisposition}
+	}
+	header["Content-Security-Policy"], header["X-Robots-Tag"] = inert, noIndex
+	setETag(w, content)
+}
+
+func setETag(w http.ResponseWriter, content *item.Content) {
+	tag := hex.AppendEncode(append(make([]byte, 0, 66), '"'), content.SHA256)
+	w.Header()["Etag"] = []string{string(append(tag, '"'))}
+}

@@ -1,0 +1,97 @@
+package content
+
+import (
+	"bytes"
+	"cmp"
+	"io"
+	"net/http"
+	"strings"
+
+	"github.com/go-json-experiment/json"
+
+	"snip/shared/domain/access"
+	"snip/shared/domain/fault"
+	"snip/shared/domain/item"
+	"snip/shared/format/apitypes"
+	"snip/shared/http/httpx"
+	"snip/shared/service"
+)
+
+// open answers with the whole item whatever the request's Range, since the view is spent either way.
+func (v *view) open(w http.ResponseWriter, r *http.Request, caller access.Caller) error {
+	opening, err := openingOf(r)
+	if err != nil {
+		return err
+	}
+	opened, err := v.Service.Open(r.Context(), caller, r.PathValue("id"), opening)
+	if err != nil {
+		return v.refuseOpening(w, r, caller, err)
+	}
+	if v.Visited != nil && !opened.Repeated {
+		v.Visited(opened.Entry, r)
+	}
+
+	download := r.URL.Query().Has("download")
+	switch {
+	// A browser that has no program for another scheme shows nothing, and the view would be lost.
+	case opened.Kind == item.Link && (isWebAddress(opened.URL) || !httpx.WantsPage(r)):
+		httpx.Redirect(w, http.StatusSeeOther, opened.Destination(v.Service.Now(), r.URL.RawQuery))
+	case httpx.WantsPage(r):
+		return v.Pages.Item(w, r, opened.Seen, &opened)
+	case opened.Content.Size > item.MaxTextBytes:
+		return v.sendSignedURL(w, r, http.StatusSeeOther, opened.Item, opened.Content, download)
+	default:
+		describeBytes(w, opened.Item, opened.Content, download)
+		httpx.Write(w, http.StatusOK, opened.Bytes)
+	}
+	return nil
+}
+
+// refuseOpening shows a browser the gate again, so that the password can be retyped.
+func (v *view) refuseOpening(w http.ResponseWriter, r *http.Request, caller access.Caller, refusal error) error {
+	if httpx.WantsPage(r) {
+		if seen, err := v.Service.Look(r.Context(), caller, r.PathValue("id")); err == nil && seen.Sealed {
+			return v.Pages.Gate(w, r, seen, refusal)
+		}
+	}
+	return refusal
+}
+
+func isWebAddress(target string) bool {
+	return strings.HasPrefix(target, "https:") || strings.HasPrefix(target, "http:")
+}
+
+func openingOf(r *http.Request) (service.Opening, error) {
+	// The rest of the query may be a visitor's, on its way to a link's target.
+	if r.URL.Query().Has("password") {
+		return service.Opening{}, httpx.ErrPasswordInQuery
+	}
+	fields, err := readOpenFields(r)
+	return service.Opening{
+		Password: cmp.Or(r.Header.Get(apitypes.HeaderPassword), fields.Password),
+		Nonce:    cmp.Or(r.Header.Get(apitypes.HeaderIdempotency), fields.Nonce),
+	}, err
+}
+
+type openFields struct {
+	Password string `json:"password"`
+	Nonce    string `json:"nonce"`
+}
+
+func readOpenFields(r *http.Request) (fields openFields, err error) {
+	body, err := httpx.ReadBody(r)
+	if err != nil {
+		return fields, err
+	}
+	if bytes.HasPrefix(bytes.TrimSpace(body), []byte("{")) { // curl calls JSON a form too
+		err := httpx.ParseJSON(body, &fields, json.RejectUnknownMembers(true))
+		return fields, err
+	}
+	r.Body = io.NopCloser(bytes.NewReader(body))
+	fields = openFields{Password: r.PostFormValue("password"), Nonce: r.PostFormValue("nonce")}
+	// 0x0.st deletes and expires by this request, whose sender must not take the paste for a success.
+	if r.PostForm.Has("delete") || r.PostForm.Has("expires") {
+		err = fault.New(fault.Invalid, "this request only opens an item").WithHint("to delete or change it, send DELETE or PATCH to /api/v1/paste/{id} with its token")
+	}
+	return fields, err
+}

@@ -1,0 +1,67 @@
+package content
+
+import (
+	"cmp"
+	"mime"
+	"strings"
+	"unicode"
+
+	"snip/shared/domain/item"
+	"snip/shared/storage/blob"
+)
+
+// Presentation says how a paste's bytes describe themselves. Text of every sort is plain text,
+// so that HTML, SVG and scripts cannot run. Only text, pictures, sound and video show in place.
+func Presentation(it *item.Item, c *item.Content, download bool) blob.Presentation {
+	as := blob.Presentation{ContentType: c.Type}
+	switch family, _, _ := strings.Cut(c.Type, "/"); {
+	case c.IsText():
+	case family == "text" || isMarkup(c.Type):
+		as.ContentType = "text/plain"
+		if _, charset, stated := strings.Cut(c.Type, ";"); stated {
+			as.ContentType += ";" + charset
+		}
+	case family != "image" && family != "audio" && family != "video":
+		download = true
+	}
+	switch {
+	case download:
+		as.ContentDisposition = disposition("attachment", FileName(it, c))
+	case SafeName(it.Name) != "":
+		as.ContentDisposition = disposition("inline", SafeName(it.Name))
+	}
+	return as
+}
+
+func isMarkup(contentType string) bool {
+	mediaType, _, _ := strings.Cut(contentType, ";")
+	return strings.HasSuffix(mediaType, "+xml") || strings.HasSuffix(mediaType, "/xml") || strings.HasSuffix(mediaType, "script")
+}
+
+// FileName returns the name under which a paste is saved.
+func FileName(it *item.Item, c *item.Content) string {
+	return cmp.Or(SafeName(it.Name), SafeName(it.ID)+defaultExtension(c))
+}
+
+func defaultExtension(c *item.Content) string {
+	if c.IsText() {
+		return ".txt"
+	}
+	return ""
+}
+
+func disposition(kind, name string) string {
+	return mime.FormatMediaType(kind, map[string]string{"filename": name})
+}
+
+// SafeName returns a file name that stays in the folder it is saved to, is not hidden,
+// and reads as what it is. It is empty if nothing of the name is left.
+func SafeName(name string) string {
+	name = name[strings.LastIndexAny(name, `/\`)+1:]
+	return strings.Trim(strings.Map(func(r rune) rune {
+		if strings.ContainsRune(`<>:"|?*;`, r) || unicode.IsControl(r) || unicode.Is(unicode.Bidi_Control, r) {
+			return '_'
+		}
+		return r
+	}, name), ". ")
+}

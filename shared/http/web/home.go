@@ -1,0 +1,156 @@
+package web
+
+import (
+	"cmp"
+	"fmt"
+	"maps"
+	"net/http"
+	"net/url"
+	"regexp"
+	"slices"
+	"strings"
+	"sync"
+
+	"snip/shared/domain/access"
+	"snip/shared/domain/fault"
+	"snip/shared/domain/item"
+	"snip/shared/http/httpx"
+	"snip/shared/service"
+)
+
+// linkPattern says what the box takes for a link. The page's script is given it too.
+// A bare name needs a path, since main.go and notes.md are also domains.
+const linkPattern = `^(https?://|mailto:|tel:|sms:|www\.|([a-z0-9-]+\.)+[a-z]{2,}/)\S*$`
+
+var looksLikeLink = sync.OnceValue(func() *regexp.Regexp { return regexp.MustCompile("(?i)" + linkPattern) })
+
+// life is a choice in the list of expiries. Its value is in seconds, so that a script can say when that is.
+type life struct{ Value, Label string }
+
+var lives = []life{
+	{"600s", "10 minutes"}, {"3600s", "1 hour"}, {"86400s", "1 day"}, {"604800s", "7 days"},
+	{"2592000s", "30 days"}, {"31536000s", "1 year"}, {string(item.Never), "Never"},
+}
+
+type homePage struct {
+	Form        form
+	Made        *ticket // after a create without scripts
+	BaseURL     string
+	NeedsKey    bool
+	Plan        string
+	LinkPattern string
+	// The default lives, in seconds, and the size at which the second applies.
+	PasteLife, LargeLife, Large int64
+}
+
+type ticket struct {
+	Summary, URL, ManageURL, Path string
+	// NoQR is for a paused item that only its token can see: a picture is fetched without it.
+	NoQR bool
+}
+
+func (s *Site) showHome(w http.ResponseWriter, r *http.Request, status int, f form, made *ticket) error {
+	return s.show(w, r, status, "home", s.describeHome(f, made))
+}
+
+func (s *Site) describeHome(f form, made *ticket) homePage {
+	policy := s.service.Settings
+	plan := "A lone URL becomes a short link, and anything else a paste."
+	if policy.PasteLife > 0 {
+		plan += fmt.Sprintf(" By default a paste lasts %.4g days.", policy.PasteLife.Hours()/24)
+	}
+	return homePage{
+		Form: f, Made: made, BaseURL: policy.BaseURL, NeedsKey: policy.NoAnonymous, Plan: plan, LinkPattern: linkPattern,
+		PasteLife: int64(policy.PasteLife.Seconds()), LargeLife: int64(policy.AnonymousLargeLife.Seconds()), Large: int64(policy.AnonymousLarge),
+	}
+}
+
+func (s *Site) home(w http.ResponseWriter, r *http.Request) error {
+	page, err := s.emptyHome()
+	if err != nil {
+		return err
+	}
+	return s.send(w, r, http.StatusOK, "home", page)
+}
+
+// receiveShare only fills in the box: any site can send this request.
+func (s *Site) receiveShare(w http.ResponseWriter, r *http.Request) error {
+	shared, err := readForm(r)
+	if err != nil {
+		return err
+	}
+	content := strings.Trim(shared.Values.Get("text")+"\n"+shared.Values.Get("url"), "\n")
+	return s.showHome(w, r, http.StatusOK, form{Values: url.Values{"content": {content}, "title": shared.Values["title"]}}, nil)
+}
+
+// submitNew reads the form before it asks who is calling, so that even a refusal for haste keeps what was typed.
+func (s *Site) submitNew(w http.ResponseWriter, r *http.Request) error {
+	f, err := readForm(r)
+	if err != nil {
+		return err
+	}
+	var created service.Created
+	caller, err := s.service.Identify(r.Context(), httpx.AttemptOf(r))
+	if err == nil && !r.URL.Query().Has("nonce") {
+		redirectWithNonce(w, r, s.service.Now())
+		return nil
+	}
+	if err == nil {
+		created, err = s.create(r, caller, f.Values)
+	}
+	if err != nil {
+		status := f.refuse(w, r, err, "content")
+		f.offerSignIn(status, caller.User)
+		return s.showHome(w, r, status, f, nil)
+	}
+	return s.showHome(w, r, http.StatusCreated, form{}, s.ticketFor(created))
+}
+
+func (s *Site) create(r *http.Request, caller access.Caller, values url.Values) (service.Created, error) {
+	nonce, err := nonceOf(r, s.service.Now())
+	if err != nil {
+		return service.Created{}, err
+	}
+	content, kind := values.Get("content"), item.Kind(values.Get("kind"))
+	fields := maps.Clone(values)
+	maps.DeleteFunc(fields, func(name string, texts []string) bool {
+		return name == "kind" || name == "burn" || name != "content" && texts[0] == ""
+	})
+	if values.Has("burn") {
+		if cmp.Or(values.Get("max_views"), "1") != "1" {
+			return service.Created{}, fault.InField("max_views", "burn after reading is a limit of 1; choose one or the other")
+		}
+		fields.Set("max_views", "1")
+	}
+	create := s.service.CreatePaste
+	if kind == item.Link || kind == "" && looksLikeLink().MatchString(strings.TrimSpace(content)) {
+		create = s.service.CreateLink
+		fields.Del("content")
+		fields.Set("url", content)
+	}
+
+	var options item.Options
+	for _, name := range slices.Sorted(maps.Keys(fields)) {
+		if err := options.SetText(name, fields.Get(name)); err != nil {
+			return service.Created{}, err
+		}
+	}
+	return create(r.Context(), caller, service.Draft{Options: &options, Idempotency: service.Idempotency{Key: nonce}})
+}
+
+func (s *Site) ticketFor(created service.Created) *ticket {
+	it, base := created.Item, s.service.Settings.BaseURL
+	summary := "This " + string(it.Kind) + " never expires"
+	if !it.Expires.IsZero() {
+		summary = "This " + string(it.Kind) + " expires on " + it.Expires.UTC().Format(timeLayout)
+	}
+	if it.Paused {
+		summary += ", and is paused"
+	}
+	return &ticket{
+		Summary: summary, URL: it.ShortURL(base), Path: it.PagePath(), NoQR: it.Paused && it.Owner == "",
+		ManageURL: managePath(it) + "#token=" + url.QueryEscape(created.Token),
+	}
+}
+
+func managePath(it *item.Item) string { return "/-/manage/" + url.PathEscape(it.ID) }

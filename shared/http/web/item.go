@@ -1,0 +1,68 @@
+package web
+
+import (
+	"cmp"
+	"crypto/rand"
+	"html/template"
+	"net/http"
+	"net/url"
+	"time"
+
+	"snip/shared/domain/item"
+	"snip/shared/service"
+)
+
+// Item implements view.Pages.
+func (s *Site) Item(w http.ResponseWriter, r *http.Request, seen service.Seen, opened *service.Opened) error {
+	if seen.Kind == item.Paste {
+		return s.showPaste(w, r, seen, opened)
+	}
+	page := linkPage{Item: seen.Item, Host: seen.URL, Href: template.URL(seen.URL)} // its scheme was checked when it was stored
+	if opened != nil {
+		page.Href, page.Gone = template.URL(opened.Destination(s.service.Now(), r.URL.RawQuery)), opened.Spent()
+	}
+	// Targets are stored with an ASCII host, so a look-alike shows as punycode.
+	if target, err := url.Parse(seen.URL); err == nil {
+		page.Host = cmp.Or(target.Host, target.Opaque)
+	}
+	return s.show(w, r, http.StatusOK, "link", page)
+}
+
+type linkPage struct {
+	*item.Item
+	Host string
+	Href template.URL
+	Gone bool // this was its last view
+}
+
+// gatePage holds all that may be known of a sealed item.
+type gatePage struct {
+	ID                           string
+	Kind                         item.Kind
+	Password, Limited, Encrypted bool
+	Form                         form
+
+	// Nonce makes the form safe to send again within ReopenWindow, as a double click or a reload does.
+	Nonce        string
+	ReopenWindow time.Duration
+}
+
+// Gate implements view.Pages.
+func (s *Site) Gate(w http.ResponseWriter, r *http.Request, seen service.Seen, refusal error) error {
+	page := gatePage{
+		ID: seen.ID, Kind: seen.Kind, Password: seen.PasswordHash != "", Limited: seen.MaxViews > 0, Encrypted: seen.Encrypted,
+		Nonce: rand.Text(), ReopenWindow: service.ReopenWindow,
+	}
+	status := http.StatusOK
+	if refusal != nil {
+		if !page.Password {
+			return s.showProblem(w, r, refusal)
+		}
+		status = page.Form.refuse(w, r, refusal, "password")
+		// An earlier request of this form may have spent a view. Another site must not choose the nonce.
+		if crossOrigin.Check(r) == nil {
+			page.Nonce = cmp.Or(r.PostForm.Get("nonce"), page.Nonce)
+		}
+	}
+	return s.show(w, r, status, "gate", page)
+}

@@ -1,0 +1,129 @@
+package web
+
+import (
+	"bytes"
+	"context"
+	"embed"
+	"html/template"
+	"io"
+	"maps"
+	"net/http"
+	"slices"
+	"strings"
+	"sync"
+	"time"
+
+	"github.com/dustin/go-humanize"
+	"github.com/dustin/go-humanize/english"
+	"github.com/klauspost/compress/gzip"
+
+	"snip/shared/domain/settings"
+	"snip/shared/http/httpx"
+	"snip/shared/http/web/render"
+	"snip/shared/service"
+)
+
+//go:embed templates
+var templateFiles embed.FS
+
+// timeLayout is for readers without scripts, whose time zone is unknown.
+const timeLayout = "2 Jan 2006, 15:04 UTC"
+
+var templateFuncs = template.FuncMap{
+	"asset":     assetPath,
+	"languages": sync.OnceValue(render.Languages),
+	"moment":    func(t time.Time) string { return t.UTC().Format(timeLayout) },
+	"lives":     func() []life { return lives },
+	"size":      func(bytes int64) string { return settings.Size(bytes).String() },
+	"count": func(n int, noun string) string {
+		return humanize.Comma(int64(n)) + " " + english.PluralWord(n, noun, "")
+	},
+}
+
+// parsed holds the template of each page that has been drawn.
+var parsed sync.Map
+
+// draw returns the page of this name, gzipped.
+func draw(name string, data any) ([]byte, error) {
+	page, found := parsed.Load(name)
+	if !found {
+		page = template.Must(template.New("layout.html").Funcs(templateFuncs).
+			ParseFS(templateFiles, "templates/layout.html", "templates/parts.html", "templates/"+name+".html"))
+		parsed.Store(name, page)
+	}
+	return render.Gzip(func(w io.Writer) error { return page.(*template.Template).Execute(w, data) })
+}
+
+// policies are the values of the Content-Security-Policy header.
+type policies struct {
+	usual []string
+	// gate lets a form's answer redirect to a link's target, which form-action would stop.
+	gate []string
+}
+
+// newPolicies allows no inline script or style, and no other origin than storage.
+// Content that cost a view comes as a data URL, and decrypted content as a blob.
+func newPolicies(svc *service.Service) (policies, error) {
+	storageOrigins, err := svc.StorageOrigins(context.Background())
+	content := strings.Join(append([]string{"'self' data: blob:"}, storageOrigins...), " ")
+	common := "default-src 'none'; script-src 'self'; style-src 'self'; manifest-src 'self'; base-uri 'none'; frame-ancestors 'none'; " +
+		"img-src " + content + "; media-src " + content + "; connect-src " + content
+	return policies{usual: []string{common + "; form-action 'self'"}, gate: []string{common}}, err
+}
+
+func (s *Site) show(w http.ResponseWriter, r *http.Request, status int, name string, data any) error {
+	page, err := draw(name, data)
+	if err != nil {
+		return err
+	}
+	return s.send(w, r, status, name, page)
+}
+
+var pageHeaders = http.Header{
+	"Content-Type":               {"text/html; charset=utf-8"},
+	"Cross-Origin-Opener-Policy": {"same-origin"},
+	"Referrer-Policy":            {"same-origin"}, // a paste's address is a secret
+}
+
+var (
+	noIndex      = []string{"noindex, nofollow"}
+	noSniff      = []string{"nosniff"}
+	gzipEncoding = []string{"gzip"}
+)
+
+func (s *Site) send(w http.ResponseWriter, r *http.Request, status int, name string, gzipped []byte) error {
+	policies, err := s.policies()
+	if err != nil {
+		return err
+	}
+	header := w.Header()
+	maps.Copy(header, pageHeaders)
+	header["Content-Security-Policy"] = policies.usual
+	if name == "gate" || name == "problem" { // which may offer to open an item again
+		header["Content-Security-Policy"] = policies.gate
+	}
+	if r.URL.Path != "/" {
+		header["X-Robots-Tag"] = noIndex
+	}
+	return sendGzipped(w, r, status, gzipped)
+}
+
+// sendGzipped unpacks the body only for the rare client that does not take gzip.
+func sendGzipped(w http.ResponseWriter, r *http.Request, status int, body []byte) error {
+	header := w.Header()
+	header["X-Content-Type-Options"] = noSniff
+	header["Vary"] = append(slices.Clip(header["Vary"]), "Accept-Encoding")
+	if strings.Contains(r.Header.Get("Accept-Encoding"), "gzip") {
+		header["Content-Encoding"] = gzipEncoding
+	} else {
+		unpacker, err := gzip.NewReader(bytes.NewReader(body))
+		if err != nil {
+			return err
+		}
+		if body, err = io.ReadAll(unpacker); err != nil {
+			return err
+		}
+	}
+	httpx.Write(w, status, body)
+	return nil
+}

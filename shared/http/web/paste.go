@@ -1,0 +1,153 @@
+package web
+
+import (
+	"bytes"
+	"cmp"
+	"context"
+	"encoding/base64"
+	"html/template"
+	"io"
+	"net/http"
+	"strings"
+	"time"
+
+	"snip/shared/domain/item"
+	"snip/shared/http/content"
+	"snip/shared/http/web/render"
+	"snip/shared/service"
+)
+
+// pasteKey is everything that the page of an ungated paste depends on.
+type pasteKey struct {
+	id, name, language string
+	incarnation        uint64
+	revision           int
+	expires            time.Time
+	canEdit            bool
+}
+
+type pastePage struct {
+	*item.Item
+	Heading    string
+	ManagePath string
+	FileName   string
+	CanEdit    bool
+	Pending    bool
+	Opened     bool // by this request, so the raw route will not serve it
+	ViewsLeft  int
+	Gone       bool // this was its last view
+
+	// Source and Download stop working at DownloadBy, which is DownloadLife away, if they are signed URLs.
+	DownloadBy   time.Time
+	DownloadLife time.Duration
+
+	Source, Download template.URL
+	Media            string // image, audio or video, if it is one
+	Text             render.Result
+	Wrap             bool
+	Caveat           string // how Text differs from the bytes
+}
+
+// showPaste keeps no gated paste in the cache, where it would outlive its last view.
+func (s *Site) showPaste(w http.ResponseWriter, r *http.Request, seen service.Seen, opened *service.Opened) error {
+	build := func(ctx context.Context) (render.Page, error) {
+		data, err := s.describePaste(ctx, seen, opened)
+		if err != nil {
+			return render.Page{}, err
+		}
+		gzipped, err := draw("paste", data)
+		return render.Page{Gzipped: gzipped, Hurried: data.Text.Hurried}, err
+	}
+	var page render.Page
+	var err error
+	if opened != nil || seen.Gated() || seen.Upload != nil {
+		page, err = build(r.Context())
+	} else {
+		key := pasteKey{seen.ID, seen.Name, seen.Language, seen.Incarnation, seen.Revision, seen.Expires.UTC(), seen.CanEdit}
+		page, err = s.pastes.Get(r.Context(), key, build)
+	}
+	if err != nil {
+		return err
+	}
+	return s.send(w, r, http.StatusOK, "paste", page.Gzipped)
+}
+
+func (s *Site) describePaste(ctx context.Context, seen service.Seen, opened *service.Opened) (page pastePage, err error) {
+	page = pastePage{
+		Item: seen.Item, Heading: cmp.Or(seen.Name, "Paste"), ManagePath: managePath(seen.Item), FileName: content.FileName(seen.Item, seen.Content),
+		CanEdit: seen.CanEdit, Pending: seen.Upload != nil, Opened: opened != nil, ViewsLeft: seen.MaxViews - seen.Views,
+		Source: template.URL(seen.PagePath() + "/raw"), Download: template.URL(seen.PagePath() + "/raw?download"),
+	}
+	page.Gone = seen.MaxViews > 0 && page.ViewsLeft <= 0
+	if page.Pending {
+		return page, nil
+	}
+	if opened != nil {
+		if opened.Content.Size > item.MaxTextBytes {
+			page.DownloadBy, page.DownloadLife = s.service.Now().Add(service.SignedURLLife), service.SignedURLLife
+		}
+		if page.Source, err = s.paidURL(ctx, opened, false); err != nil {
+			return page, err
+		}
+		if page.Download, err = s.paidURL(ctx, opened, true); err != nil {
+			return page, err
+		}
+	}
+	page.Media, _, _ = strings.Cut(content.Presentation(seen.Item, seen.Content, false).ContentType, "/")
+	if page.Media != "text" || seen.Encrypted {
+		return page, nil
+	}
+
+	text, err := s.textOf(ctx, seen.Content, opened)
+	if err != nil {
+		return page, err
+	}
+	switch {
+	case int64(len(text)) < seen.Content.Size:
+		page.Caveat = "Only the start is shown. Download the file for all of it."
+	case !seen.Content.IsText():
+		page.Caveat = "This is not UTF-8, so some characters cannot be shown. The download is exact."
+	}
+	page.Text = s.renderer.Render(render.Source{Text: string(text), Name: seen.Name, Language: seen.Language})
+	if opened != nil { // Back could not return to this page
+		page.Text.Prose = render.LinksInNewTab(page.Text.Prose)
+	}
+	page.Wrap = page.Text.Language == render.PlainText || page.Text.Prose != "" || page.Text.Simplified
+	return page, nil
+}
+
+// paidURL gives a browser the bytes that it has just passed a gate for, without its passing again.
+func (s *Site) paidURL(ctx context.Context, opened *service.Opened, download bool) (template.URL, error) {
+	as := content.Presentation(opened.Item, opened.Content, download)
+	if opened.Content.Size > item.MaxTextBytes {
+		signed, err := s.service.DownloadURL(ctx, opened.Content, as)
+		return template.URL(signed), err
+	}
+	mediaType, _, _ := strings.Cut(as.ContentType, ";")
+	if download { // or the browser may add an extension to the name
+		mediaType = "application/octet-stream"
+	}
+	return template.URL("data:" + mediaType + ";base64," + base64.StdEncoding.EncodeToString(opened.Bytes)), nil
+}
+
+// previewBytes is how much is shown of text that is too large to show whole.
+const previewBytes = 256 << 10
+
+func (s *Site) textOf(ctx context.Context, content *item.Content, opened *service.Opened) ([]byte, error) {
+	switch {
+	case content.Size > item.MaxTextBytes:
+		stream, err := s.service.Stream(ctx, content)
+		if err != nil {
+			return nil, err
+		}
+		defer stream.Close()
+		start, err := io.ReadAll(io.LimitReader(stream, previewBytes))
+		if lastLine := bytes.LastIndexByte(start, '\n'); lastLine > 0 {
+			start = start[:lastLine+1]
+		}
+		return start, err
+	case opened != nil:
+		return opened.Bytes, nil
+	}
+	return s.service.Bytes(ctx, content)
+}

@@ -1,0 +1,76 @@
+package web
+
+import (
+	"cmp"
+	"net/http"
+	"net/url"
+	"strings"
+
+	"snip/shared/domain/fault"
+	"snip/shared/domain/naming"
+	"snip/shared/http/httpx"
+)
+
+// Error implements view.Pages.
+func (s *Site) Error(w http.ResponseWriter, r *http.Request, err error) {
+	if err := s.showProblem(w, r, err); err != nil {
+		httpx.WriteError(w, r, err)
+	}
+}
+
+type problemPage struct {
+	Status           int
+	Heading, Message string
+	Name             string // of the item that was asked for, if any
+	Tried            string // the path that led nowhere
+	User, Next       string // who was refused, and where to come back to with another key
+	GatePath         string // the page of a paste whose bytes were refused
+}
+
+func (s *Site) showProblem(w http.ResponseWriter, r *http.Request, err error) error {
+	problem := httpx.Explain(w, r, err)
+	page := problemPage{Status: problem.Status, Heading: "That did not work", Message: problem.Message, Name: r.PathValue("id")}
+	switch fault.From(err).Kind {
+	case fault.Unauthenticated:
+		return s.show(w, r, problem.Status, "sign-in", signInPage{
+			Reason: "Only certain people may see this.", Form: form{Values: url.Values{"next": {r.URL.RequestURI()}}},
+		})
+	case fault.NotFound:
+		page.Heading, page.Message = "Nothing here", "This link may have expired, been deleted or been used up."
+		if page.Tried = triedPath(r); page.Tried != "" {
+			page.Name = cmp.Or(page.Name, page.Tried[1:])
+			page.Message += " If you typed it, check each character."
+		}
+	case fault.Forbidden:
+		page.Heading = "Not allowed"
+		if problem.Field == "" { // or else it is what was typed, and not who typed it
+			page.User, page.Next = s.signedInUser(r), r.URL.RequestURI()
+		}
+		if path, isRaw := strings.CutSuffix(r.URL.EscapedPath(), "/raw"); isRaw && strings.HasPrefix(path, "/p/") {
+			page.GatePath = path
+		}
+	}
+	return s.show(w, r, page.Status, "problem", page)
+}
+
+// triedPath returns the path that a visitor asked for. A short link's comes in the query, after a redirect.
+func triedPath(r *http.Request) string {
+	path := r.URL.Path
+	if path == "/-/not-found" {
+		path = "/" + r.URL.Query().Get("name")
+	}
+	if path == "/" || len(path) > naming.MaxNameBytes {
+		return ""
+	}
+	return strings.ToValidUTF8(path, "\uFFFD")
+}
+
+// signedInUser returns "" if that cannot be told, since the page has a failure to explain already.
+func (s *Site) signedInUser(r *http.Request) string {
+	attempt := httpx.AttemptOf(r)
+	if !attempt.Ambient {
+		return ""
+	}
+	caller, _ := s.service.Identify(r.Context(), attempt)
+	return caller.User
+}

@@ -1,0 +1,44 @@
+package web
+
+import (
+	"crypto/rand"
+	"net/http"
+	"net/url"
+
+	"snip/shared/domain/fault"
+	"snip/shared/http/httpx"
+	"snip/shared/service"
+)
+
+type reportPage struct {
+	Form  form
+	Nonce string // makes the same form, sent twice, one report
+	Sent  bool
+}
+
+func (s *Site) reportPage(w http.ResponseWriter, r *http.Request) error {
+	query := r.URL.Query()
+	return s.show(w, r, http.StatusOK, "report", reportPage{Form: form{Values: url.Values{"id": query["id"]}}, Nonce: rand.Text(), Sent: query.Has("sent")})
+}
+
+func (s *Site) submitReport(w http.ResponseWriter, r *http.Request) error {
+	f, err := readForm(r)
+	if err != nil {
+		return err
+	}
+	in := service.NewReport{Item: f.Values.Get("id"), Reason: f.Values.Get("reason"), Key: f.Values.Get("key"), IdempotencyKey: f.Values.Get("nonce")}
+	caller, err := s.service.Identify(r.Context(), httpx.AttemptOf(r))
+	if err == nil {
+		_, err = s.service.Report(r.Context(), caller, in)
+	}
+	if err == nil {
+		httpx.Redirect(w, http.StatusSeeOther, "/-/report?sent")
+		return nil
+	}
+	blamed := "reason"
+	if fault.Is(err, fault.NotFound) {
+		blamed = "id"
+	}
+	status := f.refuse(w, r, err, blamed)
+	return s.show(w, r, status, "report", reportPage{Form: f, Nonce: in.IdempotencyKey}) // the report may be filed, though the store did not say so
+}

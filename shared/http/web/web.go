@@ -1,0 +1,102 @@
+// Package web is snip's pages. They are rendered here from embedded templates; their scripts,
+// in assets/js, call the JSON API, and the few forms that must work without scripts post here.
+package web
+
+import (
+	"net/http"
+	"sync"
+	"time"
+
+	"snip/shared/domain/fault"
+	"snip/shared/domain/item"
+	"snip/shared/http/httpx"
+	"snip/shared/http/web/render"
+	"snip/shared/service"
+)
+
+// Site serves the pages' own routes, and implements view.Pages.
+type Site struct {
+	service   *service.Service
+	renderer  *render.Renderer
+	pastes    *render.Cache[pasteKey]
+	policies  func() (policies, error)
+	emptyHome func() ([]byte, error)
+	// sharing is for answers that change only with a deployment.
+	sharing httpx.Sharing
+}
+
+// New returns the site. It prepares nothing until a page is asked for, which keeps a function's start quick.
+func New(svc *service.Service) *Site {
+	s := &Site{
+		service:  svc,
+		renderer: render.New(render.Budget),
+		pastes:   render.NewCache[pasteKey](),
+		policies: sync.OnceValues(func() (policies, error) { return newPolicies(svc) }),
+		sharing:  httpx.NewSharing(time.Minute, 0),
+	}
+	s.emptyHome = sync.OnceValues(func() ([]byte, error) { return draw("home", s.describeHome(form{}, nil)) })
+	return s
+}
+
+// Handlers returns the handlers of the pages' routes.
+func (s *Site) Handlers() httpx.Handlers {
+	identified := func(h httpx.CallerHandler) httpx.Handler { return httpx.Identified(s.service, h) }
+	handlers := httpx.Handlers{
+		"home":         s.shared(s.home),
+		"submitNew":    fromOwnPages(s.submitNew),
+		"receiveShare": s.receiveShare,
+		"notFound":     func(http.ResponseWriter, *http.Request) error { return errNoPage },
+		"reportPage":   s.reportPage,
+		"submitReport": fromOwnPages(s.submitReport),
+
+		"signInPage":   s.signInPage,
+		"signIn":       fromOwnPages(s.signIn),
+		"signOut":      fromOwnPages(s.signOut),
+		"itemsPage":    identified(s.accountPage("items")),
+		"managePage":   s.managePage,
+		"settingsPage": identified(s.accountPage("settings")),
+		"shareXFiles":  identified(s.shareX(item.Paste)),
+		"shareXLinks":  identified(s.shareX(item.Link)),
+		"adminPage":    identified(s.adminPage),
+
+		"asset":    serveAsset,
+		"manifest": s.shared(serveManifest),
+		"favicon":  s.shared(serveFile("icon-192.png")),
+		"robots":   s.shared(serveFile("robots.txt")),
+	}
+	for name, h := range handlers {
+		handlers[name] = s.withErrorPage(h)
+	}
+	return handlers
+}
+
+var errNoPage = fault.New(fault.NotFound, "there is no such page")
+
+func (s *Site) withErrorPage(h httpx.Handler) httpx.Handler {
+	return func(w http.ResponseWriter, r *http.Request) error {
+		if err := h(w, r); err != nil {
+			s.Error(w, r, err)
+		}
+		return nil
+	}
+}
+
+// shared lets caches keep the answer of a handler that never looks at who is calling.
+func (s *Site) shared(h httpx.Handler) httpx.Handler {
+	return func(w http.ResponseWriter, r *http.Request) error {
+		s.sharing.Allow(w, r, time.Time{}, time.Time{})
+		return h(w, r)
+	}
+}
+
+var crossOrigin http.CrossOriginProtection
+
+// fromOwnPages refuses a form that another site made the browser send.
+func fromOwnPages(h httpx.Handler) httpx.Handler {
+	return func(w http.ResponseWriter, r *http.Request) error {
+		if crossOrigin.Check(r) != nil {
+			return fault.New(fault.Forbidden, "this form was sent from another site, so nothing was done")
+		}
+		return h(w, r)
+	}
+}

@@ -1,0 +1,62 @@
+package auth_test
+
+import (
+	"crypto/sha256"
+	"testing"
+	"time"
+
+	"github.com/stretchr/testify/assert"
+	"github.com/stretchr/testify/require"
+
+	"snip/shared/domain/access"
+	"snip/shared/domain/item"
+	"snip/shared/host/server/datadir"
+	"snip/shared/service/auth"
+	"snip/shared/storage/region"
+)
+
+func newKeys(t *testing.T) *auth.Keys {
+	dir, err := datadir.Open(datadir.Config{Dir: t.TempDir()})
+	require.NoError(t, err)
+	t.Cleanup(func() { require.NoError(t, dir.Close()) })
+	return auth.NewKeys(region.Single(dir.Records, dir.Blobs))
+}
+
+func honors(t *testing.T, keys *auth.Keys, credential string, it *item.Item) bool {
+	token, isToken := auth.ParseToken(credential)
+	if !isToken {
+		return false
+	}
+	honored, err := keys.Honors(t.Context(), token, it)
+	require.NoError(t, err)
+	return honored
+}
+
+func TestATokenThatNamesNoKeyLastsWhileItsOwnerHasOne(t *testing.T) {
+	const token = "snipt_1111111111111111111111bWVudQ"
+	hash := sha256.Sum256([]byte(token))
+	keys, it := newKeys(t), &item.Item{ID: "menu", Owner: "carol", TokenHash: hash[:]}
+	_, _, err := keys.Create(t.Context(), "dave", access.Standard, time.Now())
+	require.NoError(t, err)
+	assert.False(t, honors(t, keys, token, it))
+
+	_, _, err = keys.Create(t.Context(), "carol", access.Standard, time.Now())
+	require.NoError(t, err)
+	assert.True(t, honors(t, keys, token, it))
+}
+
+func TestATokenDoesNotPassToTheNextKeyWithTheSameID(t *testing.T) {
+	keys, ctx := newKeys(t), t.Context()
+	require.NoError(t, keys.Choose(ctx, "the-operators-first-choice", time.Now()))
+	key, _, err := keys.Find(ctx, "the-operators-first-choice")
+	require.NoError(t, err)
+	token, hash := auth.NewToken("menu", access.Caller{User: key.User, KeyID: key.ID, KeyHash: key.Hash})
+	it := &item.Item{ID: "menu", Owner: key.User, TokenHash: hash}
+	assert.True(t, honors(t, keys, token, it))
+
+	require.NoError(t, keys.Choose(ctx, "the-operators-second-choice", time.Now()))
+	assert.False(t, honors(t, keys, token, it))
+	require.NoError(t, keys.Revoke(ctx, key.ID))
+	assert.False(t, honors(t, keys, token, it))
+	assert.False(t, honors(t, keys, token+key.Hash, it), "whoever held the key knows its hash")
+}

@@ -1,0 +1,90 @@
+// Package visits counts visits. The binary feeds it from memory and AWS from the CDN's logs.
+// It sets bots apart and stores no address.
+package visits
+
+import (
+	"maps"
+	"slices"
+)
+
+// Bounds that keep an item's counts one small record.
+const (
+	maxDays      = 3 * 366
+	maxReferrers = 200
+	// maxReferrerBytes is room for that many real hosts. Visitors pay nothing for what they make an item store.
+	maxReferrerBytes = 8 << 10
+	// OtherReferrers stands for the referrers that came after the list was full.
+	OtherReferrers = "(other)"
+)
+
+// Counts is an item's visits. All but Bots count people only.
+type Counts struct {
+	Total     int64            `cbor:"1,keyasint,omitzero"`
+	Bots      int64            `cbor:"2,keyasint,omitzero"`
+	Days      map[string]int64 `cbor:"3,keyasint,omitempty"` // by UTC date
+	Referrers map[string]int64 `cbor:"4,keyasint,omitempty"` // by host
+	Countries map[string]int64 `cbor:"5,keyasint,omitempty"` // by ISO 3166 code
+}
+
+// visits is some to one item.
+type visits struct {
+	origin *origin
+	n      int64
+	page   uint64 // of the journal; 0 when they come from a log
+}
+
+// storedCounts is an item's record of counts.
+type storedCounts struct {
+	Counts
+	LastPage uint64 `cbor:"6,keyasint,omitzero"` // of the journal, that these include
+}
+
+// take adds the visits, which are in the order of their pages, and reports whether any was new.
+func (c *storedCounts) take(all []visits) (changed bool) {
+	included := c.LastPage
+	for _, v := range all {
+		if v.page == 0 || v.page > included {
+			c.add(*v.origin, v.n)
+			c.LastPage, changed = max(c.LastPage, v.page), true
+		}
+	}
+	return changed
+}
+
+func (c *Counts) add(o origin, n int64) {
+	if o.Bot {
+		c.Bots += n
+		return
+	}
+	c.Total += n
+	increase(&c.Days, o.Day, n)
+	if len(c.Days) > maxDays {
+		delete(c.Days, slices.Min(slices.Collect(maps.Keys(c.Days))))
+	}
+	if _, listed := c.Referrers[o.Referrer]; !listed && o.Referrer != "" && !c.hasRoomFor(o.Referrer) {
+		o.Referrer = OtherReferrers
+	}
+	increase(&c.Referrers, o.Referrer, n)
+	increase(&c.Countries, o.Country, n)
+}
+
+func (c *Counts) hasRoomFor(referrer string) bool {
+	if len(c.Referrers) >= maxReferrers {
+		return false
+	}
+	bytes := len(referrer)
+	for listed := range c.Referrers {
+		bytes += len(listed)
+	}
+	return bytes <= maxReferrerBytes
+}
+
+func increase(counts *map[string]int64, name string, n int64) {
+	if name == "" {
+		return
+	}
+	if *counts == nil {
+		*counts = map[string]int64{}
+	}
+	(*counts)[name] += n
+}

@@ -1,0 +1,82 @@
+package visits
+
+import (
+	"context"
+	"slices"
+
+	"snip/shared/domain/item"
+	"snip/shared/storage/catalog"
+	"snip/shared/storage/kv"
+	"snip/shared/storage/record"
+	"snip/shared/storage/region"
+)
+
+// Tally keeps the stored counts.
+type Tally struct {
+	regions *region.Set
+	catalog *catalog.Catalog
+	journal *journal // nil unless a Counter can feed the tally
+}
+
+// NewTally returns a tally of the catalog's items that is fed from logs, by Commit.
+func NewTally(regions *region.Set, items *catalog.Catalog) *Tally {
+	return &Tally{regions: regions, catalog: items}
+}
+
+// NewJournaledTally returns a tally that a Counter feeds. There must be only one to a store.
+func NewJournaledTally(regions *region.Set, items *catalog.Catalog) *Tally {
+	t := NewTally(regions, items)
+	t.journal = newJournal(regions.Local.Store)
+	return t
+}
+
+// Counts returns an item's visits so far, with those that are still in the journal.
+func (t *Tally) Counts(ctx context.Context, e catalog.Entry) (Counts, error) {
+	home, key := t.catalog.Home(e.Item).Store, catalog.RefOf(e.Item).VisitsKey()
+	counts, _, err := record.Get[storedCounts](ctx, home, key)
+	for err == nil && t.journal != nil {
+		if err := t.journal.addTo(ctx, &counts, e.Incarnation); err != nil {
+			return Counts{}, err
+		}
+		// A page is deleted only after it is in the counts, so none was missed unless they have moved on.
+		var latest storedCounts
+		if latest, _, err = record.Get[storedCounts](ctx, home, key); latest.LastPage == counts.LastPage {
+			break
+		}
+		counts = latest
+	}
+	return counts.Counts, err
+}
+
+// CountsOf returns the visits of each of many distinct items, as the nearest replica has them.
+// Under heavy load it leaves out those that are still in the journal.
+func (t *Tally) CountsOf(ctx context.Context, items []*item.Item) ([]Counts, error) {
+	t.settleBriefly(ctx)
+	all := make([]Counts, 0, len(items))
+	for some := range slices.Chunk(items, kv.MaxKeys) {
+		keys := make([]kv.Key, len(some))
+		for i, it := range some {
+			keys[i] = catalog.RefOf(it).VisitsKey()
+		}
+		records, err := t.regions.GetNearby(ctx, kv.Strong, keys...)
+		if err != nil {
+			return nil, err
+		}
+		for _, r := range records {
+			counts, err := record.Value[Counts](r)
+			if err != nil {
+				return nil, err
+			}
+			all = append(all, counts)
+		}
+	}
+	return all, nil
+}
+
+// Carry returns what to commit with a new item that has had visits elsewhere.
+func Carry(it *item.Item, counts Counts) []kv.Write {
+	if counts.Total == 0 && counts.Bots == 0 {
+		return nil
+	}
+	return []kv.Write{record.Put(catalog.RefOf(it).VisitsKey(), counts)}
+}

@@ -1,0 +1,138 @@
+// Package awsretry bounds what a failing AWS service can cost a request:
+// a few quick retries, and then a circuit breaker that answers without calling.
+package awsretry
+
+import (
+	"context"
+	"errors"
+	"log/slog"
+	"math/rand/v2"
+	"sync/atomic"
+	"time"
+
+	"github.com/aws/aws-sdk-go-v2/aws/retry"
+	"github.com/aws/smithy-go"
+	smithyhttp "github.com/aws/smithy-go/transport/http"
+	"github.com/sony/gobreaker/v2"
+
+	"snip/shared/domain/fault"
+)
+
+const (
+	maxRetries = 3
+	firstPause = 50 * time.Millisecond // at most; it doubles with each retry
+
+	// An instance serves one request at a time, so few failures say a lot.
+	failuresToOpen = 3
+	// ProbeAfter is how long an open breaker waits before it lets one call through.
+	ProbeAfter = 5 * time.Second
+)
+
+// ErrThrottled is for an attempt to return when an answer that is no error to the SDK says to slow down.
+var ErrThrottled = errors.New("the request was throttled")
+
+// Guard stands before one dependency in one region. Clients behind it must have the SDK's own
+// retries off: those cannot time out one attempt, nor tell a write that it may have been applied.
+type Guard struct {
+	dependency string
+	breaker    *gobreaker.CircuitBreaker[struct{}]
+	// silent is whether the last call used all of its time. That opens the breaker
+	// at once, or a request that makes several calls would wait for each in turn.
+	silent atomic.Bool
+}
+
+// NewGuard returns a guard whose faults name the dependency, such as "the database".
+func NewGuard(dependency string) *Guard {
+	g := &Guard{dependency: dependency}
+	g.breaker = gobreaker.NewCircuitBreaker[struct{}](gobreaker.Settings{
+		Timeout:      ProbeAfter,
+		ReadyToTrip:  func(c gobreaker.Counts) bool { return c.ConsecutiveFailures >= failuresToOpen || g.silent.Load() },
+		IsSuccessful: func(err error) bool { return !Unanswered(err) },
+		// Throttling is by key, and one hot key must not close the whole table.
+		IsExcluded: func(err error) bool { return throttled(err) || errors.Is(err, context.Canceled) },
+		OnStateChange: func(_ string, _, to gobreaker.State) {
+			slog.Warn("circuit breaker changed", "dependency", dependency, "state", to.String())
+		},
+	})
+	return g
+}
+
+// Do runs attempt until the service answers it, and gives a fault.Unavailable when it does not.
+// The first attempt may take as long as patience, and all of them together three times that.
+func (g *Guard) Do(ctx context.Context, patience time.Duration, attempt func(context.Context) error) error {
+	if err := ctx.Err(); err != nil {
+		return g.explain(err) // the dependency is not to blame
+	}
+	_, err := g.breaker.Execute(func() (struct{}, error) {
+		err := withRetries(ctx, patience, attempt)
+		g.silent.Store(errors.Is(err, context.DeadlineExceeded) && ctx.Err() == nil)
+		return struct{}{}, err
+	})
+	return g.explain(err)
+}
+
+// Call is Guard.Do for one operation of an SDK client.
+func Call[In, Out, Option any](ctx context.Context, g *Guard, patience time.Duration,
+	operation func(context.Context, In, ...Option) (Out, error), in In,
+) (out Out, err error) {
+	err = g.Do(ctx, patience, func(ctx context.Context) (err error) {
+		out, err = operation(ctx, in)
+		return err
+	})
+	return out, err
+}
+
+func (g *Guard) explain(err error) error {
+	wait := time.Second
+	switch {
+	case errors.Is(err, gobreaker.ErrOpenState), errors.Is(err, gobreaker.ErrTooManyRequests):
+		wait = ProbeAfter
+	case !Unanswered(err) && !throttled(err):
+		return err
+	}
+	return &fault.Error{Kind: fault.Unavailable, Message: g.dependency + " is not answering; try again shortly", RetryAfter: wait, Cause: err}
+}
+
+func withRetries(ctx context.Context, patience time.Duration, attempt func(context.Context) error) error {
+	all, cancel := context.WithTimeout(ctx, 3*patience)
+	defer cancel()
+	first, cancelFirst := context.WithTimeout(all, patience)
+	defer cancelFirst()
+
+	err := attempt(first)
+	for retries := 0; retries < maxRetries && (Unanswered(err) || throttled(err)); retries++ {
+		select {
+		case <-time.After(rand.N(firstPause << retries)):
+		case <-all.Done():
+		}
+		if all.Err() != nil {
+			break
+		}
+		err = attempt(all)
+	}
+	return err
+}
+
+// Unanswered reports whether an attempt failed in the network or inside the service.
+// A write that fails so may have been applied.
+func Unanswered(err error) bool {
+	if err == nil || throttled(err) || errors.Is(err, context.Canceled) {
+		return false
+	}
+	_, unsent := errors.AsType[*smithyhttp.RequestSendError](err)
+	_, cutOff := errors.AsType[*smithy.DeserializationError](err)
+	return unsent || cutOff || errors.Is(err, context.DeadlineExceeded) ||
+		retry.IsErrorRetryables(retry.DefaultRetryables).IsErrorRetryable(err).Bool()
+}
+
+func throttled(err error) bool {
+	return errors.Is(err, ErrThrottled) || retry.IsErrorThrottles(retry.DefaultThrottles).IsErrorThrottle(err).Bool()
+}
+
+// Code returns the service's name for an error, or "" when the service gave none.
+func Code(err error) string {
+	if refusal, ok := errors.AsType[smithy.APIError](err); ok {
+		return refusal.ErrorCode()
+	}
+	return ""
+}

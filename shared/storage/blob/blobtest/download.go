@@ -1,0 +1,129 @@
+package blobtest
+
+import (
+	"bytes"
+	"io"
+	"net/http"
+	"net/url"
+	"strings"
+	"time"
+
+	"github.com/stretchr/testify/assert"
+	"github.com/stretchr/testify/require"
+
+	"snip/shared/storage/blob"
+)
+
+const longLife = 15 * time.Minute
+
+var attachment = blob.Presentation{
+	ContentType:        "text/plain; charset=utf-8",
+	ContentDisposition: `attachment; filename="a b+c&d.txt"; filename*=UTF-8''%D0%BE%D1%82%D1%87%D1%91%D1%82.txt`,
+}
+
+type answer struct {
+	status int // 0 when the server hung up, as it may on a body that it refuses
+	header http.Header
+	body   []byte
+}
+
+func (a answer) succeeded() bool { return a.status/100 == 2 }
+
+func (s suite) send(method, address string, headers map[string]string, body io.Reader) answer {
+	s.t.Helper()
+	request, err := http.NewRequestWithContext(s.t.Context(), method, address, body)
+	require.NoError(s.t, err)
+	for name, value := range headers {
+		request.Header.Set(name, value)
+	}
+	response, err := http.DefaultClient.Do(request)
+	if err != nil {
+		s.t.Log(err)
+		return answer{}
+	}
+	defer response.Body.Close()
+	content, err := io.ReadAll(response.Body)
+	require.NoError(s.t, err)
+	return answer{response.StatusCode, response.Header, content}
+}
+
+func (s suite) fetch(address string) answer { return s.send(http.MethodGet, address, nil, nil) }
+
+func (s suite) downloadURL(name string, life time.Duration) string {
+	s.t.Helper()
+	address, err := s.blobs.DownloadURL(s.t.Context(), name, attachment, life)
+	require.NoError(s.t, err)
+	return address
+}
+
+func (s suite) download() {
+	content := noise(200_000)
+	name := s.put(content)
+	address := s.downloadURL(name, longLife)
+
+	whole := s.fetch(address)
+	require.Equal(s.t, http.StatusOK, whole.status)
+	s.sameBytes(content, whole.body)
+	assert.Equal(s.t, attachment.ContentType, whole.header.Get("Content-Type"))
+	assert.Equal(s.t, attachment.ContentDisposition, whole.header.Get("Content-Disposition"))
+
+	ranged := func(spec string) answer {
+		return s.send(http.MethodGet, address, map[string]string{"Range": "bytes=" + spec}, nil)
+	}
+	for spec, want := range map[string][]byte{
+		"0-0": content[:1], "65530-65545": content[65530:65546], "199990-": content[199990:], "-7": content[199993:],
+	} {
+		part := ranged(spec)
+		require.Equal(s.t, http.StatusPartialContent, part.status, spec)
+		assert.Equal(s.t, want, part.body, spec)
+		assert.True(s.t, strings.HasSuffix(part.header.Get("Content-Range"), "/200000"), spec)
+	}
+	assert.Equal(s.t, http.StatusRequestedRangeNotSatisfiable, ranged("300000-").status)
+
+	require.NoError(s.t, s.blobs.Delete(s.t.Context(), name))
+	assert.Equal(s.t, http.StatusNotFound, s.fetch(address).status)
+}
+
+// alterations returns the address with each query value changed in turn, and with no query.
+func (s suite) alterations(address string) []string {
+	parsed, err := url.Parse(address)
+	require.NoError(s.t, err)
+	bare, _, _ := strings.Cut(address, "?")
+	altered := []string{bare}
+	for name := range parsed.Query() {
+		query := parsed.Query()
+		value := query.Get(name)
+		last := "2"
+		if strings.HasSuffix(value, last) {
+			last = "3"
+		}
+		query.Set(name, value[:max(0, len(value)-1)]+last)
+		altered = append(altered, bare+"?"+query.Encode())
+	}
+	return altered
+}
+
+func (s suite) alteredDownload() {
+	content := noise(100)
+	name, other := s.put(content), s.put(noise(100))
+	address := s.downloadURL(name, longLife)
+
+	for _, altered := range append(s.alterations(address), strings.Replace(address, name, other, 1)) {
+		assert.Contains(s.t, []int{http.StatusBadRequest, http.StatusForbidden}, s.fetch(altered).status, altered)
+	}
+	for _, method := range []string{http.MethodPut, http.MethodDelete} {
+		assert.False(s.t, s.send(method, address, nil, bytes.NewReader(noise(100))).succeeded(), method)
+	}
+	s.sameBytes(content, s.fetch(address).body)
+}
+
+func (s suite) expiry() {
+	address := s.downloadURL(s.put(noise(10)), time.Second)
+	upload := s.begin(10)
+	request := s.partRequest(upload, 1, time.Second)
+
+	time.Sleep(2100 * time.Millisecond) // signatures count whole seconds
+	assert.Equal(s.t, http.StatusForbidden, s.fetch(address).status)
+	assert.Equal(s.t, http.StatusForbidden, s.sendPart(request, noise(10)).status)
+	s.hasParts(upload)
+}

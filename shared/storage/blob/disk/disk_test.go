@@ -1,0 +1,228 @@
+package disk
+
+import (
+	"bytes"
+	"crypto/rand"
+	"io"
+	"io/fs"
+	"net/http"
+	"net/http/httptest"
+	"os"
+	"path/filepath"
+	"strings"
+	"testing"
+	"time"
+
+	"github.com/stretchr/testify/assert"
+	"github.com/stretchr/testify/require"
+
+	"snip/shared/storage/blob"
+	"snip/shared/storage/blob/blobtest"
+)
+
+var testKey = bytes.Repeat([]byte{7}, 32)
+
+func serve(t testing.TB) *Store {
+	server := httptest.NewUnstartedServer(nil)
+	s, err := Open(t.TempDir(), testKey, "http://"+server.Listener.Addr().String())
+	require.NoError(t, err)
+	server.Config.Handler = s
+	server.Start()
+	t.Cleanup(server.Close)
+	return s
+}
+
+func call(s *Store, method, address string, body io.Reader, length int64) *httptest.ResponseRecorder {
+	request, answer := httptest.NewRequest(method, address, body), httptest.NewRecorder()
+	request.ContentLength = length
+	s.ServeHTTP(answer, request)
+	return answer
+}
+
+func begin(t *testing.T, s *Store, size, partSize int64) blob.Upload {
+	u := blob.Upload{Name: blob.NewName(blob.UploadPrefix), Size: size, PartSize: partSize}
+	_, err := s.Begin(t.Context(), u.Name)
+	require.NoError(t, err)
+	return u
+}
+
+func sendPart(t *testing.T, s *Store, u blob.Upload, number int, body io.Reader) int {
+	request, err := s.PartRequest(t.Context(), u, number, time.Hour)
+	assert.NoError(t, err)
+	return call(s, http.MethodPut, request.URL, body, u.PartLength(number)).Code
+}
+
+// upload makes a blob of the given parts.
+func upload(t *testing.T, s *Store, parts ...string) blob.Upload {
+	u := begin(t, s, int64(len(strings.Join(parts, ""))), int64(len(parts[0])))
+	for i, part := range parts {
+		require.Equal(t, http.StatusOK, sendPart(t, s, u, i+1, strings.NewReader(part)))
+	}
+	require.NoError(t, s.Complete(t.Context(), u))
+	return u
+}
+
+func read(t *testing.T, s *Store, name string) (string, error) {
+	body, err := s.Open(t.Context(), name, 0)
+	if err != nil {
+		return "", err
+	}
+	defer body.Close()
+	content, err := io.ReadAll(body)
+	return string(content), err
+}
+
+// files returns the content of every file in the store.
+func files(t *testing.T, s *Store) (contents []string) {
+	require.NoError(t, filepath.WalkDir(s.dir, func(path string, entry fs.DirEntry, err error) error {
+		if err != nil || entry.IsDir() {
+			return err
+		}
+		content, err := os.ReadFile(path)
+		contents = append(contents, string(content))
+		return err
+	}))
+	return contents
+}
+
+func TestConformance(t *testing.T) {
+	blobtest.Run(t, func(t *testing.T) blob.Store { return serve(t) })
+}
+
+func TestFilesAreEncryptedAndBoundToTheirPlace(t *testing.T) {
+	s := serve(t)
+	u := upload(t, s, "secret-1", "secret-2")
+	assert.NotContains(t, strings.Join(files(t, s), ""), "secret")
+
+	stranger, err := Open(s.dir, bytes.Repeat([]byte{8}, 32), "")
+	require.NoError(t, err)
+	_, err = read(t, stranger, u.Name)
+	require.Error(t, err)
+
+	require.NoError(t, os.Rename(s.path(u.Name, "2"), s.path(u.Name, "1")))
+	content, err := read(t, s, u.Name)
+	require.Error(t, err)
+	assert.Empty(t, content)
+}
+
+func TestALostPartIsAnErrorAndNoEnd(t *testing.T) {
+	s := serve(t)
+	u := upload(t, s, "one", "two")
+	require.NoError(t, os.Remove(s.path(u.Name, "2")))
+	_, err := read(t, s, u.Name)
+	require.ErrorIs(t, err, fs.ErrNotExist)
+}
+
+func TestADownloadOutlivesDelete(t *testing.T) {
+	s := serve(t)
+	u := upload(t, s, "one", "two", "3")
+	first, err := s.Open(t.Context(), u.Name, 0)
+	require.NoError(t, err)
+	second, err := s.Open(t.Context(), u.Name, 0)
+	require.NoError(t, err)
+
+	require.NoError(t, s.Delete(t.Context(), u.Name))
+	require.NoError(t, s.Reclaim(t.Context()))
+	_, err = read(t, s, u.Name)
+	require.ErrorIs(t, err, blob.ErrNotFound)
+
+	for _, body := range []io.ReadCloser{first, second} {
+		content, err := io.ReadAll(body)
+		require.NoError(t, err)
+		assert.Equal(t, "onetwo3", string(content))
+		require.NoError(t, body.Close())
+		require.NoError(t, body.Close())
+	}
+	assert.Empty(t, files(t, s))
+}
+
+func TestWhatACrashLeavesIsErased(t *testing.T) {
+	crashed := serve(t)
+	downloading, uploading := upload(t, crashed, "one"), begin(t, crashed, 3, 3)
+	_, err := crashed.Open(t.Context(), downloading.Name, 0)
+	require.NoError(t, err)
+	require.NoError(t, crashed.Delete(t.Context(), downloading.Name))
+	require.NoError(t, os.WriteFile(crashed.path(uploading.Name, ".tmp-1"), []byte("on"), 0o600))
+
+	restarted, err := Open(crashed.dir, testKey, "")
+	require.NoError(t, err)
+	require.NoError(t, restarted.Reclaim(t.Context()))
+	require.NoError(t, restarted.Delete(t.Context(), uploading.Name))
+	assert.Empty(t, files(t, restarted))
+}
+
+func TestAPartInFlightCannotChangeACompletedBlob(t *testing.T) {
+	s := serve(t)
+	u := begin(t, s, 3, 3)
+	require.Equal(t, http.StatusOK, sendPart(t, s, u, 1, strings.NewReader("old")))
+
+	body, sender := io.Pipe()
+	status := make(chan int)
+	go func() { status <- sendPart(t, s, u, 1, body) }()
+	_, err := sender.Write([]byte("new"))
+	require.NoError(t, err)
+	require.NoError(t, s.Complete(t.Context(), u))
+	require.NoError(t, sender.Close())
+
+	assert.Equal(t, http.StatusNotFound, <-status)
+	content, err := read(t, s, u.Name)
+	require.NoError(t, err)
+	assert.Equal(t, "old", content)
+	assert.Len(t, files(t, s), 2)
+}
+
+func TestAPartThatCannotFitIsRefusedUnread(t *testing.T) {
+	s, body := serve(t), strings.NewReader("unread")
+	assert.Equal(t, http.StatusInsufficientStorage, sendPart(t, s, begin(t, s, 1<<60, 1<<60), 1, body))
+	assert.Equal(t, len("unread"), body.Len())
+}
+
+func TestNamesCannotLeaveTheirDirectory(t *testing.T) {
+	s := serve(t)
+	for _, name := range []string{"", "pastes/", "pastes/..", "../x", "trash/pastes", "pastes/a/1"} {
+		assert.Error(t, s.Delete(t.Context(), name), name)
+		assert.Error(t, s.Put(t.Context(), name, strings.NewReader("x")), name)
+	}
+}
+
+func TestBytesNeverRunAsAPage(t *testing.T) {
+	s := serve(t)
+	address, err := s.DownloadURL(t.Context(), upload(t, s, "<script>").Name, blob.Presentation{ContentType: "text/html"}, time.Hour)
+	require.NoError(t, err)
+	for method, status := range map[string]int{"GET": 200, "HEAD": 200, "OPTIONS": 204, "POST": 403} {
+		answer := call(s, method, address, nil, 0)
+		assert.Equal(t, status, answer.Code, method)
+		assert.Equal(t, status >= 400, answer.Header().Get("Content-Type") == "application/problem+json", method)
+		for name, want := range map[string]string{
+			"Content-Security-Policy": "sandbox", "X-Content-Type-Options": "nosniff",
+			"Cache-Control": "no-store", "Access-Control-Allow-Origin": "*",
+		} {
+			assert.Equal(t, want, answer.Header().Get(name), "%s %s", method, name)
+		}
+	}
+}
+
+func BenchmarkStream(b *testing.B) {
+	s, content := serve(b), make([]byte, 64<<20)
+	rand.Read(content)
+	var name string
+	b.Run("put", func(b *testing.B) {
+		b.SetBytes(int64(len(content)))
+		b.ReportAllocs()
+		for b.Loop() {
+			name = blob.NewName(blob.PutPrefix)
+			require.NoError(b, s.Put(b.Context(), name, bytes.NewReader(content)))
+		}
+	})
+	b.Run("read", func(b *testing.B) {
+		b.SetBytes(int64(len(content)))
+		b.ReportAllocs()
+		for b.Loop() {
+			body, err := s.Open(b.Context(), name, 0)
+			require.NoError(b, err)
+			_, err = io.Copy(io.Discard, body)
+			require.NoError(b, err)
+			require.NoError(b, body.Close())
+		}
+	})
+}

@@ -1,0 +1,100 @@
+package catalog
+
+import (
+	"context"
+	"math/rand/v2"
+	"time"
+
+	"github.com/maypok86/otter/v2"
+
+	"snip/shared/storage/kv"
+)
+
+// cached is what a slot held, which may be nothing.
+type cached struct {
+	Entry
+	// By the wall clock, which unlike the cache's own timer is sure to move while a function is frozen.
+	readAt int64
+}
+
+const (
+	// leastWeight bounds the number of entries. The collector marks each one in every
+	// cycle, which beyond some 25,000 of them costs more than the misses that they save.
+	leastWeight = 2 << 10
+	// A full cache is offered one miss in this many. It turns most away, at a fifth of the cost of reading them.
+	offerOneIn = 16
+)
+
+func newCache(maxBytes uint64) *otter.Cache[slot, cached] {
+	return otter.Must(&otter.Options[slot, cached]{MaximumWeight: maxBytes, Weigher: weigh})
+}
+
+func weigh(s slot, c cached) uint32 {
+	const nodeBytes, itemBytes, stringBytes = 130, 480, 80
+	size := nodeBytes + len(s.name)
+	if it := c.Item; it != nil {
+		size += itemBytes + len(it.URL) + len(it.FallbackURL) + len(it.Title) + len(it.Name) +
+			stringBytes*(len(it.Tags)+len(it.Readers)+len(it.Editors))
+		if it.Content != nil {
+			size += len(it.Content.Packed)
+		}
+	}
+	return uint32(max(size, leastWeight))
+}
+
+// remembered returns what the cache holds for a slot, if that is recent enough.
+func (c *Catalog) remembered(s slot, now time.Time) (Entry, bool) {
+	hit, ok := c.cache.GetIfPresent(s)
+	if ok && c.tuning.Lag > 0 && now.UnixNano()-hit.readAt >= int64(c.tuning.Lag) {
+		c.cache.Invalidate(s)
+		return Entry{}, false
+	}
+	return hit.Entry, ok
+}
+
+// worthOffering reports whether a miss should go through the cache. A busy item soon does.
+// Where entries go stale they must be let back in at once.
+func (c *Catalog) worthOffering() bool {
+	return c.tuning.Lag > 0 || uint64(c.cache.EstimatedSize()) < c.tuning.CacheBytes/leastWeight*7/8 || rand.N(offerOneIn) == 0
+}
+
+// readThrough returns what the first of the slots holds, and caches the others in the same call to the store.
+// Concurrent misses share that call, so it must outlive the caller who started it.
+func (c *Catalog) readThrough(ctx context.Context, slots []slot, now time.Time) (Entry, error) {
+	if e, ok := c.remembered(slots[0], now); ok {
+		return e, nil
+	}
+	if len(slots) == 1 {
+		return c.readOne(ctx, slots[0], now)
+	}
+	ctx = context.WithoutCancel(ctx)
+	for _, s := range slots[1:] {
+		c.remembered(s, now) // drops it if it is stale
+	}
+	hits, err := c.cache.BulkGet(ctx, slots, otter.BulkLoaderFunc[slot, cached](func(ctx context.Context, missing []slot) (map[slot]cached, error) {
+		entries, err := read(ctx, c.regions.GetNearby, kv.Eventual, missing...)
+		loaded := make(map[slot]cached, len(entries))
+		for i, e := range entries {
+			loaded[missing[i]] = cached{e, now.UnixNano()}
+		}
+		return loaded, err
+	}))
+	return hits[slots[0]].Entry, err
+}
+
+// readOne is readThrough after a miss on one slot: the usual case, which the bulk call makes several times dearer.
+func (c *Catalog) readOne(ctx context.Context, s slot, now time.Time) (Entry, error) {
+	load := func(ctx context.Context, s slot) (cached, error) {
+		entries, err := read(ctx, c.regions.GetNearby, kv.Eventual, s)
+		if err != nil {
+			return cached{}, err
+		}
+		return cached{entries[0], now.UnixNano()}, nil
+	}
+	if !c.worthOffering() {
+		loaded, err := load(ctx, s)
+		return loaded.Entry, err
+	}
+	hit, err := c.cache.Get(context.WithoutCancel(ctx), s, otter.LoaderFunc[slot, cached](load))
+	return hit.Entry, err
+}

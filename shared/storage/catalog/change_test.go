@@ -1,0 +1,141 @@
+package catalog
+
+import (
+	"cmp"
+	"fmt"
+	"strconv"
+	"strings"
+	"testing"
+	"time"
+
+	"github.com/stretchr/testify/require"
+
+	"snip/shared/domain/item"
+	"snip/shared/storage/kv"
+	"snip/shared/storage/record"
+	"snip/shared/storage/region"
+)
+
+var (
+	now      = time.Date(2030, 1, 1, 0, 0, 0, 0, time.UTC)
+	inAnHour = now.Add(time.Hour)
+)
+
+const readVersion = 7
+
+func link(changes ...func(*item.Item)) *item.Item {
+	it := &item.Item{ID: "go", Kind: item.Link, Incarnation: 1, Created: now, Revision: 1, URL: "https://example.com/"}
+	for _, change := range changes {
+		change(it)
+	}
+	return it
+}
+
+func owned(it *item.Item)     { it.Owner = "ops" }
+func alias(it *item.Item)     { it.Alias = true }
+func expiring(it *item.Item)  { it.Expires = inAnHour }
+func reused(it *item.Item)    { it.Reuse = true }
+func successor(it *item.Item) { it.Incarnation = 2 }
+func revised(it *item.Item)   { it.Revision = 2 }
+func paste(it *item.Item) {
+	it.Kind, it.URL, it.Content = item.Paste, "", &item.Content{Packed: []byte("x")}
+}
+func inBlob(it *item.Item)    { it.Content = &item.Content{Blob: item.BlobRef{Region: 1, Name: "b"}} }
+func uploading(it *item.Item) { it.Upload = &item.Upload{} }
+func uploaded(it *item.Item)  { it.Upload = &item.Upload{CompletedAt: now} }
+func held(it *item.Item)      { it.MaxViews, it.Views, it.HeldUntil = 1, 1, now.Add(time.Minute) }
+
+func stored(it *item.Item) Entry { return Entry{Item: it, Version: readVersion} }
+
+// describe gives a write as "put item if 7": its operation, its kind of record, its times from now, and its condition.
+func describe(t *testing.T, w kv.Write) string {
+	kind, _, _ := strings.Cut(cmp.Or(w.Key.Sort, w.Key.Partition), "#")
+	if prefix, _, _ := strings.Cut(w.Key.Partition, "#"); prefix == "owner" {
+		kind = "index"
+	} else if prefix == "due" {
+		micros, err := strconv.ParseInt(w.Key.Sort[:16], 16, 64)
+		require.NoError(t, err)
+		if kind = "cleanup at once"; micros > 0 {
+			kind = "cleanup in " + time.UnixMicro(micros).Sub(now).String()
+		}
+	}
+	if w.Op == kv.OpPut && (kind == "item" || kind == "alias") {
+		it, err := record.Value[item.Item](w.Record)
+		require.NoError(t, err)
+		if it.Retired {
+			kind = "tombstone of " + it.Owner
+		}
+	}
+	text := map[kv.Op]string{kv.OpPut: "put", kv.OpDelete: "delete", kv.OpCheck: "check"}[w.Op] + " " + kind
+	if !w.Reclaim.IsZero() {
+		text += " for " + w.Reclaim.Sub(now).String()
+	}
+	if w.Conditional {
+		text += fmt.Sprint(" if ", w.Expected)
+	}
+	return text
+}
+
+func TestTheWritesOfAChange(t *testing.T) {
+	for name, test := range map[string]struct {
+		change Change
+		want   string
+	}{
+		"an anonymous link is one record":   {Change{New: link()}, "put item if 0"},
+		"an alias has a slot of its own":    {Change{New: link(alias)}, "put alias if 0"},
+		"a user's item is in their list":    {Change{New: link(owned)}, "put item if 0, put index"},
+		"the store may drop what has ended": {Change{New: link(expiring)}, "put item for 169h0m0s if 0, put cleanup in 1h0m0s"},
+		"but never a user's name":           {Change{New: link(owned, expiring)}, "put item if 0, put index, put cleanup in 1h0m0s"},
+		"a fallback outlasts the expiry": {
+			Change{New: link(expiring, func(it *item.Item) { it.FallbackURL = "https://example.org/" })}, "put item if 0",
+		},
+		"a reusable link is found by its target": {Change{New: link(reused), ReuseVersion: 3}, "put item if 0, put reuse if 3"},
+		"an edit ends reuse":                     {Change{Old: stored(link(reused)), New: link()}, "put item if 7, delete reuse"},
+		"an edit moves the cleanup with the expiry": {
+			Change{Old: stored(link(owned, expiring)), New: link(owned, func(it *item.Item) { it.Expires = now.Add(2 * time.Hour) })},
+			"put item if 7, put index, put cleanup in 2h0m0s, delete cleanup in 1h0m0s",
+		},
+		"new content files the old": {Change{Old: stored(link(paste)), New: link(paste, revised)}, "put item if 7, put revision"},
+		"a new target files none":   {Change{Old: stored(link()), New: link(revised)}, "put item if 7"},
+		"an upload lapses in a day": {
+			Change{New: link(paste, inBlob, uploading)}, "put item for 192h0m0s if 0, put cleanup in 24h0m0s, put upload",
+		},
+		"a completed upload is due, in case its event is lost": {
+			Change{Old: stored(link(paste, inBlob, uploading)), New: link(paste, inBlob, uploaded)},
+			"put item if 7, put cleanup in 0s, put upload, delete cleanup in 24h0m0s",
+		},
+		"a ready paste drops its upload": {
+			Change{Old: stored(link(paste, inBlob, uploaded)), New: link(paste, inBlob)}, "put item if 7, delete cleanup in 0s, delete upload",
+		},
+		"an anonymous link leaves nothing": {Change{Old: stored(link())}, "delete item if 7, delete visits"},
+		"a user's link leaves a tombstone": {
+			Change{Old: stored(link(owned, expiring))}, "put tombstone of ops if 7, delete visits, delete index, delete cleanup in 1h0m0s",
+		},
+		"bytes in the record go with it": {Change{Old: stored(link(paste))}, "delete item if 7, delete visits"},
+		"a blob is left to the sweep":    {Change{Old: stored(link(paste, inBlob))}, "delete item if 7, delete visits, put cleanup at once"},
+		"and so are earlier revisions":   {Change{Old: stored(link(paste, revised))}, "delete item if 7, delete visits, put cleanup at once"},
+		"a held paste leaves its owner's list": {
+			Change{Old: stored(link(paste, inBlob, owned)), New: link(paste, inBlob, owned, held)}, "put item if 7, put cleanup in 1m0s, delete index",
+		},
+		"its bytes wait for the download, though its name is used again": {
+			Change{Old: stored(link(paste, inBlob, held)), New: link(successor)}, "put item if 7, delete visits, put cleanup in 1m0s",
+		},
+		"but not if it is deleted": {
+			Change{Old: stored(link(paste, inBlob, held)), EraseNow: true}, "delete item if 7, delete visits, put cleanup at once, delete cleanup in 1m0s",
+		},
+		"a successor inherits nothing": {
+			Change{Old: stored(link(owned)), New: link(owned, successor)}, "put item if 7, put index, delete visits, delete index",
+		},
+		"a tombstone has nothing to clear": {Change{Old: stored(link(owned).Claim()), New: link(owned, successor)}, "put item if 7, put index"},
+	} {
+		t.Run(name, func(t *testing.T) {
+			var got []string
+			keys := map[kv.Key]bool{}
+			for _, w := range New(region.Single(nil, nil), Embedded).Writes(test.change, now) {
+				require.NotContains(t, keys, w.Key, "a commit may name a key only once")
+				got, keys[w.Key] = append(got, describe(t, w)), true
+			}
+			require.Equal(t, test.want, strings.Join(got, ", "))
+		})
+	}
+}

@@ -1,0 +1,96 @@
+package sqlite
+
+import (
+	"errors"
+	"flag"
+	"os"
+	"path/filepath"
+	"testing"
+
+	"github.com/ncruces/go-sqlite3/util/vfsutil"
+	"github.com/ncruces/go-sqlite3/vfs"
+	"github.com/stretchr/testify/assert"
+	"github.com/stretchr/testify/require"
+	"pgregory.net/rapid"
+
+	"snip/shared/storage/kv"
+)
+
+type countedFile struct {
+	vfs.File
+	writes int
+}
+
+func (f *countedFile) WriteAt(p []byte, at int64) (int, error) {
+	f.writes++
+	return f.File.WriteAt(p, at)
+}
+
+func TestJoiningChangesNoByte(t *testing.T) {
+	require.NoError(t, flag.Set("rapid.seed", "1"))
+	rapid.Check(t, func(t *rapid.T) {
+		var plain, behind vfsutil.SliceFile
+		log := &logFile{File: &behind}
+		require.NoError(t, log.whileJoining(func() error {
+			for i := range rapid.IntRange(1, 30).Draw(t, "writes") {
+				p, at := []byte{byte(i + 1), byte(i + 1), byte(i + 1)}[:rapid.IntRange(1, 3).Draw(t, "size")], rapid.Int64Range(0, 12).Draw(t, "at")
+				_, _ = plain.WriteAt(p, at)
+				_, err := log.WriteAt(p, at)
+				require.NoError(t, err)
+				if rapid.IntRange(0, 9).Draw(t, "read") == 0 {
+					read := make([]byte, len(plain))
+					_, _ = log.ReadAt(read, 0)
+					require.Equal(t, []byte(plain), read)
+				}
+			}
+			return log.Sync(0)
+		}))
+		require.Equal(t, plain, behind)
+	})
+}
+
+func TestAFailedCommitWritesNothingLater(t *testing.T) {
+	behind := countedFile{File: new(vfsutil.SliceFile)}
+	log := &logFile{File: &behind}
+	require.Error(t, log.whileJoining(func() error {
+		_, _ = log.WriteAt([]byte("page"), 10)
+		_, _ = log.WriteAt([]byte("head"), 6)
+		return errors.New("failed")
+	}))
+	require.NoError(t, log.Sync(0))
+	assert.Zero(t, behind.writes)
+}
+
+func TestACommitIsOneWriteToTheLog(t *testing.T) {
+	s := openNew(t)
+	log, err := s.writer.conn.log()
+	require.NoError(t, err)
+	behind := &countedFile{File: log.File}
+	log.File = behind
+
+	require.NoError(t, s.Commit(t.Context(), kv.Put(keyOf(1), noise(100<<10))))
+	assert.Equal(t, 1, behind.writes)
+}
+
+// A transaction that outgrows the cache writes pages early, and its commit goes back to amend them.
+func TestALargeCommitIsRecoveredFromTheLogAlone(t *testing.T) {
+	s := openNew(t)
+	exec(t, s, "PRAGMA cache_size = 10")
+	var writes []kv.Write
+	for i := range kv.MaxWrites {
+		writes = append(writes, kv.Put(keyOf(i), noise(300*i)))
+	}
+	require.NoError(t, s.Commit(t.Context(), writes...))
+
+	crashed := filepath.Join(t.TempDir(), "crashed.db")
+	for _, suffix := range []string{"", "-wal"} {
+		content, err := os.ReadFile(pathOf(s) + suffix)
+		require.NoError(t, err)
+		require.NoError(t, os.WriteFile(crashed+suffix, content, 0o600))
+	}
+	recovered := openAt(t, crashed)
+	for _, write := range writes[1:] {
+		assert.Equal(t, write.Record, get(t, recovered, write.Key))
+	}
+	assert.Equal(t, "ok", pragma(t, recovered, "integrity_check"))
+}

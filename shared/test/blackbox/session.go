@@ -1,0 +1,194 @@
+package blackbox
+
+import (
+	"crypto/rand"
+	"crypto/sha256"
+	"encoding/hex"
+	"maps"
+	"net/http"
+	"net/url"
+	"strings"
+	"testing"
+	"time"
+
+	"github.com/stretchr/testify/require"
+
+	"snip/shared/domain/item"
+	"snip/shared/format/apitypes"
+)
+
+const (
+	kib = 1 << 10
+	mib = 1 << 20
+	day = 24 * time.Hour
+
+	// patience bounds every wait for something that must happen, on however slow a host.
+	patience = 3 * time.Minute
+
+	anonymous = "" // the credential of a caller who has none
+	notFound  = "/-/not-found"
+)
+
+// fields is a JSON object or a form.
+type fields = map[string]any
+
+// session is one test's connection to the target.
+type session struct {
+	*testing.T
+	Target
+	client   http.RoundTripper // unlike a Client, it leaves a Location as it came
+	document *document
+	owner    apitypes.Key // makes whatever a test has no reason to make as someone else
+}
+
+func newSession(t *testing.T, target Target) *session {
+	target.BaseURL = strings.TrimSuffix(target.BaseURL, "/")
+	transport := &http.Transport{MaxIdleConnsPerHost: 64, DisableCompression: true, ExpectContinueTimeout: patience}
+	t.Cleanup(transport.CloseIdleConnections)
+	s := &session{T: t, Target: target, document: loadDocument(t), client: transport}
+	s.owner = s.newUser()
+	return s
+}
+
+// alone runs a subtest, and returns when it is over.
+func (s *session) alone(name string, test func(*session)) {
+	s.Run(name, func(t *testing.T) {
+		sub := *s
+		sub.T = t
+		test(&sub)
+	})
+}
+
+// test runs a subtest alongside the others of its topic, so that their waits overlap.
+func (s *session) test(name string, test func(*session)) {
+	s.alone(name, func(s *session) {
+		s.Parallel()
+		test(s)
+	})
+}
+
+// shows requires that a change be visible once the host's caches have had their time.
+func (s *session) shows(what string, visible func() bool) {
+	s.Helper()
+	s.poll(s.Lag, what, visible)
+}
+
+// await requires that the clock or a background job bring something about.
+func (s *session) await(what string, done func() bool) {
+	s.Helper()
+	s.poll(patience, what, done)
+}
+
+func (s *session) poll(limit time.Duration, what string, done func() bool) {
+	s.Helper()
+	for deadline := time.Now().Add(limit); ; time.Sleep(200 * time.Millisecond) {
+		last := !time.Now().Before(deadline)
+		if done() {
+			return
+		}
+		require.False(s, last, "not seen within %s: %s", limit, what)
+	}
+}
+
+// newUser returns the first key of a user who has no items.
+func (s *session) newUser() apitypes.Key { return s.newKey(fresh("user"), "premium") }
+
+func (s *session) newKey(user, tier string) apitypes.Key {
+	s.Helper()
+	key := decode[apitypes.Key](s.post("/api/v1/keys").as(s.AdminKey).json(fields{"user": user, "tier": tier}).want(201))
+	s.Cleanup(func() { s.delete("/api/v1/keys/" + key.ID).as(s.AdminKey).send() })
+	return key
+}
+
+// create returns the call that makes an item, with a fresh target or content unless the options give one.
+func (s *session) create(kind item.Kind, options fields) *call {
+	return s.post(collection(kind)).as(s.owner.Key).json(with(fields{secretField(kind): freshURL()}, options))
+}
+
+func (s *session) link(options fields) apitypes.Item {
+	s.Helper()
+	return s.create(item.Link, options).want(201).item()
+}
+
+func (s *session) paste(options fields) apitypes.Item {
+	s.Helper()
+	return s.create(item.Paste, options).want(201).item()
+}
+
+// edit returns the call that changes an item with its token.
+func (s *session) edit(it apitypes.Item, changes fields) *call {
+	return s.call("PATCH", apiPath(it)).as(it.Token).json(changes)
+}
+
+// inspect returns an item as an admin sees it.
+func (s *session) inspect(id string) apitypes.Item {
+	s.Helper()
+	return s.get("/api/v1/items/" + url.PathEscape(id)).as(s.AdminKey).want(200).item()
+}
+
+// destination returns where a visit leads, as a path if that is on the service.
+func (s *session) destination(path string) string {
+	s.Helper()
+	return s.get(path).want(301, 302).location()
+}
+
+// leadsTo requires that visits reach a destination once a change has had time to show.
+func (s *session) leadsTo(path, destination string) {
+	s.Helper()
+	s.shows(path+" leads to "+destination, func() bool { return s.destination(path) == destination })
+}
+
+// outlive returns when the service's clock has passed an item's expiry.
+func (s *session) outlive(it apitypes.Item) {
+	s.Helper()
+	s.await("the item expires", func() bool { return s.get(apiPath(it)).as(s.AdminKey).want(200, 404).StatusCode == http.StatusNotFound })
+}
+
+var kinds = []item.Kind{item.Link, item.Paste}
+
+func collection(kind item.Kind) string {
+	if kind == item.Link {
+		return "/api/v1/urls"
+	}
+	return "/api/v1/paste"
+}
+
+// with returns the fields of both, and the second's where they differ.
+func with(first, second fields) fields {
+	both := maps.Clone(first)
+	maps.Copy(both, second)
+	return both
+}
+
+// secretField names the option that holds an item's target or content.
+func secretField(kind item.Kind) string {
+	if kind == item.Link {
+		return "url"
+	}
+	return "content"
+}
+
+func apiPath(it apitypes.Item) string   { return collection(it.Kind) + "/" + url.PathEscape(it.ID) }
+func shortPath(it apitypes.Item) string { return "/" + url.PathEscape(it.ID) }
+func pagePath(it apitypes.Item) string  { return "/p" + shortPath(it) }
+func rawPath(it apitypes.Item) string   { return pagePath(it) + "/raw" }
+func visitsPath(it apitypes.Item) string {
+	return "/api/v1/items" + shortPath(it) + "/visits"
+}
+
+// fresh returns a lower-case word that no other run has used.
+func fresh(prefix string) string { return prefix + "-" + strings.ToLower(rand.Text()[:14]) }
+
+func freshURL() string { return "https://example.com/" + fresh("target") }
+
+// noise returns bytes that are neither text nor compressible.
+func noise(size int) string {
+	data := make([]byte, size)
+	rand.Read(data)
+	return "\x00\xff" + string(data[2:])
+}
+
+func hash(content string) string {
+	sum := sha256.Sum256([]byte(content))
+	return hex.EncodeToString(sum[:])
+}

@@ -1,0 +1,148 @@
+package durability
+
+import (
+	"fmt"
+	"strings"
+	"time"
+
+	"github.com/go-json-experiment/json"
+	"github.com/go-json-experiment/json/jsontext"
+	"github.com/stretchr/testify/assert"
+	"github.com/stretchr/testify/require"
+
+	"snip/shared/domain/access"
+	"snip/shared/domain/fault"
+	"snip/shared/domain/item"
+	"snip/shared/service"
+	"snip/shared/service/visits"
+)
+
+// notes is what a fixture's users knew when it was written.
+type notes struct {
+	State                  []string
+	Items                  map[string]jsontext.Value // by id, with every field that is set
+	Visits                 visits.Counts
+	Key, Token             string
+	ReusedID, IdempotentID string
+	UploadBlob             string
+	Held                   []string // ids whose last view can be had again with the nonce
+}
+
+const (
+	password = "open sesame"
+	nonce    = "a nonce of the least length"
+)
+
+func options(w *world, fields string) *item.Options {
+	o := new(item.Options)
+	require.NoError(w.t, json.Unmarshal([]byte(fields), o))
+	return o
+}
+
+// populate stores a record of every kind, and items that between them have every option.
+func (w *world) populate() (n notes) {
+	ctx := w.t.Context()
+	var err error
+	_, n.Key, err = w.CreateKey(ctx, admin, owner.User, access.Premium)
+	require.NoError(w.t, err)
+	require.NoError(w.t, w.Charge(ctx, anonymous, 1))
+
+	n.ReusedID = w.link(owner, options(w, `{"reuse": true}`)).Item.ID
+	keyHolder, err := w.Identify(ctx, access.Attempt{Credential: n.Key, Address: address})
+	require.NoError(w.t, err)
+	idempotent, err := w.CreateLink(ctx, keyHolder, keyed(linkDraft(named(""))))
+	require.NoError(w.t, err)
+	n.IdempotentID, n.Token = idempotent.Item.ID, idempotent.Token
+	w.link(owner, options(w, `{"alias": "Straße", "title": "Меню", "tags": ["a", "b"], "permanent": true, "forward_query": true,
+		"starts": "1h", "expires": "1y", "fallback_url": "https://example.com/over", "readers": ["reader"], "editors": ["editor"]}`))
+	w.paste(anonymous, options(w, `{"name": "main.go", "language": "go"}`), inRecord)
+	w.paste(anonymous, options(w, `{"encrypted": true, "expires": "never"}`), inBlob)
+	w.paste(anonymous, options(w, `{"alias": "secret", "max_views": 2, "password": "`+password+`"}`), inRecord)
+	require.NoError(w.t, errorOf(w.Open(ctx, anonymous, "secret", service.Opening{Password: password})))
+	w.link(owner, options(w, `{"alias": "paused", "paused": true}`))
+	n.Held = []string{w.paste(owner, options(w, `{"max_views": 1}`), inBlob).Item.ID}
+	require.NoError(w.t, errorOf(w.Open(ctx, anonymous, n.Held[0], service.Opening{Nonce: nonce})))
+	w.history(owner, "notes")
+	if w.tuning.Lag == 0 {
+		require.NoError(w.t, w.counted("notes").Flush(ctx, w.now)) // and left in the journal
+	}
+	n.UploadBlob = w.upload(owner, "file")
+	require.NoError(w.t, w.importLinks())
+
+	// Half a restore, a claim on a name with bytes that wait for the sweep, and a blob whose request died.
+	require.NoError(w.t, w.restore(archivedHistory()[:1]))
+	w.history(owner, "deleted")
+	require.NoError(w.t, w.Delete(ctx, owner, item.Paste, "deleted"))
+	w.crashWhilePasting()
+
+	require.NoError(w.t, w.Delete(ctx, admin, item.Link, w.link(anonymous, named("taken-down")).Item.ID))
+	var longList strings.Builder // too long for one record
+	for i := range 100 {
+		fmt.Fprintf(&longList, "%[1]s.%[1]s.%[1]s.%[2]d.example\n", strings.Repeat("x", 60), i)
+	}
+	require.NoError(w.t, errorOf(w.BlockAll(ctx, admin, longList.String())))
+	require.NoError(w.t, errorOf(w.BlockDomain(ctx, admin, "example.net")))
+	require.NoError(w.t, errorOf(w.BlockAddress(ctx, admin, "198.51.100.0/24")))
+	require.NoError(w.t, errorOf(w.Report(ctx, access.Caller{}, service.NewReport{Item: "notes", Reason: "spam"})))
+
+	n.State, n.Items = w.observe(), w.itemsAsJSON()
+	n.Visits, err = w.Visits(ctx, owner, "notes")
+	require.NoError(w.t, err)
+	return n
+}
+
+func (w *world) itemsAsJSON() map[string]jsontext.Value {
+	items := map[string]jsontext.Value{}
+	for _, it := range w.liveItems() {
+		text, err := json.Marshal(it, json.OmitZeroStructFields(true))
+		require.NoError(w.t, err)
+		items[it.ID] = text
+	}
+	return items
+}
+
+// requireAsNoted reads everything that populate stored, and then uses it.
+func (w *world) requireAsNoted(n notes) {
+	ctx, t := w.t.Context(), w.t
+	require.Equal(t, n.State, w.observe())
+	require.NoError(t, w.importLinks())
+	require.Equal(t, n.State, w.observe(), "the import is remembered")
+	for id, it := range w.itemsAsJSON() {
+		assert.JSONEq(t, string(n.Items[id]), string(it))
+	}
+	visits, err := w.Visits(ctx, owner, "notes")
+	require.NoError(t, err)
+	assert.Equal(t, n.Visits, visits)
+	ranked, _, err := w.MostVisited(ctx, owner, service.Filter{}, service.Page{})
+	require.NoError(t, err)
+	assert.Len(t, ranked, 2)
+
+	for _, credential := range []string{n.Key, n.Token} {
+		caller, err := w.Identify(ctx, access.Attempt{Credential: credential, Address: address, Write: true})
+		require.NoError(t, err)
+		assert.NoError(t, errorOf(w.Editable(ctx, caller, item.Link, n.IdempotentID)))
+	}
+	assert.NoError(t, w.Charge(ctx, anonymous, 1))
+	assert.NoError(t, errorOf(w.Look(ctx, owner, "STRASSE")))
+	assert.NoError(t, errorOf(w.Open(ctx, anonymous, "secret", service.Opening{Password: password})))
+	assert.True(t, fault.Is(errorOf(w.Open(ctx, anonymous, "secret", service.Opening{Password: password})), fault.NotFound), "the last view is spent")
+	for _, id := range n.Held {
+		assert.NoError(t, errorOf(w.Open(ctx, anonymous, id, service.Opening{Nonce: nonce})))
+	}
+	assert.True(t, fault.Is(errorOf(w.CreateLink(ctx, anonymous, linkDraft(named("deleted")))), fault.Conflict), "the name is claimed")
+
+	assert.Equal(t, n.ReusedID, w.link(owner, options(w, `{"reuse": true}`)).Item.ID)
+	repeated, err := w.CreateLink(ctx, owner, keyed(linkDraft(named(""))))
+	require.NoError(t, err)
+	assert.Equal(t, n.Token, repeated.Token)
+	fresh, err := w.IDs.Next(ctx)
+	require.NoError(t, err)
+	assert.NotContains(t, n.Items, fresh)
+	require.NoError(t, w.finishUpload("file", n.UploadBlob))
+	assert.NotContains(t, w.describe("file"), "pending")
+
+	w.pass(25 * time.Hour)
+	require.NoError(t, w.sweep())
+	w.requireNoStrayBlobs()
+	w.requireNothingLeft()
+}

@@ -1,0 +1,234 @@
+package durability
+
+import (
+	"bytes"
+	"cmp"
+	"crypto/sha256"
+	"math/rand/v2"
+	"net/http"
+	"net/http/httptest"
+	"net/netip"
+	"testing"
+	"time"
+
+	"github.com/stretchr/testify/assert"
+	"github.com/stretchr/testify/require"
+
+	"snip/shared/domain/access"
+	"snip/shared/domain/item"
+	"snip/shared/domain/settings"
+	"snip/shared/host/server/datadir"
+	"snip/shared/service"
+	"snip/shared/service/auth"
+	"snip/shared/service/visits"
+	"snip/shared/storage/catalog"
+	"snip/shared/storage/kv"
+	"snip/shared/storage/region"
+)
+
+var (
+	address   = netip.MustParseAddr("192.0.2.1")
+	anonymous = access.Caller{Tier: access.Anonymous, Address: address}
+	owner     = access.Caller{User: "owner", Tier: access.Standard, KeyID: "key", Address: address}
+	admin     = access.Caller{User: auth.AdminUser, Tier: access.Admin, Address: address}
+
+	epoch = time.Date(2027, 1, 1, 0, 0, 0, 0, time.UTC)
+	hosts = map[string]catalog.Tuning{"binary": catalog.Embedded, "aws": catalog.Lambda(1)}
+)
+
+const browser = "Mozilla/5.0 (X11; Linux x86_64; rv:140.0) Gecko/20100101 Firefox/140.0"
+
+// Sizes of pastes that take each way into storage, under the thresholds of newWorld.
+const (
+	inRecord = 100
+	inBlob   = 3000
+	streamed = 9000
+	// Over this a paste is downloaded from a signed URL, and so outlasts its last view.
+	downloaded = item.MaxTextBytes + 1
+)
+
+// world is a service on a data directory, with a clock that stands still and storage that can be made to fail.
+type world struct {
+	*service.Service
+	t       *testing.T
+	path    string
+	dir     *datadir.Dir
+	records kv.Store // the directory's, unless a test has its own
+	tuning  catalog.Tuning
+	now     time.Time
+	faults  *faults
+}
+
+func newWorld(t *testing.T, tuning catalog.Tuning) *world { return openWorld(t, tuning, t.TempDir()) }
+
+func openWorld(t *testing.T, tuning catalog.Tuning, path string) *world {
+	dir, err := datadir.Open(datadir.Config{Dir: path})
+	require.NoError(t, err)
+	t.Cleanup(func() { assert.NoError(t, dir.Close()) })
+	tuning.InlineBytes, tuning.BufferBytes = 1000, 8000
+	w := &world{t: t, path: path, dir: dir, records: dir.Records, tuning: tuning, now: epoch, faults: new(faults)}
+	w.restart()
+	return w
+}
+
+// restart forgets all that the service holds in memory.
+func (w *world) restart() { w.Service = w.instance() }
+
+func (w *world) instance() *service.Service {
+	policy := settings.Default()
+	policy.BaseURL = "https://snip.test"
+	return service.New(service.Config{
+		Settings: policy, Tuning: w.tuning, Now: func() time.Time { return w.now },
+		Regions: region.Single(faultyStore{w.records, w.faults}, faultyBlobs{w.dir.Blobs, w.faults}),
+	})
+}
+
+func (w *world) pass(d time.Duration) { w.now = w.now.Add(d) }
+
+func (w *world) sweep() error {
+	_, err := w.Sweep(w.t.Context())
+	return err
+}
+
+// noise returns bytes that do not compress, and are the same for the same arguments.
+func noise(size int, seed byte) []byte {
+	data := make([]byte, size)
+	_, _ = rand.NewChaCha8([32]byte{seed}).Read(data) // never fails
+	return data
+}
+
+// named returns the options of an item with this alias, or with none, that lasts a week.
+func named(alias string) *item.Options {
+	o := &item.Options{Expires: item.Set[item.When]("7d")}
+	if alias != "" {
+		o.Alias = item.Set(alias)
+	}
+	return o
+}
+
+func linkDraft(o *item.Options) service.Draft {
+	o.URL = item.Set("https://example.com/first")
+	return service.Draft{Options: o}
+}
+
+func pasteDraft(o *item.Options, size int) service.Draft {
+	return service.Draft{Options: o, Body: bytes.NewReader(noise(size, 0)), Size: -1}
+}
+
+func uploadDraft(o *item.Options) service.Draft {
+	o.Size = item.Set[int64](inBlob)
+	return service.Draft{Options: o}
+}
+
+func (w *world) link(caller access.Caller, o *item.Options) service.Created {
+	created, err := w.CreateLink(w.t.Context(), caller, linkDraft(o))
+	require.NoError(w.t, err)
+	return created
+}
+
+func (w *world) paste(caller access.Caller, o *item.Options, size int) service.Created {
+	created, err := w.CreatePaste(w.t.Context(), caller, pasteDraft(o, size))
+	require.NoError(w.t, err)
+	return created
+}
+
+func (w *world) rewrite(name string, size int, seed byte) error {
+	_, err := w.Edit(w.t.Context(), admin, item.Paste, name, &item.Options{ContentBase64: item.Set(noise(size, seed))})
+	return err
+}
+
+// history makes a paste with visits, and revisions both in records and in blobs.
+func (w *world) history(caller access.Caller, alias string) {
+	w.paste(caller, named(alias), inBlob)
+	require.NoError(w.t, w.rewrite(alias, inRecord, 1))
+	require.NoError(w.t, w.rewrite(alias, inBlob, 2))
+	require.NoError(w.t, w.visit(alias)())
+}
+
+// crashWhilePasting leaves a blob that no item has.
+func (w *world) crashWhilePasting() {
+	before := len(blobsOnDisk(w.t, w.path))
+	_, err := w.faults.during(2, failure{applied: true, lasting: true}, func() error {
+		return errorOf(w.CreatePaste(w.t.Context(), owner, pasteDraft(named(""), inBlob)))
+	})
+	require.Error(w.t, err)
+	require.Len(w.t, blobsOnDisk(w.t, w.path), before+1)
+}
+
+// upload begins an upload and sends its one part. It returns the name of the blob.
+func (w *world) upload(caller access.Caller, alias string) string {
+	created, parts, err := w.BeginUpload(w.t.Context(), caller, uploadDraft(named(alias)))
+	require.NoError(w.t, err)
+	answer := httptest.NewRecorder()
+	w.dir.Blobs.ServeHTTP(answer, httptest.NewRequest(http.MethodPut, parts[0].URL, bytes.NewReader(noise(inBlob, 0))))
+	require.Equal(w.t, http.StatusOK, answer.Code)
+	return created.Item.Content.Blob.Name
+}
+
+func (w *world) finishUpload(alias, blob string) error {
+	if _, err := w.CompleteUpload(w.t.Context(), admin, alias); err != nil {
+		return err
+	}
+	_, err := w.Inspect(w.t.Context(), blob)
+	return err
+}
+
+// importLinks brings in one link with a code and one without.
+func (w *world) importLinks() error {
+	im, err := w.NewImport(owner, "", false)
+	require.NoError(w.t, err)
+	return im.Take(w.t.Context(), []service.Row{
+		{Row: item.Row{Line: 1, Code: "aB.3/x", Options: item.Options{URL: item.Set("https://example.com/coded")}, Visits: 7}},
+		{Row: item.Row{Line: 2, Options: item.Options{URL: item.Set("https://example.com/nameless")}}},
+	})
+}
+
+// archivedHistory returns a paste of three revisions, as an archive has it.
+func archivedHistory() (saved []service.Saved) {
+	for i, size := range []int{inBlob, inRecord, inBlob} {
+		data := noise(size, byte(i))
+		sum := sha256.Sum256(data)
+		saved = append(saved, service.Saved{
+			Item:     &item.Item{ID: "restored", Alias: true, Kind: item.Paste, Owner: owner.User, Created: epoch, Revision: 3},
+			Revision: item.Revision{Number: i + 1, Content: item.Content{Size: int64(size), SHA256: sum[:], Saved: epoch}},
+			Data:     data, Counts: visits.Counts{Total: 5},
+		})
+	}
+	return saved
+}
+
+func (w *world) restore(saved []service.Saved) error {
+	restored, err := w.Restore(w.t.Context(), admin, service.Archive{Items: saved})
+	require.Empty(w.t, restored.Refused)
+	return err
+}
+
+var visitor = visits.Visitor{UserAgent: browser, Referrer: "https://example.org/", Country: "DE"}
+
+func (w *world) entry(name string) catalog.Entry {
+	seen, err := w.Look(w.t.Context(), admin, name)
+	require.NoError(w.t, err)
+	return seen.Entry
+}
+
+// counted returns the binary's counter with one visit that is not yet stored.
+func (w *world) counted(name string) *visits.Counter {
+	counter := visits.NewCounter(w.Tally)
+	counter.Count(w.entry(name), visitor)
+	return counter
+}
+
+// visit returns what stores one visit, as the host would.
+func (w *world) visit(name string) func() error {
+	ctx := w.t.Context()
+	if w.tuning.Lag == 0 {
+		counter := w.counted(name)
+		return func() error { return cmp.Or(counter.Flush(ctx, w.now), w.Tally.Fold(ctx)) }
+	}
+	e := w.entry(name)
+	return func() error {
+		var log visits.Batch
+		log.Add(e, visitor, w.now)
+		return w.Tally.Commit(ctx, &log, name, w.now)
+	}
+}
