@@ -23,7 +23,7 @@ const (
 	// The gateway gives up after 30 seconds, and a function should do so first.
 	requestSeconds    = 28
 	queuedJobSeconds  = 300
-	sweepEveryMinutes = float64(service.SweepEvery / time.Minute)
+	sweepEveryMinutes = float64(service.SweepInterval / time.Minute)
 )
 
 type functionSpec struct {

@@ -12,5 +12,5 @@ import (
 
 func main() {
 	host := lambda.Start(deployment.Metadata)
-	awslambda.Start(host.Queue(metadata.Job(services.New(host).Inspect, host.AWS(host.Local), host.QueueURL)))
+	awslambda.Start(host.Queue(metadata.Job(services.New(host).Finalize, host.AWS(host.Local), host.QueueURL)))
 }

@@ -20,7 +20,7 @@ func main() {
 	awslambda.Start(host.Gateway(redirect.Handlers(redirect.Config{
 		Catalog: catalog.New(regions, tuning),
 		Blocks:  blocklist.NewBlocklist(regions, tuning.Lag),
-		Sharing: httpx.NewSharing(host.Settings.LinkCacheLife, tuning.Lag),
+		Sharing: httpx.NewCachePolicy(host.Settings.LinkCacheLife, tuning.Lag),
 		Now:     time.Now,
 	})))
 }

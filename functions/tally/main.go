@@ -20,6 +20,6 @@ func main() {
 	items := catalog.New(regions, host.Tuning())
 	counter := cdnlog.Counter{Catalog: items, Tally: visits.NewTally(regions, items)}
 	awslambda.Start(host.Queue(func(ctx context.Context, log lambda.Object) error {
-		return counter.Count(ctx, s3.New(host.AWS(host.Local), log.Bucket, host.Patience), log.Name)
+		return counter.Count(ctx, s3.New(host.AWS(host.Local), log.Bucket, host.CallTimeout), log.Name)
 	}))
 }

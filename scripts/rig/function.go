@@ -45,7 +45,7 @@ func (r *Rig) startFunctions(options Options) error {
 			"AWS_REGION=" + emulator.Region, "AWS_ENDPOINT_URL=" + r.AWSURL,
 			"AWS_ACCESS_KEY_ID=" + string(name), "AWS_SECRET_ACCESS_KEY=" + emulator.SecretKey,
 			fmt.Sprint("AWS_LAMBDA_FUNCTION_TIMEOUT=", p.Timeout), fmt.Sprint("AWS_LAMBDA_FUNCTION_MEMORY_SIZE=", p.MemorySize),
-			deployment.EnvPatience + "=" + options.Patience.String(),
+			deployment.EnvCallTimeout + "=" + options.Patience.String(),
 		}
 		for variable, value := range p.Environment.Variables {
 			f.environment = append(f.environment, variable+"="+value)

@@ -48,7 +48,7 @@ func fill(t *testing.T, s *server) *holdings {
 		"limited":   visitor.item("--content", "twice only", "--max-views", "2"),
 		"dump":      ann.item(ann.write("dump.bin", dump)),
 		"edited":    ann.item("--content", revisions[0], "--alias", "notes"),
-		"imported":  {Sealed: apitypes.Sealed{ID: "Old/v1.2"}},
+		"imported":  {LockedItem: apitypes.LockedItem{ID: "Old/v1.2"}},
 	}
 	s.anonymous(t).ok("get", h.items["limited"].ID)
 	ann.pipe(strings.NewReader("code,url,visits\nOld/v1.2,https://example.com/old,41\n"), "import", "-")

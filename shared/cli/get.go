@@ -35,7 +35,7 @@ func (cmd *getCmd) Run(ctx context.Context, app *App) error {
 	case err != nil:
 		return err
 	case app.JSON && h.sealed():
-		return app.Print(h.Sealed, "")
+		return app.Print(h.LockedItem, "")
 	case app.JSON:
 		return app.Print(withKey(h.Item, h.fragment), "")
 	case cmd.Revision != 0 && (h.sealed() || h.Kind == item.Link):

@@ -26,7 +26,7 @@ func memoFile(origin, id string) string { return fileFor("items", origin, fileID
 
 // fileID is the same for every spelling of an alias.
 func fileID(id string) string {
-	if naming.Generated(id) {
+	if naming.IsGenerated(id) {
 		return id
 	}
 	return naming.Fold(id)
@@ -75,7 +75,7 @@ func (a *App) findToChange(ctx context.Context, argument string) (handle, error)
 	h, err := a.find(ctx, argument)
 	switch {
 	case err != nil:
-	case h.typed != "" && !naming.Generated(h.ID) && naming.Fold(strings.TrimRight(h.typed, "/")) != naming.Fold(h.ID):
+	case h.typed != "" && !naming.IsGenerated(h.ID) && naming.Fold(strings.TrimRight(h.typed, "/")) != naming.Fold(h.ID):
 		err = fmt.Errorf("there is no item %q; if you mean %q, name it exactly", h.typed, h.ID)
 	case h.replaced:
 		err = fmt.Errorf(`the item that you made as %q has ended, and the name now belongs to another; to change that one, first look at it with "snip get --json"`, h.ID)

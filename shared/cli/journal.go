@@ -76,7 +76,7 @@ func (j *journal) open(key, version string, options item.Options) error {
 func dropLapsed(folder string) {
 	entries, _ := os.ReadDir(folder)
 	for _, entry := range entries {
-		if info, err := entry.Info(); err == nil && time.Since(info.ModTime()) > 2*item.UploadLife {
+		if info, err := entry.Info(); err == nil && time.Since(info.ModTime()) > 2*item.UploadTTL {
 			_ = os.Remove(filepath.Join(folder, entry.Name()))
 		}
 	}

@@ -16,9 +16,9 @@ import (
 // failedOpening lets the next command have a view that this one spent in vain,
 // as on a full disk, with a mistyped key after the #, or after Ctrl-C.
 type failedOpening struct {
-	Item     apitypes.Sealed `json:"item"`
-	Key      string          `json:"key"`
-	FailedAt time.Time       `json:"failed_at"`
+	Item     apitypes.LockedItem `json:"item"`
+	Key      string              `json:"key"`
+	FailedAt time.Time           `json:"failed_at"`
 }
 
 func openingFile(origin, id string) string { return fileFor("openings", origin, fileID(id)) }
@@ -41,7 +41,7 @@ func (a *App) unfinishedOpening(argument string) (h handle, key string, err erro
 		return h, "", a.state.forget(openingFile(origin, ref.ID))
 	}
 	c, err := a.connectTo(origin)
-	return handle{Item: apitypes.Item{Sealed: failed.Item}, client: c, fragment: ref.Fragment}, failed.Key, err
+	return handle{Item: apitypes.Item{LockedItem: failed.Item}, client: c, fragment: ref.Fragment}, failed.Key, err
 }
 
 // endOpening remembers an opening that is worth repeating, forgets one that is not, and returns its failure.
@@ -57,7 +57,7 @@ func (a *App) endOpening(h handle, opening client.Opening, failure error) error 
 	case failure == nil, gone, errors.Is(failure, client.ErrWrongHash):
 		return errors.Join(failure, a.state.forget(file))
 	}
-	if err := a.state.save(file, failedOpening{h.Sealed, opening.Key, time.Now()}); err != nil {
+	if err := a.state.save(file, failedOpening{h.LockedItem, opening.Key, time.Now()}); err != nil {
 		return errors.Join(failure, err)
 	}
 	return fmt.Errorf("%w\nA view may have been spent. Within two minutes of opening it, \"snip get\" on this machine has the same view again", failure)

@@ -120,7 +120,7 @@ func TestAFinishedUploadThatWasNeverAnnouncedIsNamed(t *testing.T) {
 			w.WriteHeader(http.StatusTeapot)
 		})
 	author.fails(author.write("big", noise(1, 3<<20)), "--alias", id)
-	_, err := direct.AwaitReady(t.Context(), apitypes.Item{Sealed: apitypes.Sealed{ID: id}, State: apitypes.Pending})
+	_, err := direct.AwaitReady(t.Context(), apitypes.Item{LockedItem: apitypes.LockedItem{ID: id}, State: apitypes.Pending})
 	require.NoError(t, err)
 
 	r := author.run(nil, "big", "--encrypt")

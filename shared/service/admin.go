@@ -12,7 +12,7 @@ import (
 
 // CreateKey makes a key for a user, and returns its secret.
 func (s *Service) CreateKey(ctx context.Context, caller access.Caller, user string, tier access.Tier) (auth.Key, string, error) {
-	if err := caller.NeedAdmin(); err != nil {
+	if err := caller.RequireAdmin(); err != nil {
 		return auth.Key{}, "", err
 	}
 	return s.Keys.Create(ctx, user, cmp.Or(tier, access.Standard), s.Now())
@@ -21,7 +21,7 @@ func (s *Service) CreateKey(ctx context.Context, caller access.Caller, user stri
 // ListKeys returns a page of every user's keys.
 func (s *Service) ListKeys(ctx context.Context, caller access.Caller, p Page) ([]auth.Key, string, error) {
 	size, badPage := p.check()
-	if err := cmp.Or(caller.NeedAdmin(), badPage); err != nil {
+	if err := cmp.Or(caller.RequireAdmin(), badPage); err != nil {
 		return nil, "", err
 	}
 	return s.Keys.List(ctx, p.Cursor, size)
@@ -29,7 +29,7 @@ func (s *Service) ListKeys(ctx context.Context, caller access.Caller, p Page) ([
 
 // RevokeKey ends a key.
 func (s *Service) RevokeKey(ctx context.Context, caller access.Caller, id string) error {
-	if err := cmp.Or(caller.NeedAdmin(), checkID(id)); err != nil {
+	if err := cmp.Or(caller.RequireAdmin(), checkID(id)); err != nil {
 		return err
 	}
 	return s.Keys.Revoke(ctx, id)

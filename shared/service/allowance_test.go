@@ -43,7 +43,7 @@ func TestAMergedRevisionIsChargedInFull(t *testing.T) {
 	first := strings.Join(lines, "")
 	it := w.paste(anyone, []byte(first), item.Options{})
 	holder := anyone
-	holder.Token = it.Incarnation
+	holder.TokenUID = it.UID
 	w.edit(holder, it.ID, item.Options{Content: item.Set(first + strings.Repeat("x", 1_000_000))})
 
 	assert.Equal(t, 9, untilRefused(t, func(n int) error {
@@ -67,7 +67,7 @@ func TestOnlyWhatIsStoredIsCharged(t *testing.T) {
 		t.Run(name, func(t *testing.T) {
 			w := withAllowance(t, settings.Size(size*5/2))
 			create := func(alias, key string) (service.Created, error) {
-				return w.Service.CreatePaste(t.Context(), anyone, service.Draft{
+				return w.Service.CreatePaste(t.Context(), anyone, service.CreateRequest{
 					Options: &item.Options{Alias: item.Set(alias)}, Body: bytes.NewReader(incompressible(size)), Size: int64(size),
 					Idempotency: service.Idempotency{Key: key},
 				})

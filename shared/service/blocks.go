@@ -21,7 +21,7 @@ const maxReasons = 100
 // ListBlocks returns a page of the entries that contain some text. Without a limit, it is as long as can be.
 func (s *Service) ListBlocks(ctx context.Context, caller access.Caller, containing string, p Page) (blocklist.Page, error) {
 	_, badLimit := Page{Limit: p.Limit}.check() // any text is a cursor here
-	if err := cmp.Or(caller.NeedAdmin(), badLimit); err != nil {
+	if err := cmp.Or(caller.RequireAdmin(), badLimit); err != nil {
 		return blocklist.Page{}, err
 	}
 	containing = strings.ToLower(strings.TrimSpace(containing))
@@ -33,7 +33,7 @@ func (s *Service) ListBlocks(ctx context.Context, caller access.Caller, containi
 
 // BlockDomain stops new and existing links to a domain and its subdomains. It returns the entry as it is listed.
 func (s *Service) BlockDomain(ctx context.Context, caller access.Caller, typed string) (string, error) {
-	if err := caller.NeedAdmin(); err != nil {
+	if err := caller.RequireAdmin(); err != nil {
 		return "", err
 	}
 	domain, err := target.Domain(typed)
@@ -46,7 +46,7 @@ func (s *Service) BlockDomain(ctx context.Context, caller access.Caller, typed s
 
 // BlockAddress stops writes from an address or range, and links to a single address. It returns the entry as it is listed.
 func (s *Service) BlockAddress(ctx context.Context, caller access.Caller, typed string) (string, error) {
-	if err := caller.NeedAdmin(); err != nil {
+	if err := caller.RequireAdmin(); err != nil {
 		return "", err
 	}
 	addresses, err := blocklist.ParseRange(typed)
@@ -59,7 +59,7 @@ func (s *Service) BlockAddress(ctx context.Context, caller access.Caller, typed 
 
 // Unblock removes one entry: that which is listed just so or, failing that, the one that the text stands for.
 func (s *Service) Unblock(ctx context.Context, caller access.Caller, typed string) error {
-	if err := caller.NeedAdmin(); err != nil {
+	if err := caller.RequireAdmin(); err != nil {
 		return err
 	}
 	listed := blocklist.Blocks{Domains: []string{typed}}
@@ -92,7 +92,7 @@ func (s *Service) UnblockAll(ctx context.Context, caller access.Caller, list str
 }
 
 func changeBlocks(ctx context.Context, caller access.Caller, list string, change func(context.Context, blocklist.Blocks) (int, error)) (c BlockChanges, err error) {
-	if err := caller.NeedAdmin(); err != nil {
+	if err := caller.RequireAdmin(); err != nil {
 		return c, err
 	}
 	var entries blocklist.Blocks

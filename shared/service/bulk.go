@@ -30,7 +30,7 @@ func (s *Service) occupy(ch catalog.Change, other catalog.Entry) []kv.Write {
 	now := s.Now()
 	writes := s.Catalog.Writes(ch, now)
 	if ch.New.Alias {
-		return append(writes, s.Catalog.Vacate(ch.New.ID, other, now)...)
+		return append(writes, s.Catalog.FreeName(ch.New.ID, other, now)...)
 	}
 	return append(writes, catalog.AliasUnchanged(ch.New.ID, other))
 }

@@ -21,8 +21,8 @@ import (
 	"snip/shared/storage/blob"
 )
 
-// SignedURLLife is how long a signed upload or download URL can be used.
-const SignedURLLife = 15 * time.Minute
+// SignedURLTTL is how long a signed upload or download URL can be used.
+const SignedURLTTL = 15 * time.Minute
 
 const (
 	textType   = "text/plain; charset=utf-8"
@@ -90,7 +90,7 @@ func (s *Service) Bytes(ctx context.Context, c *item.Content) ([]byte, error) {
 
 func (s *Service) load(ctx context.Context, c *item.Content) ([]byte, error) {
 	if c.Blob.Name == "" {
-		return minlz.Decode(nil, c.Packed)
+		return minlz.Decode(nil, c.Inline)
 	}
 	data := make([]byte, c.Size)
 	return data, s.readBlob(ctx, c.Blob, 0, data)
@@ -137,7 +137,7 @@ func (s *Service) DownloadURL(ctx context.Context, c *item.Content, as blob.Pres
 	if err != nil {
 		return "", err
 	}
-	return blobs.DownloadURL(ctx, c.Blob.Name, as, SignedURLLife)
+	return blobs.DownloadURL(ctx, c.Blob.Name, as, SignedURLTTL)
 }
 
 func (s *Service) blobsOf(ref item.BlobRef) (blob.Store, error) {

@@ -14,8 +14,8 @@ import (
 	"snip/shared/storage/kv"
 )
 
-// Draft is a request to create an item.
-type Draft struct {
+// CreateRequest is a request to create an item.
+type CreateRequest struct {
 	// Options of a paste may still be added to by Body until it reports EOF, as a form's later fields are.
 	Options *item.Options
 	// Body is a paste's bytes, when they are not among the options. Size is its length, or -1 if unknown.
@@ -33,12 +33,12 @@ type Created struct {
 }
 
 // CreateLink makes a link.
-func (s *Service) CreateLink(ctx context.Context, caller access.Caller, d Draft) (Created, error) {
+func (s *Service) CreateLink(ctx context.Context, caller access.Caller, d CreateRequest) (Created, error) {
 	return s.create(ctx, caller, item.NewLink, d, nil, func(*item.Item) ([]kv.Write, error) { return nil, nil })
 }
 
 // CreatePaste makes a paste. Its bytes are durable before the record that names them.
-func (s *Service) CreatePaste(ctx context.Context, caller access.Caller, d Draft) (Created, error) {
+func (s *Service) CreatePaste(ctx context.Context, caller access.Caller, d CreateRequest) (Created, error) {
 	if err := s.MayCreate(caller); err != nil {
 		return Created{}, err
 	}
@@ -57,7 +57,7 @@ func (s *Service) CreatePaste(ctx context.Context, caller access.Caller, d Draft
 
 // create checks, charges and commits a new item. in is nil for a link.
 // prepare readies storage for an item that has been accepted, and returns what its commit must include.
-func (s *Service) create(ctx context.Context, caller access.Caller, use item.Use, d Draft, in *incoming, prepare func(*item.Item) ([]kv.Write, error)) (created Created, err error) {
+func (s *Service) create(ctx context.Context, caller access.Caller, use item.Use, d CreateRequest, in *incoming, prepare func(*item.Item) ([]kv.Write, error)) (created Created, err error) {
 	var content *item.Content
 	var contentHash []byte
 	if in != nil {
@@ -88,7 +88,7 @@ func (s *Service) MayCreate(caller access.Caller) error {
 	case caller.SignedOut: // and would never find, in their list, what they went on to make
 		return fault.New(fault.Unauthenticated, "you have been signed out, because your key is no longer valid; nothing was made")
 	case s.Settings.NoAnonymous:
-		return cmp.Or(caller.NeedKey(), s.checkSpace())
+		return cmp.Or(caller.RequireUser(), s.checkSpace())
 	}
 	return s.checkSpace()
 }
@@ -109,7 +109,7 @@ func (s *Service) compose(ctx context.Context, caller access.Caller, use item.Us
 	}
 	now := s.Now()
 	it := &item.Item{
-		Kind: item.Link, Incarnation: item.NewIncarnation(), Created: now, Revision: 1, Owner: caller.User,
+		Kind: item.Link, UID: item.NewUID(), Created: now, Revision: 1, Owner: caller.User,
 		ID: o.Alias.Value, Alias: o.Alias.HasValue(), Reuse: o.Reuse.Value,
 		Content: given.Content, URL: given.URL, FallbackURL: given.FallbackURL,
 	}
@@ -123,7 +123,7 @@ func (s *Service) compose(ctx context.Context, caller access.Caller, use item.Us
 		return nil, err
 	}
 	if caller.User == "" && (it.Private || len(it.Editors) > 0) {
-		return nil, caller.Refuse("only a signed-in user can make a private or shared item", "a key")
+		return nil, caller.Deny("only a signed-in user can make a private or shared item", "a key")
 	}
 	return it, s.settleLife(caller, it, o, now)
 }

@@ -14,16 +14,16 @@ import (
 // Any deletion by an admin closes the item's reports.
 func (s *Service) Delete(ctx context.Context, caller access.Caller, kind item.Kind, name string) error {
 	var e catalog.Entry
-	err := kv.UntilSettled(ctx, func() (err error) {
+	err := kv.RetryOnConflict(ctx, func() (err error) {
 		if e, err = s.editableOrHeld(ctx, caller, kind, name); err != nil {
 			return err
 		}
-		if !caller.Controls(e.Item) {
-			return caller.Refuse("only its owner can delete this item", ownersCredential)
+		if !caller.CanAdminister(e.Item) {
+			return caller.Deny("only its owner can delete this item", ownersCredential)
 		}
 		change := catalog.Change{Old: e, EraseNow: true}
 		if caller.Tier == access.Admin && caller.User != e.Owner {
-			change.New = e.Claim()
+			change.New = e.ToTombstone()
 			change.New.Owner = item.TakenDown
 		}
 		return s.Catalog.Apply(ctx, change, s.Now())

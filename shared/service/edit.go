@@ -20,7 +20,7 @@ const ownersCredential = "the item's token or its owner's key"
 // Editable returns the item with just this name, if the caller can edit it.
 func (s *Service) Editable(ctx context.Context, caller access.Caller, kind item.Kind, name string) (catalog.Entry, error) {
 	e, err := s.editableOrHeld(ctx, caller, kind, name)
-	if err == nil && e.Spent() {
+	if err == nil && e.ViewsExhausted() {
 		return catalog.Entry{}, catalog.ErrNotFound
 	}
 	return e, err
@@ -28,24 +28,24 @@ func (s *Service) Editable(ctx context.Context, caller access.Caller, kind item.
 
 func (s *Service) editableOrHeld(ctx context.Context, caller access.Caller, kind item.Kind, name string) (catalog.Entry, error) {
 	now := s.Now()
-	e, err := s.Catalog.Load(ctx, name, now)
+	e, err := s.Catalog.GetExact(ctx, name, now)
 	switch {
 	case err != nil:
 		return catalog.Entry{}, err
-	case kind != AnyKind && e.Kind != kind, !caller.Means(e.Item):
+	case kind != AnyKind && e.Kind != kind, !caller.Expects(e.Item):
 		return catalog.Entry{}, catalog.ErrNotFound
 	case caller.CanEdit(e.Item):
 		return e, nil
-	case !e.Visible(now) || e.Spent():
+	case !e.Visible(now) || e.ViewsExhausted():
 		return catalog.Entry{}, catalog.ErrNotFound
 	}
-	return catalog.Entry{}, caller.Refuse("only its owner and its editors can manage this item", "the item's token, or the key of its owner or an editor")
+	return catalog.Entry{}, caller.Deny("only its owner and its editors can manage this item", "the item's token, or the key of its owner or an editor")
 }
 
 // Edit changes the options that are given, and returns the item as it then is.
 func (s *Service) Edit(ctx context.Context, caller access.Caller, kind item.Kind, name string, o *item.Options) (edited *item.Item, err error) {
 	ed := &edit{Service: s, caller: caller, options: o}
-	err = kv.UntilSettled(ctx, func() error {
+	err = kv.RetryOnConflict(ctx, func() error {
 		e, err := s.Editable(ctx, caller, kind, name)
 		if err == nil {
 			edited, err = ed.try(ctx, e)
@@ -95,7 +95,7 @@ func (ed *edit) try(ctx context.Context, old catalog.Entry) (*item.Item, error) 
 
 // save commits an edit. in is nil unless it brings new bytes.
 func (ed *edit) save(ctx context.Context, old catalog.Entry, it *item.Item, in *incoming) (err error) {
-	if old.Kind == item.Paste && !ed.mayKeepInRecord(it) && (ed.options.MaxViews.Given || old.Content.Packed != nil) {
+	if old.Kind == item.Paste && !ed.mayKeepInRecord(it) && (ed.options.MaxViews.Given || old.Content.Inline != nil) {
 		if old, err = ed.moveToBlobs(ctx, old); err != nil {
 			return err
 		}
@@ -128,8 +128,8 @@ func (ed *edit) applyOptions(ctx context.Context, old *item.Item, now time.Time)
 	}
 	reshared := it.Private != old.Private || !slices.Equal(it.Readers, old.Readers) || !slices.Equal(it.Editors, old.Editors)
 	switch {
-	case !ed.caller.Controls(old) && (reshared || changesLifeOrGates(old, &it, o)):
-		return nil, ed.caller.Refuse("only its owner can change how long this item lives, or who has access to it", ownersCredential)
+	case !ed.caller.CanAdminister(old) && (reshared || changesLifeOrGates(old, &it, o)):
+		return nil, ed.caller.Deny("only its owner can change how long this item lives, or who has access to it", ownersCredential)
 	case reshared && old.Owner == "":
 		return nil, fault.InField("private", "only an item that was made by a signed-in user can be private or shared")
 	case !it.Live(now):

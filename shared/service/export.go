@@ -90,7 +90,7 @@ func (s *Service) ExportLinks(ctx context.Context, caller access.Caller, owner, 
 // Export returns a page of everything, having read up to limit records. Each paste comes once, at its
 // current revision, and with its bytes only where that is all there is to it and the page has room.
 func (s *Service) Export(ctx context.Context, caller access.Caller, purpose Purpose, cursor string, limit int) (page ArchivePage, err error) {
-	if err := caller.NeedAdmin(); err != nil {
+	if err := caller.RequireAdmin(); err != nil {
 		return page, err
 	}
 	part, within, _ := strings.Cut(cursor, ".")
@@ -147,7 +147,7 @@ func (s *Service) saveItems(ctx context.Context, page *ArchivePage, records []kv
 			continue
 		}
 		if e.Owner != "" {
-			page.Items = append(page.Items, Saved{Item: e.Claim()})
+			page.Items = append(page.Items, Saved{Item: e.ToTombstone()})
 		}
 	}
 	counts, err := s.Tally.CountsOf(ctx, live)
@@ -184,17 +184,17 @@ func (s *Service) saveItems(ctx context.Context, page *ArchivePage, records []kv
 
 // issueReceipt notes that this service has had an item, so that no archive can bring it back once its views are spent.
 func (s *Service) issueReceipt(ctx context.Context, it *item.Item) error {
-	return kv.UntilSettled(ctx, func() error {
+	return kv.RetryOnConflict(ctx, func() error {
 		receipt, err := s.receiptFor(ctx, it)
 		if err != nil || receipt.Exists() {
 			return err
 		}
-		return s.Catalog.Home(it).Store.Commit(ctx, receipt.Issue(it))
+		return s.Catalog.Home(it).Store.Commit(ctx, receipt.Put(it))
 	})
 }
 
-func (s *Service) receiptFor(ctx context.Context, it *item.Item) (*catalog.Receipt, error) {
-	receipts, err := s.Catalog.Receipts(ctx, s.Catalog.Home(it), identity(it))
+func (s *Service) receiptFor(ctx context.Context, it *item.Item) (*catalog.ImportMarker, error) {
+	receipts, err := s.Catalog.ImportMarkers(ctx, s.Catalog.Home(it), identity(it))
 	return receipts[identity(it)], err
 }
 

@@ -42,7 +42,7 @@ type storedMemo struct {
 
 // newMemo returns nil when the draft has no key. It goes by what the request means and not by
 // its bytes, since a retried form has another boundary.
-func newMemo(caller access.Caller, d Draft, contentHash []byte) (*memo, error) {
+func newMemo(caller access.Caller, d CreateRequest, contentHash []byte) (*memo, error) {
 	if d.Idempotency.Key == "" {
 		return nil, nil
 	}
@@ -68,12 +68,12 @@ func sender(caller access.Caller) string {
 	return cmp.Or(caller.User, " "+caller.Network()) // no user's name has a space
 }
 
-func memoKey(caller access.Caller, d Draft) kv.Key {
+func memoKey(caller access.Caller, d CreateRequest) kv.Key {
 	return kv.Key{Partition: "memo#" + record.Digest(sender(caller), d.Idempotency.Key)}
 }
 
 // mayBeRepeat reports whether the caller has used the draft's key before.
-func (s *Service) mayBeRepeat(ctx context.Context, caller access.Caller, d Draft) bool {
+func (s *Service) mayBeRepeat(ctx context.Context, caller access.Caller, d CreateRequest) bool {
 	if d.Idempotency.Key == "" {
 		return false
 	}
@@ -84,7 +84,7 @@ func (s *Service) mayBeRepeat(ctx context.Context, caller access.Caller, d Draft
 func (m *memo) write(answer Created, now time.Time) kv.Write {
 	answer.Item = answer.Item.Summary()
 	stored := storedMemo{Sealed: m.cipher.Seal(nil, nil, record.Encode(answer), nil), Until: now.Add(memoLife)}
-	return record.Put(m.key, stored).If(m.expired).ReclaimAt(stored.Until)
+	return record.Put(m.key, stored).If(m.expired).WithExpiry(stored.Until)
 }
 
 func (m *memo) recall(ctx context.Context, from kv.Store, now time.Time) (answer Created, found bool, err error) {
@@ -102,7 +102,7 @@ func (m *memo) recall(ctx context.Context, from kv.Store, now time.Time) (answer
 }
 
 // recallOr answers a repeat that would now be refused, as when its expiry has passed or the allowance is used up.
-func (s *Service) recallOr(ctx context.Context, caller access.Caller, d Draft, contentHash []byte, refusal error) (Created, error) {
+func (s *Service) recallOr(ctx context.Context, caller access.Caller, d CreateRequest, contentHash []byte, refusal error) (Created, error) {
 	if memo, _ := newMemo(caller, d, contentHash); memo != nil {
 		if first, found, err := memo.recall(ctx, s.regions.Local.Store, s.Now()); found && err == nil {
 			return first, nil

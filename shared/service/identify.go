@@ -13,18 +13,18 @@ import (
 
 var errUnknownCredential = fault.New(fault.Unauthenticated, "the key or token is not known here; it may have been revoked, or be for another server")
 
-// Identify says who is behind a request, and counts the request against their rate.
+// Authenticate says who is behind a request, and counts the request against their rate.
 // Hosts call it before they read the body.
-func (s *Service) Identify(ctx context.Context, a access.Attempt) (access.Caller, error) {
+func (s *Service) Authenticate(ctx context.Context, a access.Credentials) (access.Caller, error) {
 	caller := access.Caller{Tier: access.Anonymous, Address: a.Address, Ref: a.Ref}
-	if a.Credential != "" {
+	if a.Secret != "" {
 		known, err := s.authenticate(ctx, a, &caller)
 		if err != nil {
 			return access.Caller{}, err
 		}
 		if !known {
 			// A stale cookie counts as a guess, but must not keep its owner from public items.
-			if err := s.refuseCredential(ctx, a, caller); !a.Ambient {
+			if err := s.refuseCredential(ctx, a, caller); !a.FromCookie {
 				return access.Caller{}, err
 			}
 			caller.SignedOut = true
@@ -52,25 +52,25 @@ func (s *Service) admitWrite(ctx context.Context, caller access.Caller) error {
 	return cmp.Or(err, overRate)
 }
 
-func (s *Service) authenticate(ctx context.Context, a access.Attempt, caller *access.Caller) (known bool, err error) {
-	if token, isToken := auth.ParseToken(a.Credential); isToken {
-		e, err := s.Catalog.Load(ctx, token.ItemID, s.Now())
+func (s *Service) authenticate(ctx context.Context, a access.Credentials, caller *access.Caller) (known bool, err error) {
+	if token, isToken := auth.ParseToken(a.Secret); isToken {
+		e, err := s.Catalog.GetExact(ctx, token.ItemID, s.Now())
 		if fault.Is(err, fault.NotFound) {
 			return false, nil
 		} else if err != nil {
 			return false, err
 		}
-		if known, err = s.Keys.Honors(ctx, token, e.Item); known {
-			caller.Token = e.Incarnation
+		if known, err = s.Keys.VerifyToken(ctx, token, e.Item); known {
+			caller.TokenUID = e.UID
 		}
 		return known, err
 	}
 
-	key, found, err := s.Keys.Find(ctx, a.Credential)
+	key, found, err := s.Keys.Find(ctx, a.Secret)
 	if err != nil {
 		return false, err
 	}
-	if !found || key.ID == auth.ChosenKeyID && !s.trustsGuess(ctx, *caller) {
+	if !found || key.ID == auth.ConfiguredKeyID && !s.trustsGuess(ctx, *caller) {
 		// A refusal is not reported, since it would tell a guesser when to go on.
 		_ = s.limiter.Take(ctx, keyGuesses(*caller), 1)
 		return false, nil
@@ -94,17 +94,17 @@ func keyGuesses(caller access.Caller) ratelimit.Bucket {
 	return ratelimit.Bucket{Name: "keys " + caller.Network(), PerSecond: 1, Burst: 60}
 }
 
-func (s *Service) refuseCredential(ctx context.Context, a access.Attempt, caller access.Caller) error {
+func (s *Service) refuseCredential(ctx context.Context, a access.Credentials, caller access.Caller) error {
 	attempts := ratelimit.Bucket{
 		Name: "credential " + caller.Network(), PerSecond: 1, Burst: 60,
-		Refusal: "too many unknown keys or tokens have come from your address; wait and try again",
+		Message: "too many unknown keys or tokens have come from your address; wait and try again",
 	}
 	if a.Item != "" { // an unknown item is not found whatever the credential
 		e, err := s.public(ctx, a.Item)
 		if err != nil {
 			return err
 		}
-		if !caller.Means(e.Item) {
+		if !caller.Expects(e.Item) {
 			return catalog.ErrNotFound
 		}
 		attempts.Name += " " + e.ID
@@ -115,7 +115,7 @@ func (s *Service) refuseCredential(ctx context.Context, a access.Attempt, caller
 // public returns the item that name means, if anyone may know that it exists.
 func (s *Service) public(ctx context.Context, name string) (catalog.Entry, error) {
 	now := s.Now()
-	e, err := s.Catalog.FindAtHome(ctx, name, now)
+	e, err := s.Catalog.Resolve(ctx, name, now)
 	if err == nil && !e.Visible(now) {
 		err = catalog.ErrNotFound
 	}

@@ -15,7 +15,7 @@ import (
 func TestAChosenKeyCannotBeGuessedByWayOfManyItems(t *testing.T) {
 	s := servertest.Start(t, func(c *server.Config) { c.AdminKey = "correct-horse-battery-staple" })
 	try := func(address, key, item string) access.Tier {
-		caller, _ := s.Service.Identify(t.Context(), access.Attempt{Address: netip.MustParseAddr(address), Credential: key, Item: item})
+		caller, _ := s.Service.Authenticate(t.Context(), access.Credentials{Address: netip.MustParseAddr(address), Secret: key, Item: item})
 		return caller.Tier
 	}
 	const office, stranger = "192.0.2.1", "192.0.2.2"

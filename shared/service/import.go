@@ -33,8 +33,8 @@ type Row struct {
 	Unreadable error
 }
 
-// Refusal says why a row was not taken.
-type Refusal struct {
+// RejectedRow says why a row was not taken.
+type RejectedRow struct {
 	Line   int
 	Reason string
 }
@@ -42,7 +42,7 @@ type Refusal struct {
 // Import brings links in for one user, during one request. Rows are dealt with in order.
 type Import struct {
 	Created, Present int
-	Refused          []Refusal
+	Refused          []RejectedRow
 	// NextLine is the first row that is left for another request, after RetryAfter. It is 0 until there is one.
 	NextLine   int
 	RetryAfter time.Duration
@@ -55,8 +55,8 @@ type Import struct {
 	deadline time.Time
 	paidFor  int // new links that may be made before the caller is charged again
 
-	survey   catalog.Survey
-	receipts map[string]*catalog.Receipt
+	survey   catalog.NameSet
+	receipts map[string]*catalog.ImportMarker
 }
 
 // incomingLink is a row on its way in.
@@ -77,13 +77,13 @@ func (s *Service) NewImport(caller access.Caller, owner string, dryRun bool) (*I
 	}
 	return &Import{
 		service: s, caller: caller, owner: access.Caller{User: owner, Tier: access.Standard}, dryRun: dryRun,
-		deadline: s.Now().Add(importTime), paidFor: linksPerRequest, receipts: map[string]*catalog.Receipt{},
+		deadline: s.Now().Add(importTime), paidFor: linksPerRequest, receipts: map[string]*catalog.ImportMarker{},
 	}, nil
 }
 
 // actFor returns the user whose links a request is about.
 func actFor(caller access.Caller, named string) (string, error) {
-	if err := caller.NeedKey(); err != nil || named == "" {
+	if err := caller.RequireUser(); err != nil || named == "" {
 		return caller.User, err
 	}
 	user, err := access.UserName(named)
@@ -91,14 +91,14 @@ func actFor(caller access.Caller, named string) (string, error) {
 		return "", fault.InField("owner", "%v", err)
 	}
 	if user != caller.User {
-		err = caller.NeedAdmin()
+		err = caller.RequireAdmin()
 	}
 	return user, err
 }
 
-// Take imports up to ImportBatch rows, or stops part of the way and sets NextLine.
+// Add imports up to ImportBatch rows, or stops part of the way and sets NextLine.
 // After an error some of them may be in, and giving them again is safe.
-func (im *Import) Take(ctx context.Context, rows []Row) error {
+func (im *Import) Add(ctx context.Context, rows []Row) error {
 	batch := make([]*incomingLink, len(rows))
 	for i, row := range rows {
 		in := &incomingLink{Row: row, refusal: row.Unreadable}
@@ -109,7 +109,7 @@ func (im *Import) Take(ctx context.Context, rows []Row) error {
 			return in.refusal
 		}
 	}
-	err := kv.UntilSettled(ctx, func() error {
+	err := kv.RetryOnConflict(ctx, func() error {
 		changes, reached, err := im.plan(ctx, batch)
 		if err != nil {
 			return err
@@ -170,7 +170,7 @@ func (im *Import) count(ctx context.Context, batch []*incomingLink) error {
 	for _, in := range batch {
 		switch {
 		case in.refusal != nil:
-			im.Refused = append(im.Refused, Refusal{in.Line, in.refusal.Error()})
+			im.Refused = append(im.Refused, RejectedRow{in.Line, in.refusal.Error()})
 		case in.present:
 			im.Present++
 		default:

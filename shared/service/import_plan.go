@@ -46,7 +46,7 @@ func (im *Import) mustStop(row int) bool {
 // look reads what the rows may run into. A dry run keeps what it would have written.
 func (im *Import) look(ctx context.Context, batch []*incomingLink) error {
 	if !im.dryRun {
-		im.survey = catalog.Survey{}
+		im.survey = catalog.NameSet{}
 		clear(im.receipts)
 	}
 	var names, digests []string
@@ -58,12 +58,12 @@ func (im *Import) look(ctx context.Context, batch []*incomingLink) error {
 		}
 	}
 	s := im.service
-	receipts, err := s.Catalog.Receipts(ctx, s.regions.Local, digests...)
+	receipts, err := s.Catalog.ImportMarkers(ctx, s.regions.Local, digests...)
 	if err != nil {
 		return err
 	}
 	maps.Copy(im.receipts, receipts)
-	return s.Catalog.Survey(ctx, &im.survey, names)
+	return s.Catalog.LoadNames(ctx, &im.survey, names)
 }
 
 // isNew reports whether a row is to be written. If not, it notes in the row what came of it.
@@ -76,12 +76,12 @@ func (im *Import) isNew(in *incomingLink) bool {
 		receipt := im.receipts[in.receipt]
 		holders[0], wasHere = receipt.Item, receipt.Exists()
 	} else {
-		exact, alias := im.survey.Holders(name)
+		exact, alias := im.survey.Slots(name)
 		holders, wasHere = [2]*item.Item{exact.Item, alias.Item}, exact.Item != nil || alias.Item != nil
 	}
 	for _, holder := range holders {
 		switch {
-		case holder.Live(now) && holder.Incarnation == in.link.Incarnation:
+		case holder.Live(now) && holder.UID == in.link.UID:
 			return false // written before a conflict elsewhere in the batch
 		case holder.Live(now):
 			in.refusal = compare(in, holder)
@@ -90,7 +90,7 @@ func (im *Import) isNew(in *incomingLink) bool {
 		case holder != nil && holder.Owner == item.TakenDown:
 			in.refusal = fmt.Errorf("%.80q was taken down, and no import can use it again", name)
 			return false
-		case !im.owner.MayTake(holder):
+		case !im.owner.CanReuseName(holder):
 			in.refusal = fmt.Errorf("%.80q is taken, by a user who held it before", name)
 			return false
 		}
@@ -101,7 +101,7 @@ func (im *Import) isNew(in *incomingLink) bool {
 		in.refusal = fmt.Errorf("%.80q would take the visitors of someone else's item, whose name differs only in how it ends", name)
 	case wasHere && in.link.MaxViews > 0:
 		in.refusal = errors.New("the link has been here and has ended, and importing it again would give back the views that were spent")
-	case in.Locked && in.Password.Value == "":
+	case in.HasPassword && in.Password.Value == "":
 		in.refusal = errors.New("the link has a password, which the file does not hold; put one in a column named password")
 	}
 	return in.refusal == nil
@@ -117,7 +117,7 @@ func compare(in *incomingLink, holder *item.Item) error {
 		return fmt.Errorf("%.80q is taken by the alias %.80q, which matches in any letter case and leads elsewhere", in.ID(), holder.ID)
 	case holder.URL != link.URL:
 		return fmt.Errorf("%.80q is taken by an item that leads elsewhere", in.ID())
-	case (in.Locked || in.Password.Value != "") && holder.PasswordHash == "", link.Private && !holder.Private, link.Paused && !holder.Paused,
+	case (in.HasPassword || in.Password.Value != "") && holder.PasswordHash == "", link.Private && !holder.Private, link.Paused && !holder.Paused,
 		link.MaxViews > 0 && holder.MaxViews == 0, !link.Expires.IsZero() && holder.Expires.IsZero(), !link.Starts.IsZero() && holder.Starts.IsZero():
 		return fmt.Errorf("the link is already here as %.80q, without this row's limits on who opens it or when; edit or delete that link", holder.ID)
 	}
@@ -140,16 +140,16 @@ func (im *Import) add(ctx context.Context, in *incomingLink) (ch change, err err
 		}
 	}
 	if in.receipt != "" {
-		ch.writes = append(s.Catalog.Writes(catalog.Change{New: link}, s.Now()), im.receipts[in.receipt].Issue(link))
+		ch.writes = append(s.Catalog.Writes(catalog.Change{New: link}, s.Now()), im.receipts[in.receipt].Put(link))
 	} else {
-		own, other := im.survey.Holders(link.ID)
+		own, other := im.survey.Slots(link.ID)
 		if link.Alias {
 			own, other = other, own
 		}
 		ch.writes = s.occupy(catalog.Change{Old: own, New: link}, other)
 		im.survey.Add(link)
 	}
-	ch.home, ch.writes = s.Catalog.Home(link), append(ch.writes, visits.Carry(link, visits.Counts{Total: in.Visits})...)
+	ch.home, ch.writes = s.Catalog.Home(link), append(ch.writes, visits.InitialCounts(link, visits.Counts{Total: in.Visits})...)
 	return ch, nil
 }
 

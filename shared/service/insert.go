@@ -13,7 +13,7 @@ import (
 
 // insert commits a composed item together with some other writes.
 // It assumes that nothing is in the way, so that the usual create is one call to the store.
-func (s *Service) insert(ctx context.Context, caller access.Caller, it *item.Item, d Draft, also ...kv.Write) (created Created, err error) {
+func (s *Service) insert(ctx context.Context, caller access.Caller, it *item.Item, d CreateRequest, also ...kv.Write) (created Created, err error) {
 	var contentHash []byte
 	if it.Content != nil {
 		contentHash = it.Content.SHA256
@@ -25,10 +25,10 @@ func (s *Service) insert(ctx context.Context, caller access.Caller, it *item.Ite
 	if it.PasswordHash, err = s.hashPassword(ctx, caller, d.Options.Password.Value); err != nil {
 		return Created{}, err
 	}
-	err = kv.UntilSettled(ctx, func() error {
+	err = kv.RetryOnConflict(ctx, func() error {
 		var err error
 		created, err = s.tryInsert(ctx, caller, it, memo, also)
-		if _, lost := kv.Conflict(err); memo != nil && (lost || fault.Is(err, fault.Conflict)) {
+		if _, lost := kv.AsConflict(err); memo != nil && (lost || fault.Is(err, fault.Conflict)) {
 			// What is in the way may be this same request's first attempt.
 			if first, found, err := memo.recall(ctx, s.Catalog.Home(it).Store, s.Now()); found || err != nil {
 				created = first
@@ -61,7 +61,7 @@ func (s *Service) tryInsert(ctx context.Context, caller access.Caller, it *item.
 		also = append(shadow, also...)
 	case it.Reuse:
 		var existing catalog.Entry
-		if existing, change.ReuseVersion, err = s.Catalog.Reusable(ctx, it.Owner, it.URL); err != nil {
+		if existing, change.ReuseVersion, err = s.Catalog.GetReusable(ctx, it.Owner, it.URL); err != nil {
 			return Created{}, err
 		}
 		if existing.Item != nil {
@@ -90,7 +90,7 @@ func (s *Service) answerReused(ctx context.Context, existing *item.Item, memo *m
 // claimAlias returns the ended item that the alias would replace, and the
 // writes that keep an imported code of the same spelling from hiding it.
 func (s *Service) claimAlias(ctx context.Context, caller access.Caller, alias string) (catalog.Entry, []kv.Write, error) {
-	exact, folded, err := s.Catalog.Holders(ctx, alias)
+	exact, folded, err := s.Catalog.GetSlots(ctx, alias)
 	if err != nil {
 		return catalog.Entry{}, nil, err
 	}
@@ -99,9 +99,9 @@ func (s *Service) claimAlias(ctx context.Context, caller access.Caller, alias st
 		if holder.Live(now) {
 			return catalog.Entry{}, nil, &fault.Error{Kind: fault.Conflict, Field: "alias", Message: "alias: it is taken; choose another"}
 		}
-		if !caller.MayTake(holder.Item) {
+		if !caller.CanReuseName(holder.Item) {
 			return catalog.Entry{}, nil, &fault.Error{Kind: fault.Conflict, Field: "alias", Message: "alias: it is taken, and stays reserved since it was last used; choose another"}
 		}
 	}
-	return folded, s.Catalog.Vacate(alias, exact, now), nil
+	return folded, s.Catalog.FreeName(alias, exact, now), nil
 }

@@ -25,11 +25,11 @@ type resumableHash interface {
 	encoding.BinaryUnmarshaler
 }
 
-// Inspect is the metadata job: it reads an uploaded blob of the local region, fills in the
+// Finalize is the metadata job: it reads an uploaded blob of the local region, fills in the
 // paste's hash and type, and turns it ready. While it returns more, call it again.
 // It is safe to run twice, late, at once with itself, and for a blob that no paste awaits.
-func (s *Service) Inspect(ctx context.Context, blobName string) (more bool, err error) {
-	e, err := s.Catalog.Uploading(ctx, blobName)
+func (s *Service) Finalize(ctx context.Context, blobName string) (more bool, err error) {
+	e, err := s.Catalog.GetByUpload(ctx, blobName)
 	if err != nil || !e.Live(s.Now()) {
 		return false, err
 	}

@@ -39,9 +39,9 @@ func (s *Service) Charge(ctx context.Context, caller access.Caller, n int64) err
 	if tier.Rate == 0 {
 		return nil
 	}
-	bucket := ratelimit.Bucket{Name: caller.KeyID, PerSecond: tier.Rate, Burst: int64(tier.Burst), Refusal: "this key is sending requests faster than its tier allows; wait and try again"}
+	bucket := ratelimit.Bucket{Name: caller.KeyID, PerSecond: tier.Rate, Burst: int64(tier.Burst), Message: "this key is sending requests faster than its tier allows; wait and try again"}
 	if caller.Tier == access.Anonymous {
-		bucket.Name, bucket.Refusal = "writes "+caller.Network(), "your address is writing too fast; wait and try again, or sign in with a key"
+		bucket.Name, bucket.Message = "writes "+caller.Network(), "your address is writing too fast; wait and try again, or sign in with a key"
 	}
 	return s.limiter.Take(ctx, bucket, n)
 }
@@ -100,7 +100,7 @@ func (s *Service) withDailyBytes(ctx context.Context, caller access.Caller, n in
 	}
 	return use(ctx, ratelimit.Bucket{
 		Name: "bytes " + caller.Network(), PerSecond: float64(daily) / (24 * time.Hour).Seconds(), Burst: daily,
-		Refusal: "your address has stored as much as it may in a day; wait, or sign in with a key",
+		Message: "your address has stored as much as it may in a day; wait, or sign in with a key",
 	}, min(n, daily)) // so that the largest paste fits with its name
 }
 
@@ -122,8 +122,8 @@ func (s *Service) checkLife(caller access.Caller, it *item.Item, now time.Time) 
 
 func (s *Service) defaultExpiry(caller access.Caller, it *item.Item, now time.Time) (expires time.Time) {
 	if it.Kind == item.Paste && s.Settings.PasteLife > 0 {
-		if expires = later(now, it.Starts).Add(s.Settings.PasteLife); expires.After(item.LastMoment) {
-			expires = item.LastMoment
+		if expires = later(now, it.Starts).Add(s.Settings.PasteLife); expires.After(item.MaxTime) {
+			expires = item.MaxTime
 		}
 	}
 	if latest := s.latestExpiry(caller, it, now); outlasts(expires, latest) {

@@ -85,7 +85,7 @@ func (s *Service) checkListing(caller access.Caller, f Filter, p Page) (limit in
 	if p.Cursor != "" && !catalog.IsListCursor(p.Cursor) {
 		badPage = errCursor
 	}
-	return limit, match, cmp.Or(caller.NeedKey(), badPage, badFilter)
+	return limit, match, cmp.Or(caller.RequireUser(), badPage, badFilter)
 }
 
 // Visits returns an item's counts.

@@ -21,7 +21,7 @@ func (s *Service) moveToBlobs(ctx context.Context, e catalog.Entry) (catalog.Ent
 	for len(revisions) > 0 {
 		var err error
 		for _, r := range revisions {
-			if r.Content.Packed == nil {
+			if r.Content.Inline == nil {
 				continue
 			}
 			if e, err = s.moveToBlob(ctx, e, r); err != nil {
@@ -42,7 +42,7 @@ func (s *Service) moveToBlob(ctx context.Context, e catalog.Entry, r item.Revisi
 		return e, err
 	}
 	in, home := &incoming{content: r.Content}, s.Catalog.Home(e.Item)
-	in.content.Packed = nil
+	in.content.Inline = nil
 	defer s.release(ctx, in)
 	if err := s.putBlob(ctx, in, home, bytes.NewReader(data)); err != nil {
 		return e, err

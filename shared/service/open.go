@@ -21,8 +21,8 @@ const (
 	slowDownload   = 256 << 10 // bytes a second at which a download is given time to finish
 )
 
-// Opening is what a reader sends to pass an item's gates.
-type Opening struct {
+// OpenRequest is what a reader sends to pass an item's gates.
+type OpenRequest struct {
 	Password string
 	// Nonce, unless empty, is a random secret of the reader's. Sent again within ReopenWindow, it spends no second view.
 	Nonce string
@@ -30,20 +30,20 @@ type Opening struct {
 
 // Opened is an item whose gates the caller has passed.
 type Opened struct {
-	Seen
+	Viewable
 	Bytes    []byte    // of a paste of at most item.MaxTextBytes; a larger one needs DownloadURL
 	Repeated bool      // the view was spent by an earlier request with the same nonce
 	Until    time.Time // when the nonce stops opening the item; zero if it never did
 }
 
 // Open passes an item's gates and spends one of its views, unless the caller can edit it.
-func (s *Service) Open(ctx context.Context, caller access.Caller, name string, o Opening) (opened Opened, err error) {
+func (s *Service) Open(ctx context.Context, caller access.Caller, name string, o OpenRequest) (opened Opened, err error) {
 	if o.Nonce != "" && len(o.Nonce) < minNonceLength {
 		return Opened{}, fault.New(fault.Invalid, "nothing was opened").
 			WithHint("an Idempotency-Key or nonce must be a random secret of at least %d characters", minNonceLength)
 	}
-	attempts := &opener{Service: s, Opening: o, caller: caller}
-	err = kv.UntilSettled(ctx, func() error {
+	attempts := &opener{Service: s, OpenRequest: o, caller: caller}
+	err = kv.RetryOnConflict(ctx, func() error {
 		opened, err = attempts.try(ctx, name)
 		return err
 	})
@@ -56,7 +56,7 @@ func (s *Service) Open(ctx context.Context, caller access.Caller, name string, o
 // opener is one request's attempts to open an item.
 type opener struct {
 	*Service
-	Opening
+	OpenRequest
 	caller access.Caller
 	passed string // the hash that the password is known to match
 
@@ -70,8 +70,8 @@ func (o *opener) try(ctx context.Context, name string) (Opened, error) {
 	if err != nil {
 		return Opened{}, err
 	}
-	opened := Opened{Seen: Seen{Entry: seen.Entry, CanEdit: seen.CanEdit}, Repeated: !o.reopenUntil.IsZero()}
-	if seen.Sealed && seen.PasswordHash != "" && seen.PasswordHash != o.passed {
+	opened := Opened{Viewable: Viewable{Entry: seen.Entry, CanEdit: seen.CanEdit}, Repeated: !o.reopenUntil.IsZero()}
+	if seen.Locked && seen.PasswordHash != "" && seen.PasswordHash != o.passed {
 		if err := o.checkPassword(ctx, o.caller, seen.Item, o.Password); err != nil {
 			return Opened{}, err
 		}
@@ -92,7 +92,7 @@ func (o *opener) try(ctx context.Context, name string) (Opened, error) {
 	default:
 		err = o.checkStored(ctx, seen.Content)
 	}
-	if err == nil && seen.Sealed && seen.MaxViews > 0 && !opened.Repeated {
+	if err == nil && seen.Locked && seen.MaxViews > 0 && !opened.Repeated {
 		opened.Item, err = o.spendView(ctx, seen.Entry)
 	}
 	opened.Until = o.reopenUntil
@@ -102,14 +102,14 @@ func (o *opener) try(ctx context.Context, name string) (Opened, error) {
 // find returns a live item, or a spent one to a reader who has paid for a view of it.
 func (o *opener) find(ctx context.Context, name string, now time.Time) (catalog.Entry, error) {
 	o.reopenUntil, o.version = time.Time{}, 0
-	e, err := o.Catalog.FindLiveOrHeld(ctx, name, now)
+	e, err := o.Catalog.ResolveLiveOrRetained(ctx, name, now)
 	if err == nil && o.Nonce != "" && e.MaxViews > 0 {
 		var until time.Time
 		if until, o.version, err = record.Get[time.Time](ctx, o.Catalog.Home(e.Item).Store, o.nonceKey(e.Item)); now.Before(until) {
 			o.reopenUntil = until
 		}
 	}
-	if err == nil && e.Spent() && o.reopenUntil.IsZero() {
+	if err == nil && e.ViewsExhausted() && o.reopenUntil.IsZero() {
 		err = catalog.ErrNotFound
 	}
 	return e, err
@@ -132,21 +132,21 @@ func (o *opener) spendView(ctx context.Context, e catalog.Entry) (*item.Item, er
 			needed = it.Expires
 		}
 		o.reopenUntil = needed
-		also = append(also, record.Put(o.nonceKey(&it), needed).If(o.version).ReclaimAt(needed))
+		also = append(also, record.Put(o.nonceKey(&it), needed).If(o.version).WithExpiry(needed))
 	}
 	if it.Kind == item.Paste && it.Content.Size > item.MaxTextBytes {
-		needed = needed.Add(SignedURLLife + time.Duration(it.Content.Size/slowDownload)*time.Second)
+		needed = needed.Add(SignedURLTTL + time.Duration(it.Content.Size/slowDownload)*time.Second)
 	}
 	if needed.After(now) {
-		it.HeldUntil = later(it.HeldUntil, needed)
+		it.RetainUntil = later(it.RetainUntil, needed)
 	}
 
 	change := catalog.Change{Old: e, New: new(it)}
 	switch {
-	case it.Held(now):
+	case it.Retained(now):
 		// To an older build, which does not know of held items, it has simply expired.
 		change.New.Expires, change.New.FallbackURL = now, ""
-	case it.Spent():
+	case it.ViewsExhausted():
 		change.New = nil
 	}
 	return &it, o.Catalog.Apply(ctx, change, now, also...)

@@ -13,7 +13,7 @@ import (
 )
 
 func (w world) reopen(it *item.Item) error {
-	_, err := w.Service.Open(w.t.Context(), anyone, it.ID, service.Opening{Nonce: "twenty-two characters."})
+	_, err := w.Service.Open(w.t.Context(), anyone, it.ID, service.OpenRequest{Nonce: "twenty-two characters."})
 	return err
 }
 
@@ -49,6 +49,6 @@ func TestASpentItemStaysSpentWhenTheClockIsSetBack(t *testing.T) {
 	w.Advance(time.Hour)
 	require.NoError(t, w.reopen(it))
 	w.Advance(-time.Hour)
-	_, err := w.Service.Open(t.Context(), anyone, it.ID, service.Opening{})
+	_, err := w.Service.Open(t.Context(), anyone, it.ID, service.OpenRequest{})
 	assert.ErrorIs(t, err, catalog.ErrNotFound)
 }

@@ -28,7 +28,7 @@ func (s *Service) checkPassword(ctx context.Context, caller access.Caller, it *i
 	}
 	guesses := ratelimit.Bucket{
 		Name: "password " + caller.Network() + " " + it.ID, PerSecond: 0.1, Burst: 10,
-		Refusal: "too many wrong passwords for this item have come from your address; wait and try again",
+		Message: "too many wrong passwords for this item have come from your address; wait and try again",
 	}
 	// A guess is paid for first, or a crowd of them would all pass the limit before one was counted.
 	// That happens inside the slot, so that people who wait with the right password hold no tokens.

@@ -32,7 +32,7 @@ func TestTheMostVisitedOfARareTagAreFoundBelowTheStoredRanking(t *testing.T) {
 			}
 			rows = append(rows, service.Row{Row: row})
 		}
-		require.NoError(t, im.Take(t.Context(), rows))
+		require.NoError(t, im.Add(t.Context(), rows))
 	}
 
 	request, err := http.NewRequestWithContext(t.Context(), http.MethodGet, w.URL+"/api/v1/items?sort=visits&tag=rare", nil)
@@ -60,7 +60,7 @@ func TestTheMostVisitedAreStillFoundAfterTheRankedOnesAreDeleted(t *testing.T) {
 		for n := from; n < to; n++ {
 			rows = append(rows, service.Row{Row: item.Row{Code: fmt.Sprint("c", n), Visits: int64(n), Options: item.Options{URL: item.Set("https://example.com/")}}})
 		}
-		require.NoError(t, im.Take(t.Context(), rows))
+		require.NoError(t, im.Add(t.Context(), rows))
 	}
 	mostVisited := func() string {
 		ranked, _, err := w.Service.MostVisited(t.Context(), ops, service.Filter{}, service.Page{Limit: 1})

@@ -28,8 +28,8 @@ type incoming struct {
 	bytes   []byte        // nil when they were too many to hold, and streamed to a blob
 	buffer  *bytes.Buffer // behind bytes, if it came from a pool
 	pool    *sync.Pool
-	staged  *catalog.Due // set once a blob may exist
-	kept    bool         // an item is known to have that blob
+	staged  *catalog.CleanupTask // set once a blob may exist
+	kept    bool                 // an item is known to have that blob
 }
 
 var (
@@ -39,7 +39,7 @@ var (
 )
 
 // receive takes in a draft's bytes, within the caller's limits.
-func (s *Service) receive(ctx context.Context, caller access.Caller, d Draft) (*incoming, error) {
+func (s *Service) receive(ctx context.Context, caller access.Caller, d CreateRequest) (*incoming, error) {
 	in := new(incoming)
 	data, given, err := contentOption(d.Options)
 	switch {
@@ -92,7 +92,7 @@ func (in *incoming) hold(data []byte) {
 
 // stream writes the buffered head and the rest of a body to a local blob. Only the binary
 // takes bodies so large, and it has one region, so that is the item's home.
-func (s *Service) stream(ctx context.Context, caller access.Caller, d Draft, in *incoming, rest io.Reader) error {
+func (s *Service) stream(ctx context.Context, caller access.Caller, d CreateRequest, in *incoming, rest io.Reader) error {
 	// A repeat is due its first answer, and only its bytes can show that it is one.
 	if err := s.foreseeRefusal(ctx, caller, d); err != nil && !s.mayBeRepeat(ctx, caller, d) {
 		return err
@@ -105,7 +105,7 @@ func (s *Service) stream(ctx context.Context, caller access.Caller, d Draft, in 
 }
 
 // foreseeRefusal returns now what would refuse a paste after its last byte.
-func (s *Service) foreseeRefusal(ctx context.Context, caller access.Caller, d Draft) error {
+func (s *Service) foreseeRefusal(ctx context.Context, caller access.Caller, d CreateRequest) error {
 	_, err := s.Compose(ctx, caller, item.NewPaste, d.Options, &item.Content{Size: d.Size})
 	if alias := d.Options.Alias; err == nil && alias.HasValue() {
 		_, _, err = s.claimAlias(ctx, caller, alias.Value)
@@ -121,7 +121,7 @@ func (s *Service) place(ctx context.Context, in *incoming, it *item.Item) ([]kv.
 	if in.staged == nil {
 		if len(in.bytes) <= item.MaxTextBytes && s.mayKeepInRecord(it) {
 			var err error
-			if in.content.Packed, err = s.pack(in.bytes); err != nil || in.content.Packed != nil {
+			if in.content.Inline, err = s.pack(in.bytes); err != nil || in.content.Inline != nil {
 				return nil, err
 			}
 		}
@@ -149,7 +149,7 @@ func (s *Service) putBlob(ctx context.Context, in *incoming, at *region.Region, 
 		return err
 	}
 	// The blob must not appear after the sweep has looked for it.
-	ctx, cancel := context.WithTimeout(ctx, catalog.StagingLife-time.Hour)
+	ctx, cancel := context.WithTimeout(ctx, catalog.StagingTTL-time.Hour)
 	defer cancel()
 	return at.Blobs.Put(ctx, in.content.Blob.Name, r)
 }
@@ -176,7 +176,7 @@ func (s *Service) release(ctx context.Context, in *incoming) {
 	if err == nil && s.storageFills {
 		err = s.erase(ctx, due) // nobody is charged for it
 	}
-	if _, keptAfterAll := kv.Conflict(err); err != nil && !keptAfterAll {
+	if _, keptAfterAll := kv.AsConflict(err); err != nil && !keptAfterAll {
 		slog.WarnContext(ctx, "an unused blob is left for the sweep", "error", err)
 	}
 }

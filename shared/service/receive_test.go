@@ -27,15 +27,15 @@ func TestAPasteThatBurnsStaysOutOfTheTablesBackups(t *testing.T) {
 	s := onLambda(t)
 	create := func(o item.Options) *item.Item {
 		o.Content = item.Set("a secret")
-		created, err := s.CreatePaste(t.Context(), ops, service.Draft{Options: &o})
+		created, err := s.CreatePaste(t.Context(), ops, service.CreateRequest{Options: &o})
 		require.NoError(t, err)
 		return created.Item
 	}
-	assert.NotEmpty(t, create(item.Options{}).Content.Packed)
+	assert.NotEmpty(t, create(item.Options{}).Content.Inline)
 
 	burning := create(item.Options{MaxViews: item.Set(1)})
-	assert.Empty(t, burning.Content.Packed)
-	opened, err := s.Open(t.Context(), anyone, burning.ID, service.Opening{})
+	assert.Empty(t, burning.Content.Inline)
+	opened, err := s.Open(t.Context(), anyone, burning.ID, service.OpenRequest{})
 	require.NoError(t, err)
 	assert.Equal(t, "a secret", string(opened.Bytes))
 }
@@ -48,7 +48,7 @@ func TestAnEditThatLimitsViewsMovesEveryRevisionOutOfTheTable(t *testing.T) {
 	} {
 		t.Run(name, func(t *testing.T) {
 			s, ctx := onLambda(t), t.Context()
-			created, err := s.CreatePaste(ctx, ops, service.Draft{Options: &item.Options{Content: item.Set("1")}})
+			created, err := s.CreatePaste(ctx, ops, service.CreateRequest{Options: &item.Options{Content: item.Set("1")}})
 			require.NoError(t, err)
 			for n := 2; n <= revisions; n++ {
 				_, err := s.Edit(ctx, ops, item.Paste, created.Item.ID, &item.Options{Content: item.Set(strconv.Itoa(n))})
@@ -61,7 +61,7 @@ func TestAnEditThatLimitsViewsMovesEveryRevisionOutOfTheTable(t *testing.T) {
 			require.NoError(t, err)
 			require.GreaterOrEqual(t, len(history.Revisions), revisions)
 			for _, r := range history.Revisions {
-				assert.Empty(t, r.Content.Packed, "revision %d", r.Number)
+				assert.Empty(t, r.Content.Inline, "revision %d", r.Number)
 				data, err := s.Bytes(ctx, &r.Content)
 				require.NoError(t, err)
 				assert.Equal(t, strconv.Itoa(r.Number), string(data))

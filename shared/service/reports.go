@@ -40,7 +40,7 @@ func (s *Service) Report(ctx context.Context, caller access.Caller, in NewReport
 	if in.IdempotencyKey != "" {
 		request = record.Digest(in.IdempotencyKey, in.Item, in.Reason, in.Key)
 	}
-	err = kv.UntilSettled(ctx, func() error {
+	err = kv.RetryOnConflict(ctx, func() error {
 		var repeated bool
 		if report, repeated, err = s.reports.Replay(ctx, request); err == nil && !repeated {
 			report, err = s.fileReport(ctx, caller, in, request)
@@ -73,7 +73,7 @@ func (s *Service) fileReport(ctx context.Context, caller access.Caller, in NewRe
 	}
 	if err := s.limiter.Take(ctx, ratelimit.Bucket{
 		Name: "reports " + caller.Network(), PerSecond: 1.0 / 60, Burst: 100,
-		Refusal: "many reports have come from your address; wait and try again",
+		Message: "many reports have come from your address; wait and try again",
 	}, 1); err != nil {
 		return blocklist.Report{}, err
 	}
@@ -107,7 +107,7 @@ type OpenReport struct {
 // ListReports returns a page of reports, newest first.
 func (s *Service) ListReports(ctx context.Context, caller access.Caller, p Page) ([]OpenReport, string, error) {
 	size, badPage := p.check()
-	if err := cmp.Or(caller.NeedAdmin(), badPage); err != nil {
+	if err := cmp.Or(caller.RequireAdmin(), badPage); err != nil {
 		return nil, "", err
 	}
 	reports, next, err := s.reports.List(ctx, p.Cursor, size)
@@ -127,7 +127,7 @@ func (s *Service) ListReports(ctx context.Context, caller access.Caller, p Page)
 }
 
 func (s *Service) withItem(ctx context.Context, report blocklist.Report) (OpenReport, error) {
-	switch e, err := s.Catalog.Load(ctx, report.Item, s.Now()); {
+	switch e, err := s.Catalog.GetExact(ctx, report.Item, s.Now()); {
 	case fault.Is(err, fault.NotFound):
 		return OpenReport{Report: report, Ended: true}, nil
 	case err != nil:
@@ -151,7 +151,7 @@ func mayBeAbout(report blocklist.Report, it *item.Item) bool {
 
 // DismissReport removes a report.
 func (s *Service) DismissReport(ctx context.Context, caller access.Caller, id string) error {
-	if err := cmp.Or(caller.NeedAdmin(), checkID(id)); err != nil {
+	if err := cmp.Or(caller.RequireAdmin(), checkID(id)); err != nil {
 		return err
 	}
 	return s.reports.Dismiss(ctx, id)
@@ -159,7 +159,7 @@ func (s *Service) DismissReport(ctx context.Context, caller access.Caller, id st
 
 // TakeDown deletes the item that a report is about, and no other that holds its name. It returns the item's id.
 func (s *Service) TakeDown(ctx context.Context, caller access.Caller, reportID string) (string, error) {
-	if err := cmp.Or(caller.NeedAdmin(), checkID(reportID)); err != nil {
+	if err := cmp.Or(caller.RequireAdmin(), checkID(reportID)); err != nil {
 		return "", err
 	}
 	report, err := s.reports.Get(ctx, reportID)

@@ -30,7 +30,7 @@ type RefusedItem struct{ ID, Reason string }
 // Restore adds a part of an archive to what the service holds, and changes nothing that is already here.
 // It is safe to repeat.
 func (s *Service) Restore(ctx context.Context, caller access.Caller, part Archive) (Restored, error) {
-	if err := caller.NeedAdmin(); err != nil {
+	if err := caller.RequireAdmin(); err != nil {
 		return Restored{}, err
 	}
 	if err := s.restoreAdministration(ctx, part); err != nil {
@@ -83,7 +83,7 @@ func (r *restoration) count(step *restoreStep, err error) error {
 	case step.Withdrawn || !step.isLast():
 	case refused:
 		r.Refused = append(r.Refused, RefusedItem{step.Item.ID, fault.From(err).Message})
-	case step.Item.Retired:
+	case step.Item.Tombstone:
 	case step.outcome == present:
 		r.Present++
 	case step.outcome == ended:
@@ -115,7 +115,7 @@ func (s *Service) restoreAdministration(ctx context.Context, part Archive) error
 		}
 		// What is in the way is this key, or this host's own chosen admin key, which stays.
 		err := s.Keys.Add(ctx, key)
-		if conflict, inUse := kv.Conflict(err); err != nil && (!inUse || len(conflict.Found) == 0) {
+		if conflict, inUse := kv.AsConflict(err); err != nil && (!inUse || len(conflict.Found) == 0) {
 			return err
 		}
 	}

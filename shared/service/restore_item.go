@@ -40,7 +40,7 @@ type restoreStep struct {
 
 // isLast reports whether no other step of this item can follow.
 func (r *restoreStep) isLast() bool {
-	return r.Item.Retired || r.Item.Kind != item.Paste || r.Revision.Number < 1 || r.Revision.Number >= r.Item.Revision
+	return r.Item.Tombstone || r.Item.Kind != item.Paste || r.Revision.Number < 1 || r.Revision.Number >= r.Item.Revision
 }
 
 func (r *restoreStep) run(ctx context.Context) error {
@@ -51,7 +51,7 @@ func (r *restoreStep) run(ctx context.Context) error {
 	if r.RestorePaused && !r.Item.Paused {
 		r.Item.Paused, r.pausedByRestore = true, true
 	}
-	return kv.UntilSettled(ctx, func() error { return r.try(ctx) })
+	return kv.RetryOnConflict(ctx, func() error { return r.try(ctx) })
 }
 
 // check refuses what this service could not have made, since an archive may come from anywhere.
@@ -66,7 +66,7 @@ func (r *restoreStep) check() error {
 	switch {
 	case it.Kind != item.Link && it.Kind != item.Paste:
 		return fault.InField("kind", "%.40q is neither link nor paste", it.Kind)
-	case it.Retired || r.Withdrawn:
+	case it.Tombstone || r.Withdrawn:
 		return nil
 	case it.Revision < 1 || it.Views < 0 || it.MaxViews < 0 || it.MaxViews > 0 && it.Views >= it.MaxViews:
 		return fault.New(fault.Invalid, "its revision or its count of views is impossible")
@@ -105,7 +105,7 @@ func (r *restoreStep) checkTargets() error {
 func (r *restoreStep) try(ctx context.Context) error {
 	it, now := r.Item, r.Now()
 	r.keep = nil
-	exact, alias, err := r.Catalog.Holders(ctx, it.ID)
+	exact, alias, err := r.Catalog.GetSlots(ctx, it.ID)
 	if err != nil {
 		return err
 	}
@@ -115,7 +115,7 @@ func (r *restoreStep) try(ctx context.Context) error {
 	}
 	standIn := own.Live(now) && own.Restoring == identity(it)
 	// A code hides the alias that it folds to. Where the source had both, the code comes first, as it did there.
-	clash := !naming.Generated(it.ID) && (other.Live(now) || !mayTake(it, other))
+	clash := !naming.IsGenerated(it.ID) && (other.Live(now) || !mayTake(it, other))
 
 	switch {
 	case r.Withdrawn && standIn:
@@ -126,9 +126,9 @@ func (r *restoreStep) try(ctx context.Context) error {
 		if r.outcome = ended; it.Owner == "" || own.Item != nil && !outranks || clash && !it.Alias {
 			return nil
 		}
-		return r.Catalog.Apply(ctx, catalog.Change{Old: own, New: it.Claim()}, now)
+		return r.Catalog.Apply(ctx, catalog.Change{Old: own, New: it.ToTombstone()}, now)
 	case standIn:
-		it.Incarnation = own.Incarnation
+		it.UID = own.UID
 	case own.Live(now) && identity(own.Item) == identity(it):
 		r.outcome, r.pausedByRestore = present, r.pausedByRestore && own.Paused
 		return nil
@@ -136,10 +136,10 @@ func (r *restoreStep) try(ctx context.Context) error {
 		return fault.New(fault.Conflict, "its name is taken here")
 	default:
 		// Never the one that it had, under which the sweep may yet erase what an earlier copy left.
-		it.Incarnation = item.NewIncarnation()
+		it.UID = item.NewUID()
 	}
 
-	var receipt *catalog.Receipt
+	var receipt *catalog.ImportMarker
 	if it.MaxViews > 0 {
 		if receipt, err = r.receiptFor(ctx, it); err != nil || receipt.Exists() {
 			r.outcome = ended
@@ -153,7 +153,7 @@ func (r *restoreStep) try(ctx context.Context) error {
 		}
 	} else if it.Reuse {
 		var existing catalog.Entry
-		if existing, change.ReuseVersion, err = r.Catalog.Reusable(ctx, it.Owner, it.URL); err != nil {
+		if existing, change.ReuseVersion, err = r.Catalog.GetReusable(ctx, it.Owner, it.URL); err != nil {
 			return err
 		}
 		it.Reuse = existing.Item == nil
@@ -162,8 +162,8 @@ func (r *restoreStep) try(ctx context.Context) error {
 	change.New = next
 	writes := append(r.occupy(change, other), r.keep...)
 	if next == it {
-		if writes = append(writes, visits.Carry(it, r.Counts)...); receipt != nil {
-			writes = append(writes, receipt.Issue(it))
+		if writes = append(writes, visits.InitialCounts(it, r.Counts)...); receipt != nil {
+			writes = append(writes, receipt.Put(it))
 		}
 	}
 	if err := r.Catalog.Commit(ctx, r.Catalog.Home(it), writes...); err != nil {
@@ -176,7 +176,7 @@ func (r *restoreStep) try(ctx context.Context) error {
 }
 
 func mayTake(it *item.Item, holder catalog.Entry) bool {
-	return access.Caller{User: it.Owner}.MayTake(holder.Item)
+	return access.Caller{User: it.Owner}.CanReuseName(holder.Item)
 }
 
 // nextPaste returns what is to hold the name after this step: the paste itself, a stand-in, or nil for no change.
@@ -204,8 +204,8 @@ func (r *restoreStep) nextPaste(ctx context.Context, own catalog.Entry, standIn 
 
 	now := r.Now()
 	next := &item.Item{
-		ID: it.ID, Alias: it.Alias, Incarnation: it.Incarnation, Kind: item.Paste, Owner: it.Owner, Encrypted: it.Encrypted,
-		Created: now, Expires: now.Add(item.UploadLife), Private: true, Revision: number, Restoring: identity(it),
+		ID: it.ID, Alias: it.Alias, UID: it.UID, Kind: item.Paste, Owner: it.Owner, Encrypted: it.Encrypted,
+		Created: now, Expires: now.Add(item.UploadTTL), Private: true, Revision: number, Restoring: identity(it),
 	}
 	var err error
 	if size := r.Revision.Content.Size; size > item.MaxTextBytes {

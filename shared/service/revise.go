@@ -101,5 +101,5 @@ func collision(message string, revision int, text []byte) error {
 	if len(text) > item.MaxTextBytes {
 		text = nil
 	}
-	return &fault.Error{Kind: fault.Conflict, Message: message, Cause: &item.Collision{Revision: revision, Text: string(text)}}
+	return &fault.Error{Kind: fault.Conflict, Message: message, Cause: &item.EditConflict{Revision: revision, Text: string(text)}}
 }

@@ -14,8 +14,8 @@ import (
 	"snip/shared/storage/kv"
 )
 
-// SweepEvery is how often each host runs Sweep.
-const SweepEvery = 15 * time.Minute
+// SweepInterval is how often each host runs Sweep.
+const SweepInterval = 15 * time.Minute
 
 const (
 	sweepPage    = 500
@@ -24,17 +24,17 @@ const (
 	revisionsPerRead = 25
 )
 
-// Swept is what one sweep did.
-type Swept struct {
+// SweepResult is what one sweep did.
+type SweepResult struct {
 	Seen   int // due records
 	Failed int // of those, left for the next sweep
 }
 
 // Sweep ends the local region's items whose time has come, and erases the bytes of
 // all that have ended. It reads only due records, and is safe to run at any time and at once with itself.
-func (s *Service) Sweep(ctx context.Context) (Swept, error) {
+func (s *Service) Sweep(ctx context.Context) (SweepResult, error) {
 	s.unpacked.InvalidateAll() // it is not told of deletions
-	var swept Swept
+	var swept SweepResult
 	var firstFailure error
 	// Pastes go first, so that a backlog of links cannot keep bytes around.
 	for _, kind := range []item.Kind{item.Paste, item.Link} {
@@ -48,11 +48,11 @@ func (s *Service) Sweep(ctx context.Context) (Swept, error) {
 }
 
 // sweepQueue carries on past a record that fails, and returns the first such failure.
-func (s *Service) sweepQueue(ctx context.Context, queue string, swept *Swept) error {
+func (s *Service) sweepQueue(ctx context.Context, queue string, swept *SweepResult) error {
 	var firstFailure error
 	var mu sync.Mutex
 	for after := ""; ; {
-		dues, err := s.Catalog.Overdue(ctx, queue, after, s.Now(), sweepPage)
+		dues, err := s.Catalog.DueTasks(ctx, queue, after, s.Now(), sweepPage)
 		if err != nil {
 			return fmt.Errorf("read the sweep's queue: %w", err)
 		}
@@ -79,10 +79,10 @@ func (s *Service) sweepQueue(ctx context.Context, queue string, swept *Swept) er
 	}
 }
 
-func (s *Service) settle(ctx context.Context, due catalog.Due) error {
+func (s *Service) settle(ctx context.Context, due catalog.CleanupTask) error {
 	if due.Staged {
 		abandoned, err := s.Catalog.Abandon(ctx, due)
-		if _, kept := kv.Conflict(err); kept {
+		if _, kept := kv.AsConflict(err); kept {
 			return nil
 		} else if err != nil {
 			return err
@@ -93,8 +93,8 @@ func (s *Service) settle(ctx context.Context, due catalog.Due) error {
 		return s.erase(ctx, due)
 	}
 	// The item is retired on the condition that it is unchanged, so one whose life was just extended stays whole.
-	return kv.UntilSettled(ctx, func() error {
-		e, err := s.Catalog.Holder(ctx, due.Ref)
+	return kv.RetryOnConflict(ctx, func() error {
+		e, err := s.Catalog.GetSlot(ctx, due.Ref)
 		now := s.Now()
 		switch {
 		case err != nil:
@@ -104,7 +104,7 @@ func (s *Service) settle(ctx context.Context, due catalog.Due) error {
 		case e.Live(now):
 			return s.nudge(ctx, e.Item)
 		}
-		remains, erasable := s.Catalog.Remains(e.Item, now)
+		remains, erasable := s.Catalog.CleanupFor(e.Item, now)
 		if err := s.Catalog.Apply(ctx, catalog.Change{Old: e}, now); err != nil || !erasable {
 			return err
 		}
@@ -113,7 +113,7 @@ func (s *Service) settle(ctx context.Context, due catalog.Due) error {
 }
 
 // eraseIfStillDue checks that the record was not moved since it was read, as by a last view whose download must finish.
-func (s *Service) eraseIfStillDue(ctx context.Context, due catalog.Due) error {
+func (s *Service) eraseIfStillDue(ctx context.Context, due catalog.CleanupTask) error {
 	current, err := s.regions.Local.Store.Get(ctx, kv.Strong, due.Key)
 	if err != nil || current[0].Version != due.Version {
 		return err
@@ -131,12 +131,12 @@ func (s *Service) nudge(ctx context.Context, it *item.Item) error {
 		s.uploaded(it.Content.Blob.Name)
 		return nil
 	}
-	_, err := s.Inspect(ctx, it.Content.Blob.Name)
+	_, err := s.Finalize(ctx, it.Content.Blob.Name)
 	return err
 }
 
 // erase deletes bytes before the records that lead to them, so that a failure leaves nothing out of reach.
-func (s *Service) erase(ctx context.Context, due catalog.Due, also ...kv.Write) error {
+func (s *Service) erase(ctx context.Context, due catalog.CleanupTask, also ...kv.Write) error {
 	for more := due.Revisions; more; {
 		revisions, err := s.Catalog.EarlierRevisions(ctx, due.Ref, math.MaxInt32, revisionsPerRead)
 		if err != nil {

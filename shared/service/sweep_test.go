@@ -74,7 +74,7 @@ func TestErasureWaitsForTheLastViewsDownload(t *testing.T) {
 	status, header, _ := w.fetch(http.MethodPost, burn.ShortURL(w.URL), nil)
 	require.Equal(t, http.StatusSeeOther, status)
 
-	w.Advance(service.SignedURLLife)
+	w.Advance(service.SignedURLTTL)
 	w.sweep()
 	_, _, got := w.fetch(http.MethodGet, header.Get("Location"), nil)
 	assert.Equal(t, data, got)
@@ -101,14 +101,14 @@ func TestTheSweepTidiesUpAfterTheStoresOwnTTL(t *testing.T) {
 
 func TestAnUnfinishedUploadLapses(t *testing.T) {
 	w := newWorld(t)
-	created, parts, err := w.Service.BeginUpload(t.Context(), anyone, service.Draft{Options: &item.Options{Size: item.Set[int64](9 << 20)}})
+	created, parts, err := w.Service.BeginUpload(t.Context(), anyone, service.CreateRequest{Options: &item.Options{Size: item.Set[int64](9 << 20)}})
 	require.NoError(t, err)
 	status, _, _ := w.fetch(http.MethodPut, parts[1].URL, incompressible(1<<20))
 	require.Equal(t, http.StatusOK, status)
 	require.NotZero(t, w.blobFiles())
 
-	w.Advance(item.UploadLife)
-	_, err = w.Service.Look(t.Context(), anyone, created.Item.ID)
+	w.Advance(item.UploadTTL)
+	_, err = w.Service.Get(t.Context(), anyone, created.Item.ID)
 	assert.True(t, fault.Is(err, fault.NotFound), err)
 	w.sweep()
 	assert.Zero(t, w.blobFiles())

@@ -18,7 +18,7 @@ func TestAnIdempotencyKeyLastsADay(t *testing.T) {
 	w := newWorld(t)
 	deadline := item.At(w.Service.Now().Add(time.Hour))
 	create := func(url string, expires item.When) (service.Created, error) {
-		return w.Service.CreateLink(t.Context(), ops, service.Draft{
+		return w.Service.CreateLink(t.Context(), ops, service.CreateRequest{
 			Options: &item.Options{URL: item.Set(url), Expires: item.Set(expires)}, Idempotency: service.Idempotency{Key: "k"},
 		})
 	}
@@ -63,12 +63,12 @@ func TestTheDefaultLifeCountsFromTheStart(t *testing.T) {
 func TestNoTimeLeavesTheYearsThatCanBeStored(t *testing.T) {
 	w := newWorld(t)
 	it := w.paste(anyone, []byte("much later"), item.Options{Starts: item.Set[item.When]("9999-12-31T00:00:00Z")})
-	assert.Equal(t, item.LastMoment, it.Expires)
+	assert.Equal(t, item.MaxTime, it.Expires)
 
 	im, err := w.Service.NewImport(ops, "", false)
 	require.NoError(t, err)
 	beforeYearZero := time.Date(0, time.January, 1, 0, 0, 0, 0, time.FixedZone("", 5*60*60))
-	require.NoError(t, im.Take(t.Context(), []service.Row{
+	require.NoError(t, im.Add(t.Context(), []service.Row{
 		{Row: item.Row{Line: 1, Created: beforeYearZero, Options: item.Options{URL: item.Set("https://example.com/")}}},
 	}))
 	assert.Len(t, im.Refused, 1)
@@ -101,7 +101,7 @@ func TestALargeRevisionKeepsAnAnonymousPastesLifeLimited(t *testing.T) {
 	w := newWorld(t)
 	it := w.paste(anyone, incompressible(2<<20), item.Options{})
 	holder := anyone
-	holder.Token = it.Incarnation
+	holder.TokenUID = it.UID
 	w.edit(holder, it.ID, item.Options{Content: item.Set("small")})
 	_, err := w.Service.Edit(t.Context(), holder, item.Paste, it.ID, &item.Options{Expires: item.Set(item.Never)})
 	assert.ErrorContains(t, err, "at most 30 days")

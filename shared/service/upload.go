@@ -23,7 +23,7 @@ type Part struct {
 }
 
 // BeginUpload makes a pending paste, whose bytes the caller sends straight to storage.
-func (s *Service) BeginUpload(ctx context.Context, caller access.Caller, d Draft) (Created, []Part, error) {
+func (s *Service) BeginUpload(ctx context.Context, caller access.Caller, d CreateRequest) (Created, []Part, error) {
 	created, err := s.beginUpload(ctx, caller, d)
 	if err != nil {
 		return Created{}, nil, err
@@ -32,7 +32,7 @@ func (s *Service) BeginUpload(ctx context.Context, caller access.Caller, d Draft
 	return created, parts, err
 }
 
-func (s *Service) beginUpload(ctx context.Context, caller access.Caller, d Draft) (Created, error) {
+func (s *Service) beginUpload(ctx context.Context, caller access.Caller, d CreateRequest) (Created, error) {
 	in := &incoming{content: item.Content{Size: d.Options.Size.Value}}
 	if in.content.Size < 1 {
 		return Created{}, fault.InField("size", "it must be the file's length in bytes, and at least 1")
@@ -118,8 +118,8 @@ func (s *Service) joinParts(ctx context.Context, it *item.Item) error {
 
 // updateUpload lets change rewrite a copy of a paste, unless that has ended or turned ready. change says whether to save.
 func (s *Service) updateUpload(ctx context.Context, ref catalog.Ref, change func(*item.Item) bool) error {
-	return kv.UntilSettled(ctx, func() error {
-		old, err := s.Catalog.Holder(ctx, ref)
+	return kv.RetryOnConflict(ctx, func() error {
+		old, err := s.Catalog.GetSlot(ctx, ref)
 		now := s.Now()
 		if err != nil || !ref.Is(old.Item) || !old.Live(now) || old.Upload == nil {
 			return err
@@ -148,7 +148,7 @@ func (s *Service) signParts(ctx context.Context, it *item.Item, arrived []int) (
 	var parts []Part
 	for number := 1; number <= upload.PartCount() && len(parts) < maxSignedParts; number++ {
 		if _, done := slices.BinarySearch(arrived, number); !done {
-			request, err := blobs.PartRequest(ctx, upload, number, SignedURLLife)
+			request, err := blobs.PartRequest(ctx, upload, number, SignedURLTTL)
 			if err != nil {
 				return nil, err
 			}

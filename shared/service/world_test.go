@@ -40,14 +40,14 @@ func incompressible(size int) []byte {
 }
 
 func (w world) paste(caller access.Caller, data []byte, o item.Options) *item.Item {
-	created, err := w.Service.CreatePaste(w.t.Context(), caller, service.Draft{Options: &o, Body: bytes.NewReader(data), Size: -1})
+	created, err := w.Service.CreatePaste(w.t.Context(), caller, service.CreateRequest{Options: &o, Body: bytes.NewReader(data), Size: -1})
 	require.NoError(w.t, err)
 	return created.Item
 }
 
 func (w world) link(caller access.Caller, o item.Options) (service.Created, error) {
 	o.URL = item.Set("https://example.com/")
-	return w.Service.CreateLink(w.t.Context(), caller, service.Draft{Options: &o})
+	return w.Service.CreateLink(w.t.Context(), caller, service.CreateRequest{Options: &o})
 }
 
 func (w world) edit(caller access.Caller, id string, o item.Options) {

@@ -43,7 +43,7 @@ func NewAccount() (a *Account, err error) {
 	a.server = httptest.NewServer(&notebook{items: map[string]tableItem{}})
 	a.env = []string{
 		"AWS_REGION=" + emulator.Region, "AWS_ENDPOINT_URL=" + a.server.URL,
-		"AWS_ACCESS_KEY_ID=replay", "AWS_SECRET_ACCESS_KEY=" + emulator.SecretKey, deployment.EnvPatience + "=30s",
+		"AWS_ACCESS_KEY_ID=replay", "AWS_SECRET_ACCESS_KEY=" + emulator.SecretKey, deployment.EnvCallTimeout + "=30s",
 	}
 	for name, value := range variables {
 		a.env = append(a.env, name+"="+value)

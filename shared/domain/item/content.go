@@ -6,8 +6,8 @@ import (
 	"time"
 )
 
-// UploadLife is how long a client has to finish an upload.
-const UploadLife = 24 * time.Hour
+// UploadTTL is how long a client has to finish an upload.
+const UploadTTL = 24 * time.Hour
 
 // MaxTextBytes is the largest paste that is handled in memory: returned in JSON, merged,
 // or carried by a function. Larger ones are streamed.
@@ -19,7 +19,7 @@ type Content struct {
 	SHA256 []byte    `cbor:"2,keyasint,omitempty"` // empty while the paste is pending
 	Type   string    `cbor:"3,keyasint,omitzero"`  // as detected, which is not always as served
 	Saved  time.Time `cbor:"4,keyasint"`
-	Packed []byte    `cbor:"5,keyasint,omitempty"` // one block of MinLZ
+	Inline []byte    `cbor:"5,keyasint,omitempty"` // one block of MinLZ
 	Blob   BlobRef   `cbor:"6,keyasint,omitzero"`
 }
 
@@ -51,10 +51,10 @@ type Revision struct {
 	Content Content `cbor:"2,keyasint"`
 }
 
-// Collision is the cause of the conflict that refuses an edit: what the item now is.
-type Collision struct {
+// EditConflict is the cause of the conflict that refuses an edit: what the item now is.
+type EditConflict struct {
 	Revision int
 	Text     string // empty unless the paste is text of at most MaxTextBytes
 }
 
-func (c *Collision) Error() string { return "at revision " + strconv.Itoa(c.Revision) }
+func (c *EditConflict) Error() string { return "at revision " + strconv.Itoa(c.Revision) }

@@ -23,15 +23,15 @@ const (
 type Item struct {
 	ID    string `cbor:"1,keyasint"`
 	Alias bool   `cbor:"2,keyasint,omitzero"` // matched after case folding; otherwise exactly
-	// Incarnation tells apart the items that have held one name. Visits and revisions are filed under it.
-	Incarnation uint64    `cbor:"3,keyasint"`
-	Kind        Kind      `cbor:"4,keyasint"`
-	Created     time.Time `cbor:"5,keyasint"`
-	Revision    int       `cbor:"6,keyasint"` // counts from 1 the targets or contents it has had
-	Owner       string    `cbor:"7,keyasint,omitzero"`
-	TokenHash   []byte    `cbor:"8,keyasint,omitempty"`
-	// Retired marks what is left of an owned item after its end: a claim on the name.
-	Retired bool `cbor:"9,keyasint,omitzero"`
+	// UID tells apart the items that have held one name. Visits and revisions are filed under it.
+	UID       uint64    `cbor:"3,keyasint"`
+	Kind      Kind      `cbor:"4,keyasint"`
+	Created   time.Time `cbor:"5,keyasint"`
+	Revision  int       `cbor:"6,keyasint"` // counts from 1 the targets or contents it has had
+	Owner     string    `cbor:"7,keyasint,omitzero"`
+	TokenHash []byte    `cbor:"8,keyasint,omitempty"`
+	// Tombstone marks what is left of an owned item after its end: a claim on the name.
+	Tombstone bool `cbor:"9,keyasint,omitzero"`
 
 	Expires      time.Time `cbor:"10,keyasint,omitzero"`
 	Starts       time.Time `cbor:"11,keyasint,omitzero"`
@@ -55,8 +55,8 @@ type Item struct {
 	Encrypted bool     `cbor:"27,keyasint,omitzero"`
 	Content   *Content `cbor:"28,keyasint,omitzero"` // of the current revision
 	Upload    *Upload  `cbor:"29,keyasint,omitzero"` // until the paste is ready
-	// HeldUntil keeps the bytes past the item's end, for a download or a repeated opening that a spent view paid for.
-	HeldUntil time.Time `cbor:"30,keyasint,omitzero"`
+	// RetainUntil keeps the bytes past the item's end, for a download or a repeated opening that a spent view paid for.
+	RetainUntil time.Time `cbor:"30,keyasint,omitzero"`
 	// Restoring marks a stand-in for a paste that is on its way in from an archive, and says for which.
 	Restoring string `cbor:"31,keyasint,omitzero"`
 	// LargestEarlier is the size of the largest revision before the current one.
@@ -73,18 +73,18 @@ func (it *Item) Format() byte {
 }
 
 // Ref returns a name for this item that no other holder of its id has, and that opens nothing.
-func (it *Item) Ref() string { return strconv.FormatUint(it.Incarnation, 36) }
+func (it *Item) Ref() string { return strconv.FormatUint(it.UID, 36) }
 
-// Claim returns what an owned item leaves after its end.
-func (it *Item) Claim() *Item {
-	return &Item{ID: it.ID, Alias: it.Alias, Kind: it.Kind, Owner: it.Owner, Retired: true}
+// ToTombstone returns what an owned item leaves after its end.
+func (it *Item) ToTombstone() *Item {
+	return &Item{ID: it.ID, Alias: it.Alias, Kind: it.Kind, Owner: it.Owner, Tombstone: true}
 }
 
 // TakenDown is the owner of a name that an admin has taken from its holder. No user's name has a space.
 const TakenDown = "taken down"
 
-// NewIncarnation returns a random incarnation, which is never 0.
-func NewIncarnation() uint64 { return max(rand.Uint64(), 1) }
+// NewUID returns a random incarnation, which is never 0.
+func NewUID() uint64 { return max(rand.Uint64(), 1) }
 
 // Gate is a condition on opening an item, named after its option.
 type Gate string
@@ -120,11 +120,13 @@ func (it *Item) NeedsOpening() bool { return it.MaxViews > 0 || it.PasswordHash 
 // Visible reports whether those who cannot edit the item may know of it.
 func (it *Item) Visible(now time.Time) bool { return !it.Paused && !now.Before(it.Starts) }
 
-// Spent reports whether the item's last view has been used.
-func (it *Item) Spent() bool { return it.MaxViews > 0 && it.Views >= it.MaxViews }
+// ViewsExhausted reports whether the item's last view has been used.
+func (it *Item) ViewsExhausted() bool { return it.MaxViews > 0 && it.Views >= it.MaxViews }
 
-// Held reports whether the item is spent, and kept only for those who may still be receiving it. It takes a nil item.
-func (it *Item) Held(now time.Time) bool { return it != nil && it.Spent() && now.Before(it.HeldUntil) }
+// Retained reports whether the item is spent, and kept only for those who may still be receiving it. It takes a nil item.
+func (it *Item) Retained(now time.Time) bool {
+	return it != nil && it.ViewsExhausted() && now.Before(it.RetainUntil)
+}
 
 // Expired reports whether the item's life is over. A link with a fallback outlasts that.
 func (it *Item) Expired(now time.Time) bool { return !it.Expires.IsZero() && !now.Before(it.Expires) }
@@ -135,7 +137,7 @@ func (it *Item) End() time.Time {
 		return time.Time{}
 	}
 	if it.Upload != nil && !it.Upload.Completed() {
-		if lapse := it.Created.Add(UploadLife); it.Expires.IsZero() || lapse.Before(it.Expires) {
+		if lapse := it.Created.Add(UploadTTL); it.Expires.IsZero() || lapse.Before(it.Expires) {
 			return lapse
 		}
 	}
@@ -144,7 +146,7 @@ func (it *Item) End() time.Time {
 
 // Live reports whether the item exists at the given time. It takes a nil item.
 func (it *Item) Live(now time.Time) bool {
-	if it == nil || it.Retired || it.Spent() {
+	if it == nil || it.Tombstone || it.ViewsExhausted() {
 		return false
 	}
 	end := it.End()
@@ -157,7 +159,7 @@ func (it *Item) Summary() *Item {
 	summary.TokenHash = nil
 	if it.Content != nil {
 		content := *it.Content
-		content.Packed = nil
+		content.Inline = nil
 		summary.Content = &content
 	}
 	return &summary

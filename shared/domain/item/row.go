@@ -10,8 +10,8 @@ type Row struct {
 	Options
 	Created time.Time `json:"created_at,omitzero"`
 	Visits  int64     `json:"visits,omitzero"`
-	// Locked says that the link has a password, which the row may not hold.
-	Locked bool `json:"has_password,omitzero"`
+	// HasPassword says that the link has a password, which the row may not hold.
+	HasPassword bool `json:"has_password,omitzero"`
 }
 
 // ID returns the row's code or alias.
@@ -24,7 +24,7 @@ func (r *Row) ID() string {
 
 // RowOf returns a link as it is exported. The views that it has spent are gone for good.
 func RowOf(link *Item, visits int64) Row {
-	row := Row{Code: link.ID, Created: link.Created, Visits: visits, Locked: link.PasswordHash != "", Options: Options{
+	row := Row{Code: link.ID, Created: link.Created, Visits: visits, HasPassword: link.PasswordHash != "", Options: Options{
 		URL: SetUnlessZero(link.URL), FallbackURL: SetUnlessZero(link.FallbackURL), Title: SetUnlessZero(link.Title),
 		Permanent: SetUnlessZero(link.Permanent), ForwardQuery: SetUnlessZero(link.ForwardQuery),
 		MaxViews: SetUnlessZero(link.MaxViews - link.Views), Private: SetUnlessZero(link.Private), Paused: SetUnlessZero(link.Paused),

@@ -38,8 +38,8 @@ func (w *When) UnmarshalJSONFrom(dec *jsontext.Decoder) error {
 	return err
 }
 
-// LastMoment is the latest that can be stored or answered, since RFC 3339 has no later year.
-var LastMoment = time.Date(9999, time.December, 31, 23, 59, 59, 0, time.UTC)
+// MaxTime is the latest that can be stored or answered, since RFC 3339 has no later year.
+var MaxTime = time.Date(9999, time.December, 31, 23, 59, 59, 0, time.UTC)
 
 const day = 24 * 60 * 60
 
@@ -66,7 +66,7 @@ func (w When) Resolve(now time.Time) (time.Time, error) {
 	switch {
 	case err != nil:
 		return time.Time{}, fmt.Errorf("%.60q is not a span such as 10m, 1h, 7d, 2w, 6mo or 1y, an RFC 3339 time (in a query, + is %%2B), or never", text)
-	case t.After(LastMoment):
+	case t.After(MaxTime):
 		return time.Time{}, errTooFar
 	case t.Year() < 1970: // among them the zero time, which would read as never
 		return time.Unix(0, 0).UTC(), nil
@@ -86,7 +86,7 @@ func after(now time.Time, number, unit string) (time.Time, error) {
 	}
 	count, err := strconv.ParseFloat(number, 64)
 	seconds *= count
-	if err != nil || seconds >= float64(LastMoment.Unix()-now.Unix()) {
+	if err != nil || seconds >= float64(MaxTime.Unix()-now.Unix()) {
 		return time.Time{}, errTooFar
 	}
 	// Whole seconds are added apart, since a time.Duration ends at 292 years.

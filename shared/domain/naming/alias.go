@@ -77,7 +77,7 @@ func CheckAlias(alias string) error {
 		return fmt.Errorf("it is longer than %d characters", maxAliasLetters)
 	case route.Reserved(Fold(alias)):
 		return fmt.Errorf("%q is reserved for the service's own paths", alias)
-	case Generated(alias):
+	case IsGenerated(alias):
 		return fmt.Errorf("%q has the form of a generated id; add a character or start with a letter", alias)
 	}
 	return nil

@@ -15,8 +15,8 @@ const (
 	PasteLength = 20
 )
 
-// Generated reports whether name has the form of a generated id.
-func Generated(name string) bool {
+// IsGenerated reports whether name has the form of a generated id.
+func IsGenerated(name string) bool {
 	if len(name) != LinkLength && len(name) != PasteLength || name[0] < '1' || name[0] > '9' {
 		return false
 	}

@@ -46,7 +46,7 @@ func TestPasteIDsUseTheWholeAlphabet(t *testing.T) {
 	seen := map[rune]bool{}
 	for range 500 {
 		id := naming.NewPasteID(3)
-		require.True(t, naming.Generated(id) && id[0] == '3' && len(id) == naming.PasteLength, id)
+		require.True(t, naming.IsGenerated(id) && id[0] == '3' && len(id) == naming.PasteLength, id)
 		for _, r := range id {
 			seen[r] = true
 		}

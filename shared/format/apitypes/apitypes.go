@@ -22,8 +22,8 @@ const (
 	Ready   = "ready"
 )
 
-// Sealed is all that is shown of a gated item until it is opened.
-type Sealed struct {
+// LockedItem is all that is shown of a gated item until it is opened.
+type LockedItem struct {
 	ID    string      `json:"id"`
 	Kind  item.Kind   `json:"kind"`
 	Gates []item.Gate `json:"gates,omitempty"`
@@ -33,7 +33,7 @@ type Sealed struct {
 
 // Item is a link or a paste. Decoding a Sealed answer into it leaves Revision 0.
 type Item struct {
-	Sealed
+	LockedItem
 	ShortURL  string     `json:"short_url"`
 	CreatedAt time.Time  `json:"created_at"`
 	ExpiresAt *time.Time `json:"expires_at"`

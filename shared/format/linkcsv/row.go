@@ -143,11 +143,11 @@ func (w *row) readLimits(link *item.Row) {
 	w.limitViews(link, maxViews, link.Visits) // such a limit counts the visits that the link has had
 
 	// Exports say whether there is a password, or give its hash, more often than the password itself.
-	link.Locked = w.flag(hasPassword)
+	link.HasPassword = w.flag(hasPassword)
 	secret := w.raw(password)
 	switch locked, err := parseFlag(secret); {
 	case locked || passwordHash.MatchString(secret):
-		link.Locked = true
+		link.HasPassword = true
 	case err != nil && secret != "NULL" && secret != `\N`: // as databases write no value
 		link.Password = item.Set(secret)
 	}

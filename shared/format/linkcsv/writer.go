@@ -66,7 +66,7 @@ func (w *Writer) Write(link item.Row) error {
 		string(link.Expires.Value),
 		string(link.Starts.Value),
 		onlyIf(link.MaxViews.Given, strconv.Itoa(link.MaxViews.Value)),
-		onlyIf(link.Locked, "true"),
+		onlyIf(link.HasPassword, "true"),
 		onlyIf(link.Private.Value, "true"),
 		strings.Join(link.Readers.Value, ","),
 		strings.Join(link.Editors.Value, ","),

@@ -29,7 +29,7 @@ func TestExportReadsBackWithEveryOption(t *testing.T) {
 	created := time.Date(2024, 1, 31, 1, 2, 3, 4, time.UTC)
 	links := []item.Row{
 		{Line: 2, Code: "007/é 100%.pdf", Created: created, Options: item.Options{URL: item.Set("https://example.com/a,b;=c")}},
-		{Line: 3, Created: created, Visits: 9, Locked: true, Options: item.Options{
+		{Line: 3, Created: created, Visits: 9, HasPassword: true, Options: item.Options{
 			Alias: item.Set("-Menu"), URL: item.Set("tel:+15550100"), Title: item.Set("=1+1"), Tags: item.Set([]string{"@a", "b|c", `d, "e"`}),
 			Expires: item.Set[item.When]("2031-01-01T00:00:00Z"), Starts: item.Set[item.When]("2030-01-01T00:00:00Z"),
 			MaxViews: item.Set(3), Paused: item.Set(true), Private: item.Set(true), Readers: item.Set([]string{"ann", "bo"}), Editors: item.Set([]string{"cy"}),

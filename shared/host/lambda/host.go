@@ -21,8 +21,8 @@ import (
 	"snip/shared/storage/region"
 )
 
-// lastWords is kept back from an invocation's time, in which to log and answer.
-const lastWords = time.Second
+// deadlineMargin is kept back from an invocation's time, in which to log and answer.
+const deadlineMargin = time.Second
 
 // Host is one function's view of the stack.
 type Host struct {
@@ -67,7 +67,7 @@ func (h *Host) AWS(in deployment.Region) aws.Config {
 func (h *Host) Stores(blobs func(deployment.Region) blob.Store) *region.Set {
 	regions := make([]*region.Region, len(h.Regions))
 	for i, r := range h.Regions {
-		regions[i] = &region.Region{Digit: r.Digit, Store: dynamo.New(h.AWS(r), h.Table, h.Patience)}
+		regions[i] = &region.Region{Digit: r.Digit, Store: dynamo.New(h.AWS(r), h.Table, h.CallTimeout)}
 		if blobs != nil {
 			regions[i].Blobs = blobs(r)
 		}
@@ -86,6 +86,6 @@ func (h *Host) invocation(ctx context.Context) (_ context.Context, id string, do
 	}
 	slog.SetDefault(h.log.With("requestId", id))
 	deadline, _ := ctx.Deadline()
-	ctx, done = context.WithDeadline(ctx, cmp.Or(deadline, time.Now().Add(time.Hour)).Add(-lastWords))
+	ctx, done = context.WithDeadline(ctx, cmp.Or(deadline, time.Now().Add(time.Hour)).Add(-deadlineMargin))
 	return ctx, id, done
 }

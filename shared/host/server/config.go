@@ -34,7 +34,7 @@ const minRequestMemory settings.Size = 64 << 20
 func (c Config) check() (proxies []netip.Prefix, err error) {
 	problems := []error{c.Check()}
 	if c.AdminKey != "" {
-		problems = append(problems, auth.CheckChosen(c.AdminKey))
+		problems = append(problems, auth.CheckAdminKey(c.AdminKey))
 	}
 	if c.RequestMemory < minRequestMemory {
 		problems = append(problems, fmt.Errorf("the request memory is %s, and must be at least %s", c.RequestMemory, minRequestMemory))

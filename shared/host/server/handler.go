@@ -27,7 +27,7 @@ func (s *Server) handler(proxies proxyTrust, now func() time.Time) http.Handler 
 	s.mux = httpx.NewMux(route.All(),
 		redirect.Handlers(redirect.Config{
 			Catalog: s.Service.Catalog, Blocks: s.Service.Blocks, Now: now, Visited: visited,
-			Sharing: httpx.NewSharing(s.Service.Settings.LinkCacheLife, 0),
+			Sharing: httpx.NewCachePolicy(s.Service.Settings.LinkCacheLife, 0),
 		}),
 		api.Handlers(s.Service),
 		views,

@@ -54,7 +54,7 @@ func (in *inspector) work(ctx context.Context, s *service.Service) {
 		case <-ctx.Done():
 			return
 		case blob := <-in.queue:
-			more, err := s.Inspect(ctx, blob)
+			more, err := s.Finalize(ctx, blob)
 			if err != nil && ctx.Err() == nil {
 				slog.Error("an upload could not be read, and is left for the sweep", "error", err)
 			}

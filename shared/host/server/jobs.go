@@ -15,7 +15,7 @@ import (
 func (s *Server) startJobs(ctx context.Context) (stop func()) {
 	ctx, cancel := context.WithCancel(ctx)
 	var jobs sync.WaitGroup
-	jobs.Go(func() { repeat(ctx, "sweep", service.SweepEvery, s.Sweep) })
+	jobs.Go(func() { repeat(ctx, "sweep", service.SweepInterval, s.Sweep) })
 	jobs.Go(func() { repeat(ctx, "flush visits", visits.Every, s.flushVisits) })
 	jobs.Go(func() { repeat(ctx, "fold visits", visits.Every, s.Service.Tally.Fold) })
 	for range inspectors {

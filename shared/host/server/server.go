@@ -132,7 +132,7 @@ func (s *Server) listen(address string) (endpoint, error) {
 func (s *Server) ensureAdminKey(ctx context.Context, chosen string) error {
 	keys, now := s.Service.Keys, s.Service.Now()
 	if chosen != "" {
-		return keys.Choose(ctx, chosen, now)
+		return keys.SetAdminKey(ctx, chosen, now)
 	}
 	existing, _, err := keys.List(ctx, "", 1)
 	if err == nil && len(existing) == 0 {

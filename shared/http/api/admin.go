@@ -17,7 +17,7 @@ func (a api) whoAmI(w http.ResponseWriter, _ *http.Request, caller access.Caller
 
 // readAsAdmin refuses anyone else before it reads their body.
 func readAsAdmin[T any](r *http.Request, caller access.Caller) (in T, err error) {
-	if err = caller.NeedAdmin(); err == nil {
+	if err = caller.RequireAdmin(); err == nil {
 		err = httpx.ReadJSON(r, &in)
 	}
 	return in, err
@@ -51,7 +51,7 @@ func (a api) listKeys(w http.ResponseWriter, r *http.Request, caller access.Call
 
 func (a api) revokeKey(w http.ResponseWriter, r *http.Request, caller access.Caller) error {
 	id := r.PathValue("key")
-	return answerDeleted(w, id, a.service.RevokeKey(r.Context(), caller, id))
+	return writeDeleted(w, id, a.service.RevokeKey(r.Context(), caller, id))
 }
 
 func describeKey(k auth.Key) apitypes.Key {

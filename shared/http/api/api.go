@@ -57,7 +57,7 @@ func Handlers(s *service.Service) httpx.Handlers {
 		"dismissReport": a.dismissReport,
 		"takeDown":      a.takeDown,
 	} {
-		handlers[name] = httpx.Identified(s, h)
+		handlers[name] = httpx.Authenticated(s, h)
 	}
 	return handlers
 }

@@ -32,7 +32,7 @@ func (a api) addBlock(w http.ResponseWriter, r *http.Request, caller access.Call
 // changeBlocks serves a route whose body is the text of a list.
 func changeBlocks(change func(context.Context, access.Caller, string) (service.BlockChanges, error)) httpx.CallerHandler {
 	return func(w http.ResponseWriter, r *http.Request, caller access.Caller) error {
-		if err := caller.NeedAdmin(); err != nil {
+		if err := caller.RequireAdmin(); err != nil {
 			return err
 		}
 		list, err := httpx.ReadBody(r)
@@ -64,5 +64,5 @@ func (a api) listBlocks(w http.ResponseWriter, r *http.Request, caller access.Ca
 
 func (a api) removeBlock(w http.ResponseWriter, r *http.Request, caller access.Caller) error {
 	entry := r.PathValue("entry")
-	return answerDeleted(w, entry, a.service.Unblock(r.Context(), caller, entry))
+	return writeDeleted(w, entry, a.service.Unblock(r.Context(), caller, entry))
 }

@@ -10,7 +10,7 @@ import (
 // Describe returns the JSON of an item that is not sealed, for one who can edit it or for anyone else.
 func Describe(it *item.Item, baseURL string, canEdit bool) apitypes.Item {
 	out := apitypes.Item{
-		Sealed: seal(it), ShortURL: it.ShortURL(baseURL), CreatedAt: it.Created, Revision: it.Revision,
+		LockedItem: seal(it), ShortURL: it.ShortURL(baseURL), CreatedAt: it.Created, Revision: it.Revision,
 		Starts: it.Starts, Paused: it.Paused, MaxViews: it.MaxViews, ViewsLeft: it.MaxViews - it.Views, Private: it.Private,
 		URL: it.URL, Reuse: it.Reuse, Permanent: it.Permanent, ForwardQuery: it.ForwardQuery, FallbackURL: it.FallbackURL,
 		Name: it.Name, Language: it.Language,
@@ -34,8 +34,8 @@ func Describe(it *item.Item, baseURL string, canEdit bool) apitypes.Item {
 	return out
 }
 
-func seal(it *item.Item) apitypes.Sealed {
-	return apitypes.Sealed{ID: it.ID, Kind: it.Kind, Gates: it.Gates(), Encrypted: it.Encrypted}
+func seal(it *item.Item) apitypes.LockedItem {
+	return apitypes.LockedItem{ID: it.ID, Kind: it.Kind, Gates: it.Gates(), Encrypted: it.Encrypted}
 }
 
 func (a api) describe(it *item.Item, canEdit bool) apitypes.Item {

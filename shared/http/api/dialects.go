@@ -38,11 +38,11 @@ func transferDeleteURL(baseURL string, created service.Created) string {
 // ixOptions names the options among ix.io's fields, which go with the paste in f:1.
 var ixOptions = map[string]string{"read:1": "max_views", "name:1": "name", "ext:1": "language"}
 
-// nullPointerSecret is the field with which 0x0.st is asked for a URL that cannot be guessed, as every paste's is here.
-const nullPointerSecret = "secret"
+// secretField0x0 is the field with which 0x0.st is asked for a URL that cannot be guessed, as every paste's is here.
+const secretField0x0 = "secret"
 
-// readAsNullPointer takes a bare number in expires as 0x0.st does: hours, or milliseconds since 1970.
-func readAsNullPointer(o *item.Options) {
+// parse0x0Expiry takes a bare number in expires as 0x0.st does: hours, or milliseconds since 1970.
+func parse0x0Expiry(o *item.Options) {
 	const earliestMilliseconds = 1e12 // in 2001, and far more hours than any life
 	n, err := strconv.ParseInt(strings.TrimSpace(string(o.Expires.Value)), 10, 64)
 	switch {

@@ -23,7 +23,7 @@ const (
 )
 
 // postForm creates from a multipart form, whose one part that is not an option is the paste or the link.
-func (a api) postForm(w http.ResponseWriter, r *http.Request, caller access.Caller, draft service.Draft) error {
+func (a api) postForm(w http.ResponseWriter, r *http.Request, caller access.Caller, req service.CreateRequest) error {
 	if err := budget.Reserve(r.Context(), budget.RawBody); err != nil {
 		return err
 	}
@@ -33,7 +33,7 @@ func (a api) postForm(w http.ResponseWriter, r *http.Request, caller access.Call
 	if err != nil {
 		return fault.New(fault.Invalid, "the form's Content-Type names no boundary")
 	}
-	f := &form{body: body, parts: parts, options: draft.Options}
+	f := &form{body: body, parts: parts, options: req.Options}
 	if f.main, err = f.readOptions(); err != nil {
 		return err
 	}
@@ -52,12 +52,12 @@ func (a api) postForm(w http.ResponseWriter, r *http.Request, caller access.Call
 		if err != nil {
 			return err
 		}
-		created, err = a.service.CreateLink(r.Context(), caller, draft)
+		created, err = a.service.CreateLink(r.Context(), caller, req)
 	} else {
-		draft.Body, draft.Size = f, -1
-		created, err = a.service.CreatePaste(r.Context(), caller, draft)
+		req.Body, req.Size = f, -1
+		created, err = a.service.CreatePaste(r.Context(), caller, req)
 	}
-	return a.answerRaw(w, created, err)
+	return a.writeRaw(w, created, err)
 }
 
 // formBody fails once too much has been read that was not the paste.
@@ -114,12 +114,12 @@ func (f *form) finish() error {
 // applyDialect gives the options so far the meaning that they have at 0x0.st, if the paste is in its field.
 func (f *form) applyDialect() error {
 	if f.main.FormName() == "file" {
-		readAsNullPointer(f.options)
+		parse0x0Expiry(f.options)
 	} else if f.secret {
-		return fault.InField(nullPointerSecret, "it goes only with the field file; to protect anything else, give it a password")
+		return fault.InField(secretField0x0, "it goes only with the field file; to protect anything else, give it a password")
 	}
 	if f.secret && f.options.Alias.Given {
-		return fault.InField(nullPointerSecret, "an alias can be guessed; give one or the other")
+		return fault.InField(secretField0x0, "an alias can be guessed; give one or the other")
 	}
 	return nil
 }
@@ -135,7 +135,7 @@ func (f *form) readOptions() (*multipart.Part, error) {
 		}
 		name := cmp.Or(ixOptions[part.FormName()], part.FormName())
 		// A file that happens to be in a field named secret is the paste.
-		isSecret := name == nullPointerSecret && part.FileName() == ""
+		isSecret := name == secretField0x0 && part.FileName() == ""
 		if !item.IsOption(name) && !isSecret || name == "content" || name == "url" {
 			return part, nil
 		}

@@ -15,13 +15,13 @@ import (
 
 func (a api) get(kind item.Kind) httpx.CallerHandler {
 	return func(w http.ResponseWriter, r *http.Request, caller access.Caller) error {
-		seen, err := a.service.Look(r.Context(), caller, r.PathValue("id"))
+		seen, err := a.service.Get(r.Context(), caller, r.PathValue("id"))
 		switch {
 		case err != nil:
 			return err
 		case kind != service.AnyKind && seen.Kind != kind:
 			return catalog.ErrNotFound
-		case seen.Sealed:
+		case seen.Locked:
 			return httpx.WriteJSON(w, http.StatusOK, seal(seen.Item))
 		}
 		out := a.describe(seen.Item, seen.CanEdit)
@@ -76,11 +76,11 @@ func (a api) edit(kind item.Kind) httpx.CallerHandler {
 func (a api) delete(kind item.Kind) httpx.CallerHandler {
 	return func(w http.ResponseWriter, r *http.Request, caller access.Caller) error {
 		id := r.PathValue("id")
-		return answerDeleted(w, id, a.service.Delete(r.Context(), caller, kind, id))
+		return writeDeleted(w, id, a.service.Delete(r.Context(), caller, kind, id))
 	}
 }
 
-func answerDeleted(w http.ResponseWriter, id string, err error) error {
+func writeDeleted(w http.ResponseWriter, id string, err error) error {
 	if err != nil {
 		return err
 	}

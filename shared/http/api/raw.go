@@ -23,35 +23,35 @@ func (a api) putRaw(w http.ResponseWriter, r *http.Request, caller access.Caller
 	if strings.Count(r.URL.EscapedPath(), "/") > 1 {
 		return httpx.ErrNoRoute
 	}
-	draft, err := draftOf(r, new(item.Options))
+	req, err := createRequestOf(r, new(item.Options))
 	if err != nil {
 		return err
 	}
-	nameByDefault(draft.Options, r.PathValue("name"))
-	draft.Body, draft.Size = httpx.Body(r.Body), r.ContentLength
-	created, err := a.service.CreatePaste(r.Context(), caller, draft)
-	return a.answerRaw(w, created, err)
+	nameByDefault(req.Options, r.PathValue("name"))
+	req.Body, req.Size = httpx.Body(r.Body), r.ContentLength
+	created, err := a.service.CreatePaste(r.Context(), caller, req)
+	return a.writeRaw(w, created, err)
 }
 
 func (a api) postRaw(w http.ResponseWriter, r *http.Request, caller access.Caller) error {
 	if err := a.service.MayCreate(caller); err != nil {
 		return err
 	}
-	draft, err := draftOf(r, new(item.Options))
+	req, err := createRequestOf(r, new(item.Options))
 	if err != nil {
 		return err
 	}
-	draft.Body, draft.Size = httpx.Body(r.Body), r.ContentLength
+	req.Body, req.Size = httpx.Body(r.Body), r.ContentLength
 	switch mediaType, _, _ := mime.ParseMediaType(r.Header.Get("Content-Type")); mediaType {
 	case "multipart/form-data":
-		return a.postForm(w, r, caller, draft)
+		return a.postForm(w, r, caller, req)
 	case "application/x-www-form-urlencoded": // what curl calls any body
-		if draft.Body, err = refuseMistakenForm(draft.Body); err != nil {
+		if req.Body, err = refuseMistakenForm(req.Body); err != nil {
 			return err
 		}
 	}
-	created, err := a.service.CreatePaste(r.Context(), caller, draft)
-	return a.answerRaw(w, created, err)
+	created, err := a.service.CreatePaste(r.Context(), caller, req)
+	return a.writeRaw(w, created, err)
 }
 
 // refuseMistakenForm catches curl -d where -F was meant, which would publish the options along with the text.
@@ -79,7 +79,7 @@ func nameByDefault(o *item.Options, name string) {
 	}
 }
 
-func (a api) answerRaw(w http.ResponseWriter, created service.Created, err error) error {
+func (a api) writeRaw(w http.ResponseWriter, created service.Created, err error) error {
 	if err != nil {
 		return err
 	}

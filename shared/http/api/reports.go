@@ -37,12 +37,12 @@ func (a api) listReports(w http.ResponseWriter, r *http.Request, caller access.C
 
 func (a api) dismissReport(w http.ResponseWriter, r *http.Request, caller access.Caller) error {
 	id := r.PathValue("report")
-	return answerDeleted(w, id, a.service.DismissReport(r.Context(), caller, id))
+	return writeDeleted(w, id, a.service.DismissReport(r.Context(), caller, id))
 }
 
 func (a api) takeDown(w http.ResponseWriter, r *http.Request, caller access.Caller) error {
 	id, err := a.service.TakeDown(r.Context(), caller, r.PathValue("report"))
-	return answerDeleted(w, id, err)
+	return writeDeleted(w, id, err)
 }
 
 func (a api) describeOpenReport(r service.OpenReport) apitypes.OpenReport {

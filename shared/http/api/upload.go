@@ -11,11 +11,11 @@ import (
 )
 
 func (a api) beginUpload(w http.ResponseWriter, r *http.Request, caller access.Caller) error {
-	draft, err := a.jsonDraft(r, caller)
+	req, err := a.readCreateRequest(r, caller)
 	if err != nil {
 		return err
 	}
-	created, parts, err := a.service.BeginUpload(r.Context(), caller, draft)
+	created, parts, err := a.service.BeginUpload(r.Context(), caller, req)
 	if err != nil {
 		return err
 	}

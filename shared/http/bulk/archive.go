@@ -45,7 +45,7 @@ func (t transfer) exportArchive(w http.ResponseWriter, r *http.Request, caller a
 }
 
 func (t transfer) restoreArchive(w http.ResponseWriter, r *http.Request, caller access.Caller) error {
-	if err := caller.NeedAdmin(); err != nil {
+	if err := caller.RequireAdmin(); err != nil {
 		return err
 	}
 	var in apitypes.RestoreEntries
@@ -122,7 +122,7 @@ func addEntry(part *service.Archive, e apitypes.Entry) error {
 func savedItem(it *item.Item) *apitypes.SavedItem {
 	return &apitypes.SavedItem{
 		ID: it.ID, Alias: it.Alias, Kind: it.Kind, Created: it.Created, Revision: it.Revision, Owner: it.Owner,
-		TokenHash: it.TokenHash, Retired: it.Retired, Expires: it.Expires, Starts: it.Starts, MaxViews: it.MaxViews, Views: it.Views,
+		TokenHash: it.TokenHash, Retired: it.Tombstone, Expires: it.Expires, Starts: it.Starts, MaxViews: it.MaxViews, Views: it.Views,
 		PasswordHash: it.PasswordHash, Private: it.Private, Readers: it.Readers, Editors: it.Editors, Title: it.Title, Tags: it.Tags,
 		URL: it.URL, Reuse: it.Reuse, Permanent: it.Permanent, ForwardQuery: it.ForwardQuery, FallbackURL: it.FallbackURL,
 		Name: it.Name, Language: it.Language, Encrypted: it.Encrypted, LargestEarlier: it.LargestEarlier, Paused: it.Paused,
@@ -132,7 +132,7 @@ func savedItem(it *item.Item) *apitypes.SavedItem {
 func itemOf(it *apitypes.SavedItem) *item.Item {
 	return &item.Item{
 		ID: it.ID, Alias: it.Alias, Kind: it.Kind, Created: it.Created, Revision: it.Revision, Owner: it.Owner,
-		TokenHash: it.TokenHash, Retired: it.Retired, Expires: it.Expires, Starts: it.Starts, MaxViews: it.MaxViews, Views: it.Views,
+		TokenHash: it.TokenHash, Tombstone: it.Retired, Expires: it.Expires, Starts: it.Starts, MaxViews: it.MaxViews, Views: it.Views,
 		PasswordHash: it.PasswordHash, Private: it.Private, Readers: it.Readers, Editors: it.Editors, Title: it.Title, Tags: it.Tags,
 		URL: it.URL, Reuse: it.Reuse, Permanent: it.Permanent, ForwardQuery: it.ForwardQuery, FallbackURL: it.FallbackURL,
 		Name: it.Name, Language: it.Language, Encrypted: it.Encrypted, LargestEarlier: it.LargestEarlier, Paused: it.Paused,

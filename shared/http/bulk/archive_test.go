@@ -148,7 +148,7 @@ func TestTheSweepCollectsARestoreThatWasLeft(t *testing.T) {
 	}
 	require.Len(t, blobs(), 1)
 
-	s.Advance(item.UploadLife + time.Minute)
+	s.Advance(item.UploadTTL + time.Minute)
 	_, err = s.Service.Sweep(t.Context())
 	require.NoError(t, err)
 	assert.Empty(t, blobs())

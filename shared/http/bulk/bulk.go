@@ -27,11 +27,11 @@ type transfer struct{ service *service.Service }
 func Handlers(s *service.Service) httpx.Handlers {
 	t := transfer{s}
 	return httpx.Handlers{
-		"importFile":     httpx.Identified(s, t.importFile),
-		"importLinks":    httpx.Identified(s, t.importLinks),
-		"exportLinks":    httpx.Identified(s, t.exportLinks),
-		"exportArchive":  httpx.Identified(s, t.exportArchive),
-		"restoreArchive": httpx.Identified(s, t.restoreArchive),
+		"importFile":     httpx.Authenticated(s, t.importFile),
+		"importLinks":    httpx.Authenticated(s, t.importLinks),
+		"exportLinks":    httpx.Authenticated(s, t.exportLinks),
+		"exportArchive":  httpx.Authenticated(s, t.exportArchive),
+		"restoreArchive": httpx.Authenticated(s, t.restoreArchive),
 	}
 }
 

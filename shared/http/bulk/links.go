@@ -23,7 +23,7 @@ import (
 )
 
 func (t transfer) importLinks(w http.ResponseWriter, r *http.Request, caller access.Caller) error {
-	if err := caller.NeedKey(); err != nil {
+	if err := caller.RequireUser(); err != nil {
 		return err
 	}
 	var in apitypes.ImportLinks
@@ -112,7 +112,7 @@ func runImport(ctx context.Context, im *service.Import, from int, read func() ([
 			batch = batch[:0]
 		}
 		if len(batch) >= service.ImportBatch || !more {
-			if err := im.Take(ctx, batch); err != nil {
+			if err := im.Add(ctx, batch); err != nil {
 				return apitypes.ImportReport{}, err
 			}
 			batch = batch[:0]

@@ -36,7 +36,7 @@ func describeForBitly(link counted, shortURL string) bitlink {
 
 func (b bitly) handlers() httpx.Handlers {
 	return httpx.Handlers{
-		"bitlyShorten": onlyFromBody(httpx.Identified(b.service, needingKey(b.shorten))),
+		"bitlyShorten": onlyFromBody(httpx.Authenticated(b.service, needingKey(b.shorten))),
 		"bitlyExpand":  b.expand,
 	}
 }
@@ -76,19 +76,19 @@ func (b bitly) expand(w http.ResponseWriter, r *http.Request) error {
 	if err != nil || code == "" {
 		return cmp.Or[error](badBody, fault.InField("bitlink_id", "it must be a domain and a code, such as %s/abc", hostOf(b.service)))
 	}
-	attempt := httpx.AttemptOf(r)
+	attempt := httpx.CredentialsOf(r)
 	attempt.Item, attempt.Write = code, false
-	caller, err := b.service.Identify(r.Context(), attempt)
+	caller, err := b.service.Authenticate(r.Context(), attempt)
 	if err != nil {
 		return err
 	}
-	link, err := b.service.Look(r.Context(), caller, code)
+	link, err := b.service.Get(r.Context(), caller, code)
 	switch {
 	case err != nil:
 		return err
 	case link.Kind != item.Link:
 		return catalog.ErrNotFound
-	case link.Sealed:
+	case link.Locked:
 		return fault.New(fault.Forbidden, "this link is gated; open it with POST %s", link.PagePath())
 	}
 	return httpx.WriteJSON(w, http.StatusOK, b.describeOne(counted{Item: link.Item}))

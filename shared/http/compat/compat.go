@@ -35,7 +35,7 @@ func withOwnErrors(p protocol) httpx.Handlers {
 	for name, h := range handlers {
 		handlers[name] = func(w http.ResponseWriter, r *http.Request) error {
 			if err := h(w, r); err != nil {
-				return p.refuse(w, httpx.Explain(w, r, err))
+				return p.refuse(w, httpx.ProblemFor(w, r, err))
 			}
 			return nil
 		}
@@ -54,7 +54,7 @@ func withCredential(r *http.Request, credential string) *http.Request {
 
 // byAPIKey identifies the caller by the header that Shlink and Kutt share.
 func byAPIKey(s *service.Service, h httpx.CallerHandler) httpx.Handler {
-	identified := httpx.Identified(s, h)
+	identified := httpx.Authenticated(s, h)
 	return func(w http.ResponseWriter, r *http.Request) error {
 		return identified(w, withCredential(r, r.Header.Get("X-Api-Key")))
 	}
@@ -64,7 +64,7 @@ func byAPIKey(s *service.Service, h httpx.CallerHandler) httpx.Handler {
 // for a token, so a link that was made without a key could never be changed.
 func needingKey(h httpx.CallerHandler) httpx.CallerHandler {
 	return func(w http.ResponseWriter, r *http.Request, caller access.Caller) error {
-		if err := caller.NeedKey(); err != nil {
+		if err := caller.RequireUser(); err != nil {
 			return err
 		}
 		return h(w, r, caller)

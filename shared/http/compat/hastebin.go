@@ -26,8 +26,8 @@ type hastebinDocument struct {
 
 func (h hastebin) handlers() httpx.Handlers {
 	return httpx.Handlers{
-		"hastebinCreate": onlyFromBody(httpx.Identified(h.service, h.create)),
-		"hastebinGet":    httpx.Identified(h.service, h.get),
+		"hastebinCreate": onlyFromBody(httpx.Authenticated(h.service, h.create)),
+		"hastebinGet":    httpx.Authenticated(h.service, h.get),
 		"hastebinRaw":    h.raw,
 	}
 }
@@ -37,16 +37,16 @@ func (hastebin) refuse(w http.ResponseWriter, p apitypes.Problem) error {
 }
 
 func (h hastebin) create(w http.ResponseWriter, r *http.Request, caller access.Caller) error {
-	draft := api.NewDraft(r, new(item.Options))
-	draft.Body, draft.Size = httpx.Body(r.Body), r.ContentLength
+	req := api.NewCreateRequest(r, new(item.Options))
+	req.Body, req.Size = httpx.Body(r.Body), r.ContentLength
 	if isMultipart(r) {
 		form, err := readForm(r)
 		if err != nil {
 			return err
 		}
-		draft = textDraft(r, draft.Options, form.Get("data"))
+		req = textRequest(r, req.Options, form.Get("data"))
 	}
-	created, err := h.service.CreatePaste(r.Context(), caller, draft)
+	created, err := h.service.CreatePaste(r.Context(), caller, req)
 	if err != nil {
 		return err
 	}
@@ -55,11 +55,11 @@ func (h hastebin) create(w http.ResponseWriter, r *http.Request, caller access.C
 }
 
 func (h hastebin) get(w http.ResponseWriter, r *http.Request, caller access.Caller) error {
-	seen, err := h.service.Look(r.Context(), caller, r.PathValue("id"))
+	viewable, err := h.service.Get(r.Context(), caller, r.PathValue("id"))
 	if err != nil {
 		return err
 	}
-	content, err := h.service.Content(r.Context(), caller, seen, 0)
+	content, err := h.service.Content(r.Context(), caller, viewable, 0)
 	if err != nil {
 		return err
 	}
@@ -72,8 +72,8 @@ func (h hastebin) get(w http.ResponseWriter, r *http.Request, caller access.Call
 			return err
 		}
 		if utf8.Valid(data) {
-			return httpx.WriteJSON(w, http.StatusOK, hastebinDocument{Data: string(data), Key: seen.ID})
+			return httpx.WriteJSON(w, http.StatusOK, hastebinDocument{Data: string(data), Key: viewable.ID})
 		}
 	}
-	return fault.New(fault.Invalid, "JSON carries only UTF-8 text of at most 1 MiB; this paste is at %s/raw", seen.PagePath())
+	return fault.New(fault.Invalid, "JSON carries only UTF-8 text of at most 1 MiB; this paste is at %s/raw", viewable.PagePath())
 }

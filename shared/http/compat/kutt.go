@@ -80,7 +80,7 @@ type kuttLink struct {
 // kuttID names one link for good, as Kutt's UUID does. A name that was chosen can be
 // chosen again, so it is not enough. Clients put the id in a path as it is.
 func kuttID(link *item.Item) string {
-	if naming.Generated(link.ID) {
+	if naming.IsGenerated(link.ID) {
 		return link.ID
 	}
 	return url.PathEscape(link.ID) + ":" + link.Ref()

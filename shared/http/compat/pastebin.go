@@ -69,7 +69,7 @@ func (p pastebin) post(w http.ResponseWriter, r *http.Request) error {
 	if err != nil {
 		return err
 	}
-	caller, err := p.service.Identify(r.Context(), httpx.AttemptOf(r))
+	caller, err := p.service.Authenticate(r.Context(), httpx.CredentialsOf(r))
 	if err != nil {
 		return err
 	}
@@ -105,7 +105,7 @@ func (p pastebin) create(w http.ResponseWriter, r *http.Request, caller access.C
 	default:
 		return "", fault.New(fault.Invalid, "invalid api_paste_private; use 0, 1 or 2")
 	}
-	created, err := p.service.CreatePaste(r.Context(), caller, textDraft(r, options, form.Get("api_paste_code")))
+	created, err := p.service.CreatePaste(r.Context(), caller, textRequest(r, options, form.Get("api_paste_code")))
 	if err != nil {
 		return "", err
 	}

@@ -111,11 +111,11 @@ func unlessEmpty[T comparable](value T) item.Field[T] {
 	return item.Set(value)
 }
 
-// textDraft returns the draft of a paste that came as a form's field, which need not be UTF-8.
-func textDraft(r *http.Request, options *item.Options, content string) service.Draft {
-	draft := api.NewDraft(r, options)
-	draft.Body, draft.Size = strings.NewReader(content), int64(len(content))
-	return draft
+// textRequest returns the draft of a paste that came as a form's field, which need not be UTF-8.
+func textRequest(r *http.Request, options *item.Options, content string) service.CreateRequest {
+	req := api.NewCreateRequest(r, options)
+	req.Body, req.Size = strings.NewReader(content), int64(len(content))
+	return req
 }
 
 // checkDomain refuses a link on any domain but the service's one.

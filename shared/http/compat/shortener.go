@@ -23,7 +23,7 @@ func (s shortener[T]) describeOne(link counted) T {
 
 // create answers with the given status, or with 200 for a link that reuse found.
 func (s shortener[T]) create(w http.ResponseWriter, r *http.Request, caller access.Caller, options *item.Options, status int) error {
-	created, err := s.service.CreateLink(r.Context(), caller, api.NewDraft(r, options))
+	created, err := s.service.CreateLink(r.Context(), caller, api.NewCreateRequest(r, options))
 	switch {
 	case err != nil:
 		return err

@@ -15,7 +15,7 @@ type transfer struct{ service *service.Service }
 
 func (t transfer) handlers() httpx.Handlers {
 	return httpx.Handlers{"transferDelete": func(w http.ResponseWriter, r *http.Request) error {
-		return httpx.Identified(t.service, t.delete)(w, withCredential(r, r.URL.Query().Get("token")))
+		return httpx.Authenticated(t.service, t.delete)(w, withCredential(r, r.URL.Query().Get("token")))
 	}}
 }
 

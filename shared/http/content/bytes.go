@@ -18,24 +18,24 @@ var (
 	noIndex      = []string{"noindex"}
 )
 
-func (v *view) sendRevision(w http.ResponseWriter, r *http.Request, caller access.Caller, seen service.Seen) error {
+func (v *view) sendRevision(w http.ResponseWriter, r *http.Request, caller access.Caller, viewable service.Viewable) error {
 	query, err := bytesQueryOf(r)
 	if err != nil {
 		return err
 	}
-	content, err := v.Service.Content(r.Context(), caller, seen, query.revision)
+	content, err := v.Service.Content(r.Context(), caller, viewable, query.revision)
 	if err != nil {
 		return err
 	}
-	v.count(seen, r)
+	v.count(viewable, r)
 
 	if content.Size <= item.MaxTextBytes {
 		data, err := v.Service.Bytes(r.Context(), content)
 		if err != nil {
 			return err
 		}
-		v.share(w, r, caller, seen)
-		describeBytes(w, seen.Item, content, query.download)
+		v.share(w, r, caller, viewable)
+		describeBytes(w, viewable.Item, content, query.download)
 		if conditional(r) {
 			httpx.ServeBytes(w, r, bytes.NewReader(data))
 		} else {
@@ -46,15 +46,15 @@ func (v *view) sendRevision(w http.ResponseWriter, r *http.Request, caller acces
 	}
 
 	if !v.Streams && r.Method != http.MethodHead { // a URL that is signed for GET refuses HEAD
-		return v.sendSignedURL(w, r, http.StatusFound, seen.Item, content, query.download)
+		return v.sendSignedURL(w, r, http.StatusFound, viewable.Item, content, query.download)
 	}
 	stream, err := v.Service.Stream(r.Context(), content)
 	if err != nil {
 		return err
 	}
 	defer stream.Close()
-	v.share(w, r, caller, seen)
-	describeBytes(w, seen.Item, content, query.download)
+	v.share(w, r, caller, viewable)
+	describeBytes(w, viewable.Item, content, query.download)
 	httpx.ServeBytes(w, r, stream)
 	return nil
 }

@@ -19,9 +19,9 @@ import (
 type Pages interface {
 	// Item shows a link's target, or a paste, which may be pending. opened is nil unless this request
 	// passed the item's gates, in which case its bytes can be had in no other way.
-	Item(w http.ResponseWriter, r *http.Request, seen service.Seen, opened *service.Opened) error
+	Item(w http.ResponseWriter, r *http.Request, viewable service.Viewable, opened *service.Opened) error
 	// Gate asks before a sealed item is opened. refusal is why the last try failed, or nil.
-	Gate(w http.ResponseWriter, r *http.Request, seen service.Seen, refusal error) error
+	Gate(w http.ResponseWriter, r *http.Request, viewable service.Viewable, refusal error) error
 	// Error explains any other failure.
 	Error(w http.ResponseWriter, r *http.Request, err error)
 }
@@ -38,12 +38,12 @@ type Config struct {
 
 type view struct {
 	Config
-	sharing httpx.Sharing
+	sharing httpx.CachePolicy
 }
 
 // Handlers returns the handlers of the routes under /p/.
 func Handlers(c Config) httpx.Handlers {
-	v := &view{Config: c, sharing: httpx.NewSharing(httpx.PasteCacheLife, c.Service.Lag())}
+	v := &view{Config: c, sharing: httpx.NewCachePolicy(httpx.PasteCacheTTL, c.Service.Lag())}
 	handlers := httpx.Handlers{}
 	for name, h := range map[string]httpx.CallerHandler{
 		"show":  v.show,
@@ -52,7 +52,7 @@ func Handlers(c Config) httpx.Handlers {
 		"qrSVG": v.qr("image/svg+xml", qrSVG),
 		"qrPNG": v.qr("image/png", qrPNG),
 	} {
-		handlers[name] = v.withErrorPage(httpx.Identified(c.Service, h))
+		handlers[name] = v.withErrorPage(httpx.Authenticated(c.Service, h))
 	}
 	return handlers
 }
@@ -72,49 +72,49 @@ var varyAccept = []string{"Accept"}
 
 func (v *view) show(w http.ResponseWriter, r *http.Request, caller access.Caller) error {
 	w.Header()["Vary"] = varyAccept
-	seen, err := v.Service.Glance(r.Context(), caller, r.PathValue("id"))
+	viewable, err := v.Service.GetCached(r.Context(), caller, r.PathValue("id"))
 	page := httpx.WantsPage(r)
 	switch {
 	case err != nil:
 		return err
-	case page && seen.Sealed:
-		return v.Pages.Gate(w, r, seen, nil)
-	case seen.Kind == item.Link && !seen.Sealed && !page:
-		v.share(w, r, caller, seen)
-		return httpx.WriteText(w, http.StatusOK, seen.URL+"\n")
+	case page && viewable.Locked:
+		return v.Pages.Gate(w, r, viewable, nil)
+	case viewable.Kind == item.Link && !viewable.Locked && !page:
+		v.share(w, r, caller, viewable)
+		return httpx.WriteText(w, http.StatusOK, viewable.URL+"\n")
 	case !page:
-		return v.sendRevision(w, r, caller, seen)
+		return v.sendRevision(w, r, caller, viewable)
 	}
-	v.share(w, r, caller, seen)
-	if seen.Kind == item.Paste && seen.Upload == nil {
-		if err := budget.Reserve(r.Context(), budget.Rendered(min(seen.Content.Size, item.MaxTextBytes))); err != nil {
+	v.share(w, r, caller, viewable)
+	if viewable.Kind == item.Paste && viewable.Upload == nil {
+		if err := budget.Reserve(r.Context(), budget.Rendered(min(viewable.Content.Size, item.MaxTextBytes))); err != nil {
 			return err
 		}
-		v.count(seen, r)
+		v.count(viewable, r)
 	}
-	return v.Pages.Item(w, r, seen, nil)
+	return v.Pages.Item(w, r, viewable, nil)
 }
 
 func (v *view) raw(w http.ResponseWriter, r *http.Request, caller access.Caller) error {
-	seen, err := v.Service.Glance(r.Context(), caller, r.PathValue("id"))
+	viewable, err := v.Service.GetCached(r.Context(), caller, r.PathValue("id"))
 	if err != nil {
 		return err
 	}
-	return v.sendRevision(w, r, caller, seen)
+	return v.sendRevision(w, r, caller, viewable)
 }
 
 // share lets shared caches keep an answer that anyone would get.
-func (v *view) share(w http.ResponseWriter, r *http.Request, caller access.Caller, seen service.Seen) {
-	if !caller.HasCredential() && !seen.Gated() && seen.Upload == nil {
-		v.sharing.Allow(w, r, v.Service.Now(), seen.Expires)
+func (v *view) share(w http.ResponseWriter, r *http.Request, caller access.Caller, viewable service.Viewable) {
+	if !caller.HasCredential() && !viewable.Gated() && viewable.Upload == nil {
+		v.sharing.Allow(w, r, v.Service.Now(), viewable.Expires)
 	}
 }
 
 // count leaves out a HEAD, and the later ranges of a download or a video.
-func (v *view) count(seen service.Seen, r *http.Request) {
+func (v *view) count(viewable service.Viewable, r *http.Request) {
 	ranges := r.Header["Range"]
 	if v.Visited != nil && r.Method != http.MethodHead && (ranges == nil || ranges[0] == "bytes=0-") {
-		v.Visited(seen.Entry, r)
+		v.Visited(viewable.Entry, r)
 	}
 }
 

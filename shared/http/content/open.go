@@ -37,7 +37,7 @@ func (v *view) open(w http.ResponseWriter, r *http.Request, caller access.Caller
 	case opened.Kind == item.Link && (isWebAddress(opened.URL) || !httpx.WantsPage(r)):
 		httpx.Redirect(w, http.StatusSeeOther, opened.Destination(v.Service.Now(), r.URL.RawQuery))
 	case httpx.WantsPage(r):
-		return v.Pages.Item(w, r, opened.Seen, &opened)
+		return v.Pages.Item(w, r, opened.Viewable, &opened)
 	case opened.Content.Size > item.MaxTextBytes:
 		return v.sendSignedURL(w, r, http.StatusSeeOther, opened.Item, opened.Content, download)
 	default:
@@ -50,8 +50,8 @@ func (v *view) open(w http.ResponseWriter, r *http.Request, caller access.Caller
 // refuseOpening shows a browser the gate again, so that the password can be retyped.
 func (v *view) refuseOpening(w http.ResponseWriter, r *http.Request, caller access.Caller, refusal error) error {
 	if httpx.WantsPage(r) {
-		if seen, err := v.Service.Look(r.Context(), caller, r.PathValue("id")); err == nil && seen.Sealed {
-			return v.Pages.Gate(w, r, seen, refusal)
+		if viewable, err := v.Service.Get(r.Context(), caller, r.PathValue("id")); err == nil && viewable.Locked {
+			return v.Pages.Gate(w, r, viewable, refusal)
 		}
 	}
 	return refusal
@@ -61,13 +61,13 @@ func isWebAddress(target string) bool {
 	return strings.HasPrefix(target, "https:") || strings.HasPrefix(target, "http:")
 }
 
-func openingOf(r *http.Request) (service.Opening, error) {
+func openingOf(r *http.Request) (service.OpenRequest, error) {
 	// The rest of the query may be a visitor's, on its way to a link's target.
 	if r.URL.Query().Has("password") {
-		return service.Opening{}, httpx.ErrPasswordInQuery
+		return service.OpenRequest{}, httpx.ErrPasswordInQuery
 	}
 	fields, err := readOpenFields(r)
-	return service.Opening{
+	return service.OpenRequest{
 		Password: cmp.Or(r.Header.Get(apitypes.HeaderPassword), fields.Password),
 		Nonce:    cmp.Or(r.Header.Get(apitypes.HeaderIdempotency), fields.Nonce),
 	}, err

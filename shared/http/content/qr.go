@@ -19,7 +19,7 @@ const minPNGWidth = 1024
 
 func (v *view) qr(contentType string, draw func(*qrcode.QRCode) ([]byte, error)) httpx.CallerHandler {
 	return func(w http.ResponseWriter, r *http.Request, caller access.Caller) error {
-		seen, err := v.Service.Glance(r.Context(), caller, r.PathValue("id"))
+		viewable, err := v.Service.GetCached(r.Context(), caller, r.PathValue("id"))
 		if err != nil {
 			return err
 		}
@@ -27,7 +27,7 @@ func (v *view) qr(contentType string, draw func(*qrcode.QRCode) ([]byte, error))
 			return err
 		}
 		// This level survives a quarter of the code being scuffed or covered.
-		code, err := qrcode.New(seen.ShortURL(v.Service.Settings.BaseURL), qrcode.High)
+		code, err := qrcode.New(viewable.ShortURL(v.Service.Settings.BaseURL), qrcode.High)
 		if err != nil {
 			return err
 		}
@@ -35,7 +35,7 @@ func (v *view) qr(contentType string, draw func(*qrcode.QRCode) ([]byte, error))
 		if err != nil {
 			return err
 		}
-		v.share(w, r, caller, seen)
+		v.share(w, r, caller, viewable)
 		w.Header().Set("Content-Type", contentType)
 		httpx.Write(w, http.StatusOK, drawn)
 		return nil

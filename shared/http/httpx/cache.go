@@ -6,24 +6,24 @@ import (
 	"time"
 )
 
-// PasteCacheLife is how long all shared caches together may keep an ungated paste.
-const PasteCacheLife = 5 * time.Second
+// PasteCacheTTL is how long all shared caches together may keep an ungated paste.
+const PasteCacheTTL = 5 * time.Second
 
-// Sharing lets shared caches keep answers for a while. Browsers always ask again.
-type Sharing struct {
+// CachePolicy lets shared caches keep answers for a while. Browsers always ask again.
+type CachePolicy struct {
 	life  time.Duration
 	usual []string
 }
 
-// NewSharing returns the policy under which all caches together keep an answer for
+// NewCachePolicy returns the policy under which all caches together keep an answer for
 // at most life, of which the process's own cache may already have used lag.
-func NewSharing(life, lag time.Duration) Sharing {
-	return Sharing{life: life - lag, usual: cacheControl(life - lag)}
+func NewCachePolicy(life, lag time.Duration) CachePolicy {
+	return CachePolicy{life: life - lag, usual: cacheControl(life - lag)}
 }
 
 // Allow marks the answer about an ungated item as shareable, but not past
 // the given expiry, which may be zero. An answer to a credential stays no-store.
-func (s Sharing) Allow(w http.ResponseWriter, r *http.Request, now, expires time.Time) {
+func (s CachePolicy) Allow(w http.ResponseWriter, r *http.Request, now, expires time.Time) {
 	if r.Header["Authorization"] != nil {
 		return
 	}

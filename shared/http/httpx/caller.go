@@ -14,18 +14,18 @@ import (
 // KeyCookie holds the key of a browser that has signed in.
 const KeyCookie = "snip_key"
 
-// Identifier is the rule that turns an attempt into a caller.
-type Identifier interface {
-	Identify(context.Context, access.Attempt) (access.Caller, error)
+// Authenticator is the rule that turns an attempt into a caller.
+type Authenticator interface {
+	Authenticate(context.Context, access.Credentials) (access.Caller, error)
 }
 
 // CallerHandler is a Handler that is told who is calling.
 type CallerHandler func(http.ResponseWriter, *http.Request, access.Caller) error
 
-// Identified runs h once the caller is known and within their rate.
-func Identified(id Identifier, h CallerHandler) Handler {
+// Authenticated runs h once the caller is known and within their rate.
+func Authenticated(id Authenticator, h CallerHandler) Handler {
 	return func(w http.ResponseWriter, r *http.Request) error {
-		caller, err := id.Identify(r.Context(), AttemptOf(r))
+		caller, err := id.Authenticate(r.Context(), CredentialsOf(r))
 		if err != nil {
 			return err
 		}
@@ -36,21 +36,21 @@ func Identified(id Identifier, h CallerHandler) Handler {
 
 var sameOrigin http.CrossOriginProtection
 
-// AttemptOf reads a request's credential and address. The cookie counts for
+// CredentialsOf reads a request's credential and address. The cookie counts for
 // nothing on a change that another site asked for.
-func AttemptOf(r *http.Request) access.Attempt {
-	a := access.Attempt{Address: Address(r), Item: r.PathValue("id"), Write: r.Method != http.MethodGet && r.Method != http.MethodHead}
+func CredentialsOf(r *http.Request) access.Credentials {
+	a := access.Credentials{Address: Address(r), Item: r.PathValue("id"), Write: r.Method != http.MethodGet && r.Method != http.MethodHead}
 	if ref := r.Header[apitypes.HeaderRef]; ref != nil {
 		a.Ref = ref[0]
 	}
 	if authorization := r.Header["Authorization"]; authorization != nil {
 		// Any other scheme stays whole and is unknown, rather than passing as anonymous.
-		a.Credential = authorization[0]
-		if scheme, credential, _ := strings.Cut(a.Credential, " "); strings.EqualFold(scheme, "Bearer") && credential != "" {
-			a.Credential = strings.TrimSpace(credential)
+		a.Secret = authorization[0]
+		if scheme, credential, _ := strings.Cut(a.Secret, " "); strings.EqualFold(scheme, "Bearer") && credential != "" {
+			a.Secret = strings.TrimSpace(credential)
 		}
 	} else if cookie, err := r.Cookie(KeyCookie); err == nil && sameOrigin.Check(r) == nil {
-		a.Credential, a.Ambient = cookie.Value, true
+		a.Secret, a.FromCookie = cookie.Value, true
 	}
 	return a
 }

@@ -49,7 +49,7 @@ const plainErrorPage = `<!doctype html><html lang="en"><meta name="viewport" con
 
 // WriteError answers with err as a problem document, or as a page to someone who followed a link.
 func WriteError(w http.ResponseWriter, r *http.Request, err error) {
-	p := Explain(w, r, err)
+	p := ProblemFor(w, r, err)
 	if r.Method != http.MethodGet || !WantsPage(r) || strings.HasPrefix(r.URL.Path, "/api/") {
 		WriteProblem(w, p.Status, p)
 		return
@@ -64,13 +64,13 @@ func WriteProblem(w http.ResponseWriter, status int, problem any) {
 	writeJSON(w, status, []string{"application/problem+json"}, problem)
 }
 
-// Explain is the one place where an error becomes a status. It sets the headers that go with
+// ProblemFor is the one place where an error becomes a status. It sets the headers that go with
 // the error and logs it if it is the server's, and leaves the body to the caller.
-func Explain(w http.ResponseWriter, r *http.Request, err error) apitypes.Problem {
+func ProblemFor(w http.ResponseWriter, r *http.Request, err error) apitypes.Problem {
 	f := fault.From(err)
 	status := statuses[f.Kind]
 	header := w.Header()
-	forgetAnswer(header)
+	clearHeaders(header)
 	if f.RetryAfter > 0 || f.Kind == fault.Unavailable {
 		header.Set("Retry-After", strconv.Itoa(max(int(math.Ceil(f.RetryAfter.Seconds())), 1)))
 	}
@@ -86,14 +86,14 @@ func Explain(w http.ResponseWriter, r *http.Request, err error) apitypes.Problem
 	}
 
 	p := apitypes.Problem{Title: http.StatusText(status), Status: status, Detail: f.Detail(), Field: f.Field, Message: f.Sentence()}
-	if collision, ok := errors.AsType[*item.Collision](err); ok {
+	if collision, ok := errors.AsType[*item.EditConflict](err); ok {
 		p.Revision, p.Content = collision.Revision, collision.Text
 	}
 	return p
 }
 
-// forgetAnswer drops the headers of the answer that an error replaces.
-func forgetAnswer(header http.Header) {
+// clearHeaders drops the headers of the answer that an error replaces.
+func clearHeaders(header http.Header) {
 	header["Cache-Control"] = noStore
 	for _, name := range []string{"Content-Length", "Content-Encoding", "Content-Disposition", "Etag", "Location"} {
 		delete(header, name)

@@ -55,7 +55,7 @@ func (w *problemWriter) WriteHeader(status int) {
 		w.ResponseWriter.WriteHeader(status)
 		return
 	}
-	forgetAnswer(w.Header())
+	clearHeaders(w.Header())
 	WriteProblem(w.ResponseWriter, status, apitypes.Problem{
 		Title: http.StatusText(status), Status: status, Detail: "the request's Range or If-Match does not fit this content",
 	})

@@ -68,7 +68,7 @@ func TestQueryParametersAreThoseOfTheRouteTable(t *testing.T) {
 func TestSchemasHaveTheFieldsOfTheirTypes(t *testing.T) {
 	schemas := load(t).Components.Schemas
 	for _, value := range []any{
-		apitypes.Item{}, apitypes.Sealed{}, apitypes.Items{}, apitypes.Upload{}, apitypes.Part{}, apitypes.Deleted{}, apitypes.Revisions{},
+		apitypes.Item{}, apitypes.LockedItem{}, apitypes.Items{}, apitypes.Upload{}, apitypes.Part{}, apitypes.Deleted{}, apitypes.Revisions{},
 		apitypes.Revision{}, apitypes.Visits{}, apitypes.Problem{}, apitypes.Me{}, apitypes.NewKey{}, apitypes.Key{}, apitypes.Keys{},
 		apitypes.Block{}, apitypes.Blocks{}, apitypes.BlockPage{}, apitypes.BlockChanges{}, apitypes.NewReport{}, apitypes.Report{}, apitypes.OpenReport{}, apitypes.Reports{},
 		apitypes.ImportLinks{}, apitypes.ImportReport{}, apitypes.RefusedRow{}, apitypes.ExportedLinks{}, apitypes.ArchivePage{}, apitypes.RestoreEntries{},

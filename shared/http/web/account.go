@@ -35,8 +35,8 @@ func (s *Site) signIn(w http.ResponseWriter, r *http.Request) error {
 		return err
 	}
 	cookie := s.keyCookie(strings.TrimSpace(f.Values.Get("key")), signedInSeconds)
-	caller, err := s.service.Identify(r.Context(), access.Attempt{Credential: cookie.Value, Address: httpx.Address(r), Write: true})
-	if err = cmp.Or(err, caller.NeedKey()); err == nil && cookie.Valid() != nil {
+	caller, err := s.service.Authenticate(r.Context(), access.Credentials{Secret: cookie.Value, Address: httpx.Address(r), Write: true})
+	if err = cmp.Or(err, caller.RequireUser()); err == nil && cookie.Valid() != nil {
 		err = fault.InField("key", "a cookie cannot hold some of this key's characters; sign in with a generated key")
 	}
 	if err != nil {
@@ -90,7 +90,7 @@ func (s *Site) accountPage(name string) httpx.CallerHandler {
 }
 
 func (s *Site) adminPage(w http.ResponseWriter, r *http.Request, caller access.Caller) error {
-	if err := caller.NeedAdmin(); err != nil {
+	if err := caller.RequireAdmin(); err != nil {
 		return err
 	}
 	return s.accountPage("admin")(w, r, caller)
@@ -109,14 +109,14 @@ func (s *Site) managePage(w http.ResponseWriter, r *http.Request) error {
 // shareX puts the caller's key in the file. Scripts are refused it, or they could read what HttpOnly hides.
 func (s *Site) shareX(kind item.Kind) httpx.CallerHandler {
 	return func(w http.ResponseWriter, r *http.Request, caller access.Caller) error {
-		var attempt access.Attempt
+		var attempt access.Credentials
 		if caller.User != "" {
-			attempt = httpx.AttemptOf(r)
+			attempt = httpx.CredentialsOf(r)
 		}
-		if attempt.Ambient && cmp.Or(r.Header.Get("Sec-Fetch-Mode"), "navigate") != "navigate" {
+		if attempt.FromCookie && cmp.Or(r.Header.Get("Sec-Fetch-Mode"), "navigate") != "navigate" {
 			return fault.New(fault.Forbidden, "this file holds your key; download it from the settings page")
 		}
-		file, err := sharex.File(kind, s.service.Settings.BaseURL, attempt.Credential)
+		file, err := sharex.File(kind, s.service.Settings.BaseURL, attempt.Secret)
 		if err != nil {
 			return err
 		}

@@ -50,7 +50,7 @@ func (f form) Blames(except ...string) bool {
 
 // refuse puts err beside the field that it names, or else beside mainField, and returns the status to answer with.
 func (f *form) refuse(w http.ResponseWriter, r *http.Request, err error, mainField string) int {
-	problem := httpx.Explain(w, r, err)
+	problem := httpx.ProblemFor(w, r, err)
 	f.blamed, f.message = mainField, problem.Message
 	if f.Values.Has(problem.Field) {
 		f.blamed = problem.Field

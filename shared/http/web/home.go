@@ -90,7 +90,7 @@ func (s *Site) submitNew(w http.ResponseWriter, r *http.Request) error {
 		return err
 	}
 	var created service.Created
-	caller, err := s.service.Identify(r.Context(), httpx.AttemptOf(r))
+	caller, err := s.service.Authenticate(r.Context(), httpx.CredentialsOf(r))
 	if err == nil && !r.URL.Query().Has("nonce") {
 		redirectWithNonce(w, r, s.service.Now())
 		return nil
@@ -135,7 +135,7 @@ func (s *Site) create(r *http.Request, caller access.Caller, values url.Values) 
 			return service.Created{}, err
 		}
 	}
-	return create(r.Context(), caller, service.Draft{Options: &options, Idempotency: service.Idempotency{Key: nonce}})
+	return create(r.Context(), caller, service.CreateRequest{Options: &options, Idempotency: service.Idempotency{Key: nonce}})
 }
 
 func (s *Site) ticketFor(created service.Created) *ticket {

@@ -13,16 +13,16 @@ import (
 )
 
 // Item implements view.Pages.
-func (s *Site) Item(w http.ResponseWriter, r *http.Request, seen service.Seen, opened *service.Opened) error {
-	if seen.Kind == item.Paste {
-		return s.showPaste(w, r, seen, opened)
+func (s *Site) Item(w http.ResponseWriter, r *http.Request, viewable service.Viewable, opened *service.Opened) error {
+	if viewable.Kind == item.Paste {
+		return s.showPaste(w, r, viewable, opened)
 	}
-	page := linkPage{Item: seen.Item, Host: seen.URL, Href: template.URL(seen.URL)} // its scheme was checked when it was stored
+	page := linkPage{Item: viewable.Item, Host: viewable.URL, Href: template.URL(viewable.URL)} // its scheme was checked when it was stored
 	if opened != nil {
-		page.Href, page.Gone = template.URL(opened.Destination(s.service.Now(), r.URL.RawQuery)), opened.Spent()
+		page.Href, page.Gone = template.URL(opened.Destination(s.service.Now(), r.URL.RawQuery)), opened.ViewsExhausted()
 	}
 	// Targets are stored with an ASCII host, so a look-alike shows as punycode.
-	if target, err := url.Parse(seen.URL); err == nil {
+	if target, err := url.Parse(viewable.URL); err == nil {
 		page.Host = cmp.Or(target.Host, target.Opaque)
 	}
 	return s.show(w, r, http.StatusOK, "link", page)
@@ -48,9 +48,9 @@ type gatePage struct {
 }
 
 // Gate implements view.Pages.
-func (s *Site) Gate(w http.ResponseWriter, r *http.Request, seen service.Seen, refusal error) error {
+func (s *Site) Gate(w http.ResponseWriter, r *http.Request, viewable service.Viewable, refusal error) error {
 	page := gatePage{
-		ID: seen.ID, Kind: seen.Kind, Password: seen.PasswordHash != "", Limited: seen.MaxViews > 0, Encrypted: seen.Encrypted,
+		ID: viewable.ID, Kind: viewable.Kind, Password: viewable.PasswordHash != "", Limited: viewable.MaxViews > 0, Encrypted: viewable.Encrypted,
 		Nonce: rand.Text(), ReopenWindow: service.ReopenWindow,
 	}
 	status := http.StatusOK

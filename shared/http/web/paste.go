@@ -49,21 +49,21 @@ type pastePage struct {
 }
 
 // showPaste keeps no gated paste in the cache, where it would outlive its last view.
-func (s *Site) showPaste(w http.ResponseWriter, r *http.Request, seen service.Seen, opened *service.Opened) error {
+func (s *Site) showPaste(w http.ResponseWriter, r *http.Request, viewable service.Viewable, opened *service.Opened) error {
 	build := func(ctx context.Context) (render.Page, error) {
-		data, err := s.describePaste(ctx, seen, opened)
+		data, err := s.describePaste(ctx, viewable, opened)
 		if err != nil {
 			return render.Page{}, err
 		}
 		gzipped, err := draw("paste", data)
-		return render.Page{Gzipped: gzipped, Hurried: data.Text.Hurried}, err
+		return render.Page{Gzipped: gzipped, TimedOut: data.Text.TimedOut}, err
 	}
 	var page render.Page
 	var err error
-	if opened != nil || seen.Gated() || seen.Upload != nil {
+	if opened != nil || viewable.Gated() || viewable.Upload != nil {
 		page, err = build(r.Context())
 	} else {
-		key := pasteKey{seen.ID, seen.Name, seen.Language, seen.Incarnation, seen.Revision, seen.Expires.UTC(), seen.CanEdit}
+		key := pasteKey{viewable.ID, viewable.Name, viewable.Language, viewable.UID, viewable.Revision, viewable.Expires.UTC(), viewable.CanEdit}
 		page, err = s.pastes.Get(r.Context(), key, build)
 	}
 	if err != nil {
@@ -72,19 +72,19 @@ func (s *Site) showPaste(w http.ResponseWriter, r *http.Request, seen service.Se
 	return s.send(w, r, http.StatusOK, "paste", page.Gzipped)
 }
 
-func (s *Site) describePaste(ctx context.Context, seen service.Seen, opened *service.Opened) (page pastePage, err error) {
+func (s *Site) describePaste(ctx context.Context, viewable service.Viewable, opened *service.Opened) (page pastePage, err error) {
 	page = pastePage{
-		Item: seen.Item, Heading: cmp.Or(seen.Name, "Paste"), ManagePath: managePath(seen.Item), FileName: content.FileName(seen.Item, seen.Content),
-		CanEdit: seen.CanEdit, Pending: seen.Upload != nil, Opened: opened != nil, ViewsLeft: seen.MaxViews - seen.Views,
-		Source: template.URL(seen.PagePath() + "/raw"), Download: template.URL(seen.PagePath() + "/raw?download"),
+		Item: viewable.Item, Heading: cmp.Or(viewable.Name, "Paste"), ManagePath: managePath(viewable.Item), FileName: content.FileName(viewable.Item, viewable.Content),
+		CanEdit: viewable.CanEdit, Pending: viewable.Upload != nil, Opened: opened != nil, ViewsLeft: viewable.MaxViews - viewable.Views,
+		Source: template.URL(viewable.PagePath() + "/raw"), Download: template.URL(viewable.PagePath() + "/raw?download"),
 	}
-	page.Gone = seen.MaxViews > 0 && page.ViewsLeft <= 0
+	page.Gone = viewable.MaxViews > 0 && page.ViewsLeft <= 0
 	if page.Pending {
 		return page, nil
 	}
 	if opened != nil {
 		if opened.Content.Size > item.MaxTextBytes {
-			page.DownloadBy, page.DownloadLife = s.service.Now().Add(service.SignedURLLife), service.SignedURLLife
+			page.DownloadBy, page.DownloadLife = s.service.Now().Add(service.SignedURLTTL), service.SignedURLTTL
 		}
 		if page.Source, err = s.paidURL(ctx, opened, false); err != nil {
 			return page, err
@@ -93,22 +93,22 @@ func (s *Site) describePaste(ctx context.Context, seen service.Seen, opened *ser
 			return page, err
 		}
 	}
-	page.Media, _, _ = strings.Cut(content.Presentation(seen.Item, seen.Content, false).ContentType, "/")
-	if page.Media != "text" || seen.Encrypted {
+	page.Media, _, _ = strings.Cut(content.Presentation(viewable.Item, viewable.Content, false).ContentType, "/")
+	if page.Media != "text" || viewable.Encrypted {
 		return page, nil
 	}
 
-	text, err := s.textOf(ctx, seen.Content, opened)
+	text, err := s.textOf(ctx, viewable.Content, opened)
 	if err != nil {
 		return page, err
 	}
 	switch {
-	case int64(len(text)) < seen.Content.Size:
+	case int64(len(text)) < viewable.Content.Size:
 		page.Caveat = "Only the start is shown. Download the file for all of it."
-	case !seen.Content.IsText():
+	case !viewable.Content.IsText():
 		page.Caveat = "This is not UTF-8, so some characters cannot be shown. The download is exact."
 	}
-	page.Text = s.renderer.Render(render.Source{Text: string(text), Name: seen.Name, Language: seen.Language})
+	page.Text = s.renderer.Render(render.Source{Text: string(text), Name: viewable.Name, Language: viewable.Language})
 	if opened != nil { // Back could not return to this page
 		page.Text.Prose = render.LinksInNewTab(page.Text.Prose)
 	}

@@ -28,7 +28,7 @@ type problemPage struct {
 }
 
 func (s *Site) showProblem(w http.ResponseWriter, r *http.Request, err error) error {
-	problem := httpx.Explain(w, r, err)
+	problem := httpx.ProblemFor(w, r, err)
 	page := problemPage{Status: problem.Status, Heading: "That did not work", Message: problem.Message, Name: r.PathValue("id")}
 	switch fault.From(err).Kind {
 	case fault.Unauthenticated:
@@ -67,10 +67,10 @@ func triedPath(r *http.Request) string {
 
 // signedInUser returns "" if that cannot be told, since the page has a failure to explain already.
 func (s *Site) signedInUser(r *http.Request) string {
-	attempt := httpx.AttemptOf(r)
-	if !attempt.Ambient {
+	attempt := httpx.CredentialsOf(r)
+	if !attempt.FromCookie {
 		return ""
 	}
-	caller, _ := s.service.Identify(r.Context(), attempt)
+	caller, _ := s.service.Authenticate(r.Context(), attempt)
 	return caller.User
 }

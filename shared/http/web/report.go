@@ -27,7 +27,7 @@ func (s *Site) submitReport(w http.ResponseWriter, r *http.Request) error {
 		return err
 	}
 	in := service.NewReport{Item: f.Values.Get("id"), Reason: f.Values.Get("reason"), Key: f.Values.Get("key"), IdempotencyKey: f.Values.Get("nonce")}
-	caller, err := s.service.Identify(r.Context(), httpx.AttemptOf(r))
+	caller, err := s.service.Authenticate(r.Context(), httpx.CredentialsOf(r))
 	if err == nil {
 		_, err = s.service.Report(r.Context(), caller, in)
 	}

@@ -22,7 +22,7 @@ type Site struct {
 	policies  func() (policies, error)
 	emptyHome func() ([]byte, error)
 	// sharing is for answers that change only with a deployment.
-	sharing httpx.Sharing
+	sharing httpx.CachePolicy
 }
 
 // New returns the site. It prepares nothing until a page is asked for, which keeps a function's start quick.
@@ -32,7 +32,7 @@ func New(svc *service.Service) *Site {
 		renderer: render.New(render.Budget),
 		pastes:   render.NewCache[pasteKey](),
 		policies: sync.OnceValues(func() (policies, error) { return newPolicies(svc) }),
-		sharing:  httpx.NewSharing(time.Minute, 0),
+		sharing:  httpx.NewCachePolicy(time.Minute, 0),
 	}
 	s.emptyHome = sync.OnceValues(func() ([]byte, error) { return draw("home", s.describeHome(form{}, nil)) })
 	return s
@@ -40,7 +40,7 @@ func New(svc *service.Service) *Site {
 
 // Handlers returns the handlers of the pages' routes.
 func (s *Site) Handlers() httpx.Handlers {
-	identified := func(h httpx.CallerHandler) httpx.Handler { return httpx.Identified(s.service, h) }
+	identified := func(h httpx.CallerHandler) httpx.Handler { return httpx.Authenticated(s.service, h) }
 	handlers := httpx.Handlers{
 		"home":         s.shared(s.home),
 		"submitNew":    fromOwnPages(s.submitNew),

@@ -21,12 +21,12 @@ import (
 const (
 	// AdminUser owns the keys that an operator makes from outside the API.
 	AdminUser = "admin"
-	// ChosenKeyID is the id of the one key whose secret the operator chose.
-	ChosenKeyID = "admin-key"
+	// ConfiguredKeyID is the id of the one key whose secret the operator chose.
+	ConfiguredKeyID = "admin-key"
 
-	minChosenLength = 20
-	keyIDLength     = 12
-	keyList         = "keys"
+	minAdminKeyLength = 20
+	keyIDLength       = 12
+	keyList           = "keys"
 )
 
 // Key is what is stored of an API key.
@@ -74,10 +74,10 @@ func (k *Keys) Add(ctx context.Context, key Key) error {
 	return k.regions.Primary.Store.Commit(ctx, record.Put(byID(key.ID), key).IfAbsent(), record.Put(byHash(key.Hash), key).IfAbsent())
 }
 
-// CheckChosen says why a secret cannot be the operator's admin key.
-func CheckChosen(secret string) error {
-	if len(secret) < minChosenLength || strings.ContainsFunc(secret, func(r rune) bool { return r <= ' ' || r > '~' }) {
-		return fmt.Errorf("the admin key must be at least %d characters of ASCII, without spaces", minChosenLength)
+// CheckAdminKey says why a secret cannot be the operator's admin key.
+func CheckAdminKey(secret string) error {
+	if len(secret) < minAdminKeyLength || strings.ContainsFunc(secret, func(r rune) bool { return r <= ' ' || r > '~' }) {
+		return fmt.Errorf("the admin key must be at least %d characters of ASCII, without spaces", minAdminKeyLength)
 	}
 	if strings.HasPrefix(secret, tokenPrefix) {
 		return errors.New("the admin key cannot be an item's token")
@@ -85,9 +85,9 @@ func CheckChosen(secret string) error {
 	return nil
 }
 
-// Choose makes secret an admin key, in place of the one that was chosen before.
-func (k *Keys) Choose(ctx context.Context, secret string, now time.Time) error {
-	if err := CheckChosen(secret); err != nil {
+// SetAdminKey makes secret an admin key, in place of the one that was chosen before.
+func (k *Keys) SetAdminKey(ctx context.Context, secret string, now time.Time) error {
+	if err := CheckAdminKey(secret); err != nil {
 		return err
 	}
 	existing, found, err := k.Find(ctx, secret)
@@ -97,10 +97,10 @@ func (k *Keys) Choose(ctx context.Context, secret string, now time.Time) error {
 	if found {
 		return fmt.Errorf("the admin key is already a %s key; choose another", existing.Tier)
 	}
-	if err := k.Revoke(ctx, ChosenKeyID); err != nil && !fault.Is(err, fault.NotFound) {
+	if err := k.Revoke(ctx, ConfiguredKeyID); err != nil && !fault.Is(err, fault.NotFound) {
 		return err
 	}
-	return k.Add(ctx, Key{ID: ChosenKeyID, Hash: record.Digest(secret), User: AdminUser, Tier: access.Admin, Created: now.UTC()})
+	return k.Add(ctx, Key{ID: ConfiguredKeyID, Hash: record.Digest(secret), User: AdminUser, Tier: access.Admin, Created: now.UTC()})
 }
 
 // Find returns the key with this secret.
@@ -125,7 +125,7 @@ func (k *Keys) loadForCache(ctx context.Context, hash string) (Key, error) {
 }
 
 func (k *Keys) load(ctx context.Context, at kv.Key) (key Key, found bool, err error) {
-	records, err := k.regions.GetNearby(ctx, kv.Strong, at)
+	records, err := k.regions.GetNearest(ctx, kv.Strong, at)
 	if err == nil && !records[0].Exists() && k.regions.Local != k.regions.Primary {
 		records, err = k.regions.Primary.Store.Get(ctx, kv.Strong, at) // it may be newer than the replica
 	}

@@ -51,12 +51,12 @@ func ParseToken(credential string) (t Token, isToken bool) {
 	}
 	encoded, keyID, _ := strings.Cut(rest[secretLength:], ".")
 	itemID, err := base64.RawURLEncoding.DecodeString(encoded)
-	wellFormed := err == nil && (keyID == "" || keyID == ChosenKeyID || len(keyID) == keyIDLength && strings.Trim(keyID, naming.Base58) == "")
+	wellFormed := err == nil && (keyID == "" || keyID == ConfiguredKeyID || len(keyID) == keyIDLength && strings.Trim(keyID, naming.Base58) == "")
 	return Token{text: credential, ItemID: string(itemID), KeyID: keyID}, wellFormed
 }
 
-// Honors reports whether the token is the item's, and its maker still has the right that it came from.
-func (k *Keys) Honors(ctx context.Context, t Token, it *item.Item) (bool, error) {
+// VerifyToken reports whether the token is the item's, and its maker still has the right that it came from.
+func (k *Keys) VerifyToken(ctx context.Context, t Token, it *item.Item) (bool, error) {
 	var maker Key
 	if t.KeyID != "" {
 		var err error

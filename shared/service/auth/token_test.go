@@ -27,7 +27,7 @@ func honors(t *testing.T, keys *auth.Keys, credential string, it *item.Item) boo
 	if !isToken {
 		return false
 	}
-	honored, err := keys.Honors(t.Context(), token, it)
+	honored, err := keys.VerifyToken(t.Context(), token, it)
 	require.NoError(t, err)
 	return honored
 }
@@ -47,14 +47,14 @@ func TestATokenThatNamesNoKeyLastsWhileItsOwnerHasOne(t *testing.T) {
 
 func TestATokenDoesNotPassToTheNextKeyWithTheSameID(t *testing.T) {
 	keys, ctx := newKeys(t), t.Context()
-	require.NoError(t, keys.Choose(ctx, "the-operators-first-choice", time.Now()))
+	require.NoError(t, keys.SetAdminKey(ctx, "the-operators-first-choice", time.Now()))
 	key, _, err := keys.Find(ctx, "the-operators-first-choice")
 	require.NoError(t, err)
 	token, hash := auth.NewToken("menu", access.Caller{User: key.User, KeyID: key.ID, KeyHash: key.Hash})
 	it := &item.Item{ID: "menu", Owner: key.User, TokenHash: hash}
 	assert.True(t, honors(t, keys, token, it))
 
-	require.NoError(t, keys.Choose(ctx, "the-operators-second-choice", time.Now()))
+	require.NoError(t, keys.SetAdminKey(ctx, "the-operators-second-choice", time.Now()))
 	assert.False(t, honors(t, keys, token, it))
 	require.NoError(t, keys.Revoke(ctx, key.ID))
 	assert.False(t, honors(t, keys, token, it))

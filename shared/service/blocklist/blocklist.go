@@ -41,7 +41,7 @@ func (l *Blocklist) Current(ctx context.Context, now time.Time) (*Snapshot, erro
 		return s, nil
 	}
 	previous := l.loaded.Load()
-	records, err := l.regions.GetNearby(ctx, kv.Eventual, rootKey)
+	records, err := l.regions.GetNearest(ctx, kv.Eventual, rootKey)
 	if err != nil {
 		if previous != nil && !l.stale.Load() {
 			return previous, nil // better than to fail a redirect whose link is at hand
@@ -173,7 +173,7 @@ func (s *Snapshot) load(ctx context.Context, missing []shardID) error {
 	if len(missing) == 0 {
 		return nil
 	}
-	shards, err := readShards(ctx, s.regions.GetNearby, kv.Eventual, missing)
+	shards, err := readShards(ctx, s.regions.GetNearest, kv.Eventual, missing)
 	for i, read := range shards {
 		s.shards[missing[i]].Store(&read)
 	}

@@ -38,7 +38,7 @@ func (l *Blocklist) change(ctx context.Context, entries Blocks, apply operation)
 	entries = entries.Sorted()
 	c := listChange{store: l.regions.Primary.Store, entries: entries, apply: apply, pending: byShard(entries)}
 	for err == nil && len(c.pending) > 0 {
-		err = kv.UntilSettled(ctx, func() error { return c.step(ctx) })
+		err = kv.RetryOnConflict(ctx, func() error { return c.step(ctx) })
 	}
 	return c.growth, err
 }

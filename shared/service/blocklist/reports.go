@@ -54,8 +54,8 @@ func (r Report) stub() Report {
 func putReport(report Report) []kv.Write {
 	end := report.Created.Add(reportLife)
 	return []kv.Write{
-		record.Put(reportKey(report.ID), report).ReclaimAt(end),
-		record.Put(listingKey(report), report.stub()).ReclaimAt(end),
+		record.Put(reportKey(report.ID), report).WithExpiry(end),
+		record.Put(listingKey(report), report.stub()).WithExpiry(end),
 	}
 }
 
@@ -69,7 +69,7 @@ func (r Reports) Add(ctx context.Context, report Report, request string) (Report
 	report.ID = fmt.Sprintf("%014x%s", report.Created.UnixMicro(), naming.Random(6))
 	writes := putReport(report)
 	if request != "" {
-		writes = append(writes, record.Put(replayKey(request), report.stub()).IfAbsent().ReclaimAt(report.Created.Add(replayLife)))
+		writes = append(writes, record.Put(replayKey(request), report.stub()).IfAbsent().WithExpiry(report.Created.Add(replayLife)))
 	}
 	return report, r.Store.Commit(ctx, writes...)
 }

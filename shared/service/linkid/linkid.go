@@ -50,7 +50,7 @@ func (g *Generator) Next(ctx context.Context) (string, error) {
 		}
 		id := format(g.region.Digit, g.shuffle.apply(g.next))
 		g.next++
-		if naming.Generated(id) { // an id in one letter case could be an alias
+		if naming.IsGenerated(id) { // an id in one letter case could be an alias
 			return id, nil
 		}
 	}

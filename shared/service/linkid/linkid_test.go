@@ -41,7 +41,7 @@ func TestGeneratorsOnOneStoreNeverRepeat(t *testing.T) {
 	require.False(t, slices.IsSorted(issued[0][:20]), "ids show their sequence")
 	all := slices.Concat(issued...)
 	for _, id := range all {
-		require.True(t, naming.Generated(id) && id[0] == '4' && len(id) == naming.LinkLength, id)
+		require.True(t, naming.IsGenerated(id) && id[0] == '4' && len(id) == naming.LinkLength, id)
 	}
 	slices.Sort(all)
 	require.Len(t, slices.Compact(all), 8*5000)

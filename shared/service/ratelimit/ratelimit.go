@@ -13,7 +13,7 @@ type Bucket struct {
 	Name      string
 	PerSecond float64 // 0 for no limit
 	Burst     int64
-	Refusal   string // what to tell a caller who has used it up
+	Message   string // what to tell a caller who has used it up
 }
 
 // Limiter refuses with a fault.RateLimited that says when to come back.
@@ -42,5 +42,5 @@ func (b Bucket) admit(available float64, n int64) error {
 }
 
 func (b Bucket) refuse(missing float64) error {
-	return &fault.Error{Kind: fault.RateLimited, Message: b.Refusal, RetryAfter: max(b.timeFor(missing), time.Second)}
+	return &fault.Error{Kind: fault.RateLimited, Message: b.Message, RetryAfter: max(b.timeFor(missing), time.Second)}
 }

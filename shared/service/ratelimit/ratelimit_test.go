@@ -27,7 +27,7 @@ func TestABucketEmptiesAndRefills(t *testing.T) {
 	clock := func() time.Time { return now }
 	for name, l := range map[string]ratelimit.Limiter{"memory": ratelimit.InMemory(clock), "shared": ratelimit.Shared(newRegion(t), clock)} {
 		t.Run(name, func(t *testing.T) {
-			ctx, b := t.Context(), ratelimit.Bucket{Name: "a", PerSecond: 2, Burst: 100, Refusal: "slow down"}
+			ctx, b := t.Context(), ratelimit.Bucket{Name: "a", PerSecond: 2, Burst: 100, Message: "slow down"}
 			require.NoError(t, l.Peek(ctx, b, 1))
 			for range 100 {
 				require.NoError(t, l.Take(ctx, b, 1))

@@ -49,7 +49,7 @@ func (s *shared) Take(ctx context.Context, b Bucket, n int64) error {
 	known.mu.Lock()
 	defer known.mu.Unlock()
 	if refund := n < 0; refund || known.leased < n { // a refund is for all processes, so it goes to the store
-		if err := kv.UntilSettled(ctx, func() error { return s.lease(ctx, b, known, n-known.leased) }); err != nil {
+		if err := kv.RetryOnConflict(ctx, func() error { return s.lease(ctx, b, known, n-known.leased) }); err != nil {
 			return err
 		}
 	}
@@ -69,14 +69,14 @@ func (s *shared) lease(ctx context.Context, b Bucket, known *sharedBucket, n int
 		n += min(b.Burst/leaseFraction, int64(b.PerSecond*longestLease.Seconds()))
 	}
 	fullAt := now.Add(b.timeFor(float64(b.Burst+n) - left))
-	put := record.Put(s.key(b), fullAt).If(known.version).ReclaimAt(fullAt.Add(time.Hour))
+	put := record.Put(s.key(b), fullAt).If(known.version).WithExpiry(fullAt.Add(time.Hour))
 	err := s.region.Store.Commit(ctx, put)
-	if errors.Is(err, kv.ErrUnsettled) {
+	if errors.Is(err, kv.ErrOutcomeUnknown) {
 		return &kv.ConflictError{} // to spend tokens twice is better than to fail the request
 	}
 	if err == nil {
 		known.fullAt, known.version, known.leased = fullAt, put.Version, known.leased+n
-	} else if conflict, lost := kv.Conflict(err); lost {
+	} else if conflict, lost := kv.AsConflict(err); lost {
 		if current, seen := conflict.Found[put.Key]; seen {
 			theirs, err := record.Value[time.Time](current)
 			if err != nil {

@@ -64,10 +64,10 @@ func (b *Batch) add(to subject, v visits) {
 	if b.items == nil {
 		b.items = map[uint64]*visited{}
 	}
-	seen := b.items[to.Ref.Incarnation]
+	seen := b.items[to.Ref.UID]
 	if seen == nil {
 		seen = &visited{subject: to}
-		b.items[to.Ref.Incarnation] = seen
+		b.items[to.Ref.UID] = seen
 	}
 	if last := len(seen.visits) - 1; last >= 0 && seen.visits[last].origin == v.origin {
 		seen.visits[last].n += v.n
@@ -97,7 +97,7 @@ func (t *Tally) count(ctx context.Context, b *Batch, commit func(lane, chunk) er
 	for l, items := range byLane {
 		group.Go(func() error {
 			for _, c := range chunks(items) {
-				if err := kv.UntilSettled(ctx, func() error { return commit(l, c) }); err != nil {
+				if err := kv.RetryOnConflict(ctx, func() error { return commit(l, c) }); err != nil {
 					return err
 				}
 			}
@@ -166,7 +166,7 @@ func (c chunk) commit(ctx context.Context, to kv.Store, stored []kv.Record, also
 		return nil
 	}
 	err := to.Commit(ctx, append(writes, also...)...)
-	if conflict, lost := kv.Conflict(err); lost {
+	if conflict, lost := kv.AsConflict(err); lost {
 		return cmp.Or(c.catchUp(conflict), err)
 	}
 	return err

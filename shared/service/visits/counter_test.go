@@ -81,9 +81,9 @@ func (s *site) restart() {
 }
 
 func (s *site) link(id string, incarnation uint64) catalog.Entry {
-	link := &item.Item{ID: id, Kind: item.Link, Incarnation: incarnation, Owner: "ops", Created: now}
+	link := &item.Item{ID: id, Kind: item.Link, UID: incarnation, Owner: "ops", Created: now}
 	require.NoError(s.t, s.items.Apply(s.t.Context(), catalog.Change{New: link}, now))
-	e, err := s.items.Load(s.t.Context(), id, now)
+	e, err := s.items.GetExact(s.t.Context(), id, now)
 	require.NoError(s.t, err)
 	return e
 }

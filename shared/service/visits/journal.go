@@ -72,7 +72,7 @@ type line struct {
 }
 
 func (l line) subject() subject {
-	return subject{catalog.Ref{ID: l.ID, Alias: l.Alias, Incarnation: l.Incarnation}, l.Version, l.Owner}
+	return subject{catalog.Ref{ID: l.ID, Alias: l.Alias, UID: l.Incarnation}, l.Version, l.Owner}
 }
 
 func (p *page) visits(l line) visits { return visits{&p.Origins[l.Origin], l.N, p.Number} }

@@ -34,11 +34,11 @@ func (t *Tally) Commit(ctx context.Context, b *Batch, log string, now time.Time)
 			return err
 		}
 		for _, seen := range c {
-			if seen.Ref.Incarnation <= progress.Done {
+			if seen.Ref.UID <= progress.Done {
 				seen.visits = nil
 			}
 		}
-		moved := record.Put(key, marker{c[len(c)-1].Ref.Incarnation}).If(stored.Version).ReclaimAt(now.Add(markerLife))
+		moved := record.Put(key, marker{c[len(c)-1].Ref.UID}).If(stored.Version).WithExpiry(now.Add(markerLife))
 		return c.commit(ctx, l.home.Store, records, moved)
 	})
 }

@@ -36,8 +36,8 @@ func (t *Tally) Rank(ctx context.Context, owner string, ranks ...Rank) error {
 		*ranking = nil
 		listed := map[uint64]bool{}
 		for _, r := range all {
-			if !listed[r.Ref.Incarnation] && len(*ranking) < maxRanked {
-				*ranking, listed[r.Ref.Incarnation] = append(*ranking, r), true
+			if !listed[r.Ref.UID] && len(*ranking) < maxRanked {
+				*ranking, listed[r.Ref.UID] = append(*ranking, r), true
 			}
 		}
 		return nil
@@ -64,7 +64,7 @@ func (t *Tally) MostVisited(ctx context.Context, owner string, now time.Time) (l
 		}
 		refs = append(refs, r.Ref)
 	}
-	entries, err := t.catalog.Nearby(ctx, refs)
+	entries, err := t.catalog.GetMany(ctx, refs)
 	if err != nil {
 		return nil, false, err
 	}

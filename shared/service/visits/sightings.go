@@ -29,11 +29,11 @@ func (s *sightings) add(e catalog.Entry, v Visitor) {
 		visitor = len(s.visitors)
 		s.visitors[v] = visitor
 	}
-	i, known := s.index[sighting{e.Incarnation, visitor}]
+	i, known := s.index[sighting{e.UID, visitor}]
 	if !known {
 		i = len(s.lines)
-		s.index[sighting{e.Incarnation, visitor}] = i
-		s.lines = append(s.lines, line{Incarnation: e.Incarnation, ID: e.ID, Alias: e.Alias, Version: e.Version, Owner: e.Owner, Origin: visitor})
+		s.index[sighting{e.UID, visitor}] = i
+		s.lines = append(s.lines, line{Incarnation: e.UID, ID: e.ID, Alias: e.Alias, Version: e.Version, Owner: e.Owner, Origin: visitor})
 	}
 	s.lines[i].N++
 	s.total++

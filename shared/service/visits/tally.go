@@ -35,7 +35,7 @@ func (t *Tally) Counts(ctx context.Context, e catalog.Entry) (Counts, error) {
 	home, key := t.catalog.Home(e.Item).Store, catalog.RefOf(e.Item).VisitsKey()
 	counts, _, err := record.Get[storedCounts](ctx, home, key)
 	for err == nil && t.journal != nil {
-		if err := t.journal.addTo(ctx, &counts, e.Incarnation); err != nil {
+		if err := t.journal.addTo(ctx, &counts, e.UID); err != nil {
 			return Counts{}, err
 		}
 		// A page is deleted only after it is in the counts, so none was missed unless they have moved on.
@@ -58,7 +58,7 @@ func (t *Tally) CountsOf(ctx context.Context, items []*item.Item) ([]Counts, err
 		for i, it := range some {
 			keys[i] = catalog.RefOf(it).VisitsKey()
 		}
-		records, err := t.regions.GetNearby(ctx, kv.Strong, keys...)
+		records, err := t.regions.GetNearest(ctx, kv.Strong, keys...)
 		if err != nil {
 			return nil, err
 		}
@@ -73,8 +73,8 @@ func (t *Tally) CountsOf(ctx context.Context, items []*item.Item) ([]Counts, err
 	return all, nil
 }
 
-// Carry returns what to commit with a new item that has had visits elsewhere.
-func Carry(it *item.Item, counts Counts) []kv.Write {
+// InitialCounts returns what to commit with a new item that has had visits elsewhere.
+func InitialCounts(it *item.Item, counts Counts) []kv.Write {
 	if counts.Total == 0 && counts.Bots == 0 {
 		return nil
 	}

@@ -18,11 +18,11 @@ type cached struct {
 }
 
 const (
-	// leastWeight bounds the number of entries. The collector marks each one in every
+	// minWeight bounds the number of entries. The collector marks each one in every
 	// cycle, which beyond some 25,000 of them costs more than the misses that they save.
-	leastWeight = 2 << 10
+	minWeight = 2 << 10
 	// A full cache is offered one miss in this many. It turns most away, at a fifth of the cost of reading them.
-	offerOneIn = 16
+	cacheOneIn = 16
 )
 
 func newCache(maxBytes uint64) *otter.Cache[slot, cached] {
@@ -36,14 +36,14 @@ func weigh(s slot, c cached) uint32 {
 		size += itemBytes + len(it.URL) + len(it.FallbackURL) + len(it.Title) + len(it.Name) +
 			stringBytes*(len(it.Tags)+len(it.Readers)+len(it.Editors))
 		if it.Content != nil {
-			size += len(it.Content.Packed)
+			size += len(it.Content.Inline)
 		}
 	}
-	return uint32(max(size, leastWeight))
+	return uint32(max(size, minWeight))
 }
 
-// remembered returns what the cache holds for a slot, if that is recent enough.
-func (c *Catalog) remembered(s slot, now time.Time) (Entry, bool) {
+// fromCache returns what the cache holds for a slot, if that is recent enough.
+func (c *Catalog) fromCache(s slot, now time.Time) (Entry, bool) {
 	hit, ok := c.cache.GetIfPresent(s)
 	if ok && c.tuning.Lag > 0 && now.UnixNano()-hit.readAt >= int64(c.tuning.Lag) {
 		c.cache.Invalidate(s)
@@ -52,16 +52,16 @@ func (c *Catalog) remembered(s slot, now time.Time) (Entry, bool) {
 	return hit.Entry, ok
 }
 
-// worthOffering reports whether a miss should go through the cache. A busy item soon does.
+// shouldCache reports whether a miss should go through the cache. A busy item soon does.
 // Where entries go stale they must be let back in at once.
-func (c *Catalog) worthOffering() bool {
-	return c.tuning.Lag > 0 || uint64(c.cache.EstimatedSize()) < c.tuning.CacheBytes/leastWeight*7/8 || rand.N(offerOneIn) == 0
+func (c *Catalog) shouldCache() bool {
+	return c.tuning.Lag > 0 || uint64(c.cache.EstimatedSize()) < c.tuning.CacheBytes/minWeight*7/8 || rand.N(cacheOneIn) == 0
 }
 
 // readThrough returns what the first of the slots holds, and caches the others in the same call to the store.
 // Concurrent misses share that call, so it must outlive the caller who started it.
 func (c *Catalog) readThrough(ctx context.Context, slots []slot, now time.Time) (Entry, error) {
-	if e, ok := c.remembered(slots[0], now); ok {
+	if e, ok := c.fromCache(slots[0], now); ok {
 		return e, nil
 	}
 	if len(slots) == 1 {
@@ -69,10 +69,10 @@ func (c *Catalog) readThrough(ctx context.Context, slots []slot, now time.Time) 
 	}
 	ctx = context.WithoutCancel(ctx)
 	for _, s := range slots[1:] {
-		c.remembered(s, now) // drops it if it is stale
+		c.fromCache(s, now) // drops it if it is stale
 	}
 	hits, err := c.cache.BulkGet(ctx, slots, otter.BulkLoaderFunc[slot, cached](func(ctx context.Context, missing []slot) (map[slot]cached, error) {
-		entries, err := read(ctx, c.regions.GetNearby, kv.Eventual, missing...)
+		entries, err := read(ctx, c.regions.GetNearest, kv.Eventual, missing...)
 		loaded := make(map[slot]cached, len(entries))
 		for i, e := range entries {
 			loaded[missing[i]] = cached{e, now.UnixNano()}
@@ -85,13 +85,13 @@ func (c *Catalog) readThrough(ctx context.Context, slots []slot, now time.Time) 
 // readOne is readThrough after a miss on one slot: the usual case, which the bulk call makes several times dearer.
 func (c *Catalog) readOne(ctx context.Context, s slot, now time.Time) (Entry, error) {
 	load := func(ctx context.Context, s slot) (cached, error) {
-		entries, err := read(ctx, c.regions.GetNearby, kv.Eventual, s)
+		entries, err := read(ctx, c.regions.GetNearest, kv.Eventual, s)
 		if err != nil {
 			return cached{}, err
 		}
 		return cached{entries[0], now.UnixNano()}, nil
 	}
-	if !c.worthOffering() {
+	if !c.shouldCache() {
 		loaded, err := load(ctx, s)
 		return loaded.Entry, err
 	}

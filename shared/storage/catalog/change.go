@@ -11,8 +11,8 @@ import (
 	"snip/shared/storage/record"
 )
 
-// backstop is how long after its end the store may drop an item that the sweep never came for.
-const backstop = 7 * 24 * time.Hour
+// expiryGrace is how long after its end the store may drop an item that the sweep never came for.
+const expiryGrace = 7 * 24 * time.Hour
 
 // Change is one step in the life of a name: a create, an edit or an end.
 // A create over an ended item ends that one too.
@@ -34,23 +34,23 @@ func (c *Catalog) Apply(ctx context.Context, ch Change, now time.Time, also ...k
 // Writes returns everything that a change must commit together. The item's own record comes first.
 func (c *Catalog) Writes(ch Change, now time.Time) []kv.Write {
 	writes := append(make([]kv.Write, 0, 4), ownRecord(ch).If(ch.Old.Version))
-	if ch.New != nil && !ch.New.Retired {
+	if ch.New != nil && !ch.New.Tombstone {
 		writes = c.appendDerived(writes, ch.New, ch.ReuseVersion)
 	}
 	old := ch.Old.Item
-	if old == nil || old.Retired {
+	if old == nil || old.Tombstone {
 		return writes
 	}
 
 	switch ref := RefOf(old); {
 	case !ref.Is(ch.New):
 		writes = append(writes, kv.Delete(ref.VisitsKey()))
-		due, _ := c.Remains(old, now)
+		task, _ := c.CleanupFor(old, now)
 		if ch.EraseNow {
-			due.Key = c.dueKey(old, atOnce)
+			task.Key = c.cleanupKey(old, immediately)
 		}
-		if due.hasBytes() {
-			writes = append(writes, record.Put(due.Key, due))
+		if task.hasBytes() {
+			writes = append(writes, record.Put(task.Key, task))
 		}
 	case old.Kind == item.Paste && ch.New.Revision > old.Revision:
 		writes = append(writes, PutRevision(ref, item.Revision{Number: old.Revision, Content: *old.Content}))
@@ -70,23 +70,23 @@ func ownRecord(ch Change) kv.Write {
 		if old.Owner == "" {
 			return kv.Delete(slotOf(old).key())
 		}
-		it = old.Claim()
+		it = old.ToTombstone()
 	}
 	put := record.Put(slotOf(it).key(), it)
 	// An owned item's record is also the claim on its name, which outlasts it.
 	if end := it.End(); !end.IsZero() && it.Owner == "" {
-		return put.ReclaimAt(end.Add(backstop))
+		return put.WithExpiry(end.Add(expiryGrace))
 	}
 	return put
 }
 
 // appendDerived adds the records that exist for as long as the item is as it is.
 func (c *Catalog) appendDerived(writes []kv.Write, it *item.Item, reuse kv.Version) []kv.Write {
-	if it.Owner != "" && !it.Spent() {
+	if it.Owner != "" && !it.ViewsExhausted() {
 		writes = append(writes, record.Put(c.indexKey(it), it.Summary()))
 	}
-	if at := nextLook(it); !at.IsZero() {
-		writes = append(writes, record.Put(c.dueKey(it, at), dueFor(it)))
+	if at := nextCleanup(it); !at.IsZero() {
+		writes = append(writes, record.Put(c.cleanupKey(it, at), newCleanupTask(it)))
 	}
 	if it.Reuse {
 		writes = append(writes, record.Put(reuseKey(it.Owner, it.URL), RefOf(it)).If(reuse))
@@ -97,19 +97,19 @@ func (c *Catalog) appendDerived(writes []kv.Write, it *item.Item, reuse kv.Versi
 	return writes
 }
 
-// nextLook returns when the sweep must see to the item, or zero if never.
-func nextLook(it *item.Item) time.Time {
+// nextCleanup returns when the sweep must see to the item, or zero if never.
+func nextCleanup(it *item.Item) time.Time {
 	if it.Upload != nil && it.Upload.Completed() {
 		return it.Upload.CompletedAt // in case the event that should make it ready was lost
 	}
-	if it.Spent() {
-		return it.HeldUntil
+	if it.ViewsExhausted() {
+		return it.RetainUntil
 	}
 	return it.End()
 }
 
-// Vacate returns the writes that leave nothing under exactly this name, not even a claim. holder is what was read there.
-func (c *Catalog) Vacate(name string, holder Entry, now time.Time) []kv.Write {
+// FreeName returns the writes that leave nothing under exactly this name, not even a claim. holder is what was read there.
+func (c *Catalog) FreeName(name string, holder Entry, now time.Time) []kv.Write {
 	key := exactSlot(name).key()
 	if holder.Item == nil {
 		return []kv.Write{kv.Check(key, 0)}

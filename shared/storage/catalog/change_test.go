@@ -24,7 +24,7 @@ var (
 const readVersion = 7
 
 func link(changes ...func(*item.Item)) *item.Item {
-	it := &item.Item{ID: "go", Kind: item.Link, Incarnation: 1, Created: now, Revision: 1, URL: "https://example.com/"}
+	it := &item.Item{ID: "go", Kind: item.Link, UID: 1, Created: now, Revision: 1, URL: "https://example.com/"}
 	for _, change := range changes {
 		change(it)
 	}
@@ -35,15 +35,15 @@ func owned(it *item.Item)     { it.Owner = "ops" }
 func alias(it *item.Item)     { it.Alias = true }
 func expiring(it *item.Item)  { it.Expires = inAnHour }
 func reused(it *item.Item)    { it.Reuse = true }
-func successor(it *item.Item) { it.Incarnation = 2 }
+func successor(it *item.Item) { it.UID = 2 }
 func revised(it *item.Item)   { it.Revision = 2 }
 func paste(it *item.Item) {
-	it.Kind, it.URL, it.Content = item.Paste, "", &item.Content{Packed: []byte("x")}
+	it.Kind, it.URL, it.Content = item.Paste, "", &item.Content{Inline: []byte("x")}
 }
 func inBlob(it *item.Item)    { it.Content = &item.Content{Blob: item.BlobRef{Region: 1, Name: "b"}} }
 func uploading(it *item.Item) { it.Upload = &item.Upload{} }
 func uploaded(it *item.Item)  { it.Upload = &item.Upload{CompletedAt: now} }
-func held(it *item.Item)      { it.MaxViews, it.Views, it.HeldUntil = 1, 1, now.Add(time.Minute) }
+func held(it *item.Item)      { it.MaxViews, it.Views, it.RetainUntil = 1, 1, now.Add(time.Minute) }
 
 func stored(it *item.Item) Entry { return Entry{Item: it, Version: readVersion} }
 
@@ -62,13 +62,13 @@ func describe(t *testing.T, w kv.Write) string {
 	if w.Op == kv.OpPut && (kind == "item" || kind == "alias") {
 		it, err := record.Value[item.Item](w.Record)
 		require.NoError(t, err)
-		if it.Retired {
+		if it.Tombstone {
 			kind = "tombstone of " + it.Owner
 		}
 	}
 	text := map[kv.Op]string{kv.OpPut: "put", kv.OpDelete: "delete", kv.OpCheck: "check"}[w.Op] + " " + kind
-	if !w.Reclaim.IsZero() {
-		text += " for " + w.Reclaim.Sub(now).String()
+	if !w.ExpiresAt.IsZero() {
+		text += " for " + w.ExpiresAt.Sub(now).String()
 	}
 	if w.Conditional {
 		text += fmt.Sprint(" if ", w.Expected)
@@ -126,7 +126,7 @@ func TestTheWritesOfAChange(t *testing.T) {
 		"a successor inherits nothing": {
 			Change{Old: stored(link(owned)), New: link(owned, successor)}, "put item if 7, put index, delete visits, delete index",
 		},
-		"a tombstone has nothing to clear": {Change{Old: stored(link(owned).Claim()), New: link(owned, successor)}, "put item if 7, put index"},
+		"a tombstone has nothing to clear": {Change{Old: stored(link(owned).ToTombstone()), New: link(owned, successor)}, "put item if 7, put index"},
 	} {
 		t.Run(name, func(t *testing.T) {
 			var got []string

@@ -14,18 +14,18 @@ import (
 	"snip/shared/storage/kv"
 )
 
-// Find returns the live item that a visitor means by name, from the cache or a nearby replica.
+// ResolveCached returns the live item that a visitor means by name, from the cache or a nearby replica.
 // Whatever would turn the visitor away is confirmed at the item's home first.
-func (c *Catalog) Find(ctx context.Context, name string, now time.Time) (Entry, error) {
+func (c *Catalog) ResolveCached(ctx context.Context, name string, now time.Time) (Entry, error) {
 	var e Entry
 	var err error
-	if naming.Generated(name) { // most visits, and no other reading of the name can come before this one
+	if naming.IsGenerated(name) { // most visits, and no other reading of the name can come before this one
 		var hit bool
-		if e, hit = c.remembered(exactSlot(name), now); !hit {
+		if e, hit = c.fromCache(exactSlot(name), now); !hit {
 			e, err = c.readOne(ctx, exactSlot(name), now)
 		}
 	} else {
-		e, err = choose(readingsOf(name), liveAt(now), func(slots []slot) (Entry, error) { return c.readThrough(ctx, slots, now) })
+		e, err = choose(candidatesFor(name), liveAt(now), func(slots []slot) (Entry, error) { return c.readThrough(ctx, slots, now) })
 	}
 	if err != nil && !errors.Is(err, ErrNotFound) {
 		return Entry{}, err
@@ -33,35 +33,35 @@ func (c *Catalog) Find(ctx context.Context, name string, now time.Time) (Entry, 
 	if e.Live(now) && e.Visible(now) && !e.Gated() && e.Upload == nil {
 		return e, nil
 	}
-	return c.FindAtHome(ctx, name, now)
+	return c.Resolve(ctx, name, now)
 }
 
-// FindAtHome is Find with every acknowledged change.
-func (c *Catalog) FindAtHome(ctx context.Context, name string, now time.Time) (Entry, error) {
-	return choose(readingsOf(name), liveAt(now), c.homeReader(ctx))
+// Resolve is Find with every acknowledged change.
+func (c *Catalog) Resolve(ctx context.Context, name string, now time.Time) (Entry, error) {
+	return choose(candidatesFor(name), liveAt(now), c.homeReader(ctx))
 }
 
-// FindLiveOrHeld is FindAtHome, but also finds an item that is held after its last view.
-func (c *Catalog) FindLiveOrHeld(ctx context.Context, name string, now time.Time) (Entry, error) {
-	return choose(readingsOf(name), liveOrHeldAt(now), c.homeReader(ctx))
+// ResolveLiveOrRetained is Resolve, but also finds an item that is held after its last view.
+func (c *Catalog) ResolveLiveOrRetained(ctx context.Context, name string, now time.Time) (Entry, error) {
+	return choose(candidatesFor(name), liveOrRetainedAt(now), c.homeReader(ctx))
 }
 
-// Load returns the live or held item with just this id or alias, as its home has it. It is for changes,
+// GetExact returns the live or held item with just this id or alias, as its home has it. It is for changes,
 // which must not fall on another item because of a stray full stop.
-func (c *Catalog) Load(ctx context.Context, name string, now time.Time) (Entry, error) {
-	var r readings
+func (c *Catalog) GetExact(ctx context.Context, name string, now time.Time) (Entry, error) {
+	var r candidates
 	r.add(name)
 	r.anyKind = len(r.slots)
-	return choose(r, liveOrHeldAt(now), c.homeReader(ctx))
+	return choose(r, liveOrRetainedAt(now), c.homeReader(ctx))
 }
 
-// Holder returns whatever now holds the reference's name at its home: that item, another, an ended one, or none.
-func (c *Catalog) Holder(ctx context.Context, ref Ref) (Entry, error) {
+// GetSlot returns whatever now holds the reference's name at its home: that item, another, an ended one, or none.
+func (c *Catalog) GetSlot(ctx context.Context, ref Ref) (Entry, error) {
 	return c.homeReader(ctx)([]slot{ref.slot()})
 }
 
-// Holders returns what holds name exactly and what holds it as an alias, live or not.
-func (c *Catalog) Holders(ctx context.Context, name string) (exact, alias Entry, err error) {
+// GetSlots returns what holds name exactly and what holds it as an alias, live or not.
+func (c *Catalog) GetSlots(ctx context.Context, name string) (exact, alias Entry, err error) {
 	slots, first := []slot{exactSlot(name), aliasSlot(name)}, c.homeReader(ctx)
 	if exact, err = first(slots); err == nil {
 		alias, err = first(slots[1:])
@@ -69,8 +69,8 @@ func (c *Catalog) Holders(ctx context.Context, name string) (exact, alias Entry,
 	return exact, alias, err
 }
 
-// Nearby returns the referenced items as the nearest replica has them, with an empty entry for each that is gone.
-func (c *Catalog) Nearby(ctx context.Context, refs []Ref) ([]Entry, error) {
+// GetMany returns the referenced items as the nearest replica has them, with an empty entry for each that is gone.
+func (c *Catalog) GetMany(ctx context.Context, refs []Ref) ([]Entry, error) {
 	bySlot := make(map[slot]Entry, len(refs))
 	var slots []slot
 	for _, ref := range refs {
@@ -79,7 +79,7 @@ func (c *Catalog) Nearby(ctx context.Context, refs []Ref) ([]Entry, error) {
 		}
 	}
 	for chunk := range slices.Chunk(slots, kv.MaxKeys) {
-		entries, err := read(ctx, c.regions.GetNearby, kv.Strong, chunk...)
+		entries, err := read(ctx, c.regions.GetNearest, kv.Strong, chunk...)
 		if err != nil {
 			return nil, err
 		}
@@ -96,14 +96,14 @@ func (c *Catalog) Nearby(ctx context.Context, refs []Ref) ([]Entry, error) {
 	return found, nil
 }
 
-// readings are the slots that a name may mean, best first. Those past anyKind match only a paste.
-type readings struct {
+// candidates are the slots that a name may mean, best first. Those past anyKind match only a paste.
+type candidates struct {
 	slots   []slot
 	anyKind int
 }
 
-func readingsOf(name string) readings {
-	var r readings
+func candidatesFor(name string) candidates {
+	var r candidates
 	r.add(name)
 	// Prose and chat programs leave punctuation on the end of a link.
 	trimmed := strings.TrimRight(name, "/.,)")
@@ -117,9 +117,9 @@ func readingsOf(name string) readings {
 	return r
 }
 
-func (r *readings) add(name string) {
+func (r *candidates) add(name string) {
 	switch {
-	case len(name) == naming.PasteLength && naming.Generated(name):
+	case len(name) == naming.PasteLength && naming.IsGenerated(name):
 		// Or whoever read a burnt paste could hide that, with its id in another letter case as an alias.
 		r.slots = append(r.slots, exactSlot(name))
 	case name != "" && len(name) <= naming.MaxNameBytes && utf8.ValidString(name):
@@ -131,23 +131,23 @@ func liveAt(now time.Time) func(Entry) bool {
 	return func(e Entry) bool { return e.Live(now) }
 }
 
-func liveOrHeldAt(now time.Time) func(Entry) bool {
-	return func(e Entry) bool { return e.Live(now) || e.Held(now) }
+func liveOrRetainedAt(now time.Time) func(Entry) bool {
+	return func(e Entry) bool { return e.Live(now) || e.Retained(now) }
 }
 
 // choose returns the best reading that exists. first reads the first of the slots that it is given.
-func choose(r readings, exists func(Entry) bool, first func([]slot) (Entry, error)) (Entry, error) {
+func choose(r candidates, exists func(Entry) bool, first func([]slot) (Entry, error)) (Entry, error) {
 	// Visitors to a user's ended item must not fall through to someone else's that is spelt nearly alike.
-	var claimant string
+	var firstOwner string
 	for i := range r.slots {
 		e, err := first(r.slots[i:])
 		switch {
 		case err != nil:
 			return Entry{}, err
-		case exists(e) && (claimant == "" || claimant == e.Owner) && (i < r.anyKind || e.Kind == item.Paste):
+		case exists(e) && (firstOwner == "" || firstOwner == e.Owner) && (i < r.anyKind || e.Kind == item.Paste):
 			return e, nil
-		case e.Item != nil && claimant == "":
-			claimant = e.Owner
+		case e.Item != nil && firstOwner == "":
+			firstOwner = e.Owner
 		}
 	}
 	return Entry{}, ErrNotFound

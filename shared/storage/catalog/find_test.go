@@ -35,8 +35,8 @@ func TestWhichItemANameMeans(t *testing.T) {
 		"not an expired item":                       {"menu", items{named("menu", alias, expired)}, none},
 		"not a held one":                            {"menu", items{named("menu", alias, held)}, none},
 		"past an ended anonymous item":              {"Menu", items{named("Menu", expired), named("menu", alias, anothers)}, 1},
-		"past a user's ended item, to their own":    {"Menu", items{named("Menu", owned).Claim(), named("menu", alias, owned)}, 1},
-		"but not to another user's":                 {"Menu", items{named("Menu", owned).Claim(), named("menu", alias, anothers)}, none},
+		"past a user's ended item, to their own":    {"Menu", items{named("Menu", owned).ToTombstone(), named("menu", alias, owned)}, 1},
+		"but not to another user's":                 {"Menu", items{named("Menu", owned).ToTombstone(), named("menu", alias, anothers)}, none},
 		"nor to an anonymous one":                   {"menu.", items{named("menu.", owned, expired), named("menu", alias)}, none},
 		"no alias in place of a paste's id":         {pasteID, items{named(strings.ToLower(pasteID), alias, paste)}, none},
 		"nothing for punctuation alone":             {"..", items{named("")}, none},
@@ -48,7 +48,7 @@ func TestWhichItemANameMeans(t *testing.T) {
 			for _, it := range test.stored {
 				slots[slotOf(it)] = stored(it)
 			}
-			got, err := choose(readingsOf(test.typed), liveAt(now), func(rest []slot) (Entry, error) { return slots[rest[0]], nil })
+			got, err := choose(candidatesFor(test.typed), liveAt(now), func(rest []slot) (Entry, error) { return slots[rest[0]], nil })
 			if test.want == none {
 				require.ErrorIs(t, err, ErrNotFound)
 				return
@@ -61,7 +61,7 @@ func TestWhichItemANameMeans(t *testing.T) {
 
 func TestAFailedReadIsNotTakenForAMiss(t *testing.T) {
 	errDown := errors.New("the store is down")
-	_, err := choose(readingsOf("Menu"), liveAt(now), func(rest []slot) (Entry, error) {
+	_, err := choose(candidatesFor("Menu"), liveAt(now), func(rest []slot) (Entry, error) {
 		if rest[0].alias {
 			return stored(link(alias)), nil
 		}

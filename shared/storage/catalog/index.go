@@ -21,9 +21,9 @@ const (
 
 func (c *Catalog) indexKey(it *item.Item) kv.Key {
 	return kv.Key{
-		Partition: indexName(it.Owner, shardOf(it.Incarnation, c.tuning.IndexShards)),
+		Partition: indexName(it.Owner, shardOf(it.UID, c.tuning.IndexShards)),
 		// An imported link may be dated at or before the epoch.
-		Sort: sortable(uint64(max(it.Created.UnixMicro(), 0)), it.Incarnation),
+		Sort: sortable(uint64(max(it.Created.UnixMicro(), 0)), it.UID),
 	}
 }
 

@@ -52,17 +52,17 @@ func slotAt(key kv.Key) (s slot, isItem bool) {
 
 // Ref identifies one item, and not those that hold its name before or after it.
 type Ref struct {
-	ID          string `cbor:"1,keyasint,omitzero"`
-	Alias       bool   `cbor:"2,keyasint,omitzero"`
-	Incarnation uint64 `cbor:"3,keyasint,omitzero"`
+	ID    string `cbor:"1,keyasint,omitzero"`
+	Alias bool   `cbor:"2,keyasint,omitzero"`
+	UID   uint64 `cbor:"3,keyasint,omitzero"`
 }
 
 // RefOf returns the item's reference.
-func RefOf(it *item.Item) Ref { return Ref{ID: it.ID, Alias: it.Alias, Incarnation: it.Incarnation} }
+func RefOf(it *item.Item) Ref { return Ref{ID: it.ID, Alias: it.Alias, UID: it.UID} }
 
 // Is reports whether the reference is to this item, and the item has not been retired.
 func (r Ref) Is(it *item.Item) bool {
-	return it != nil && !it.Retired && it.Incarnation == r.Incarnation
+	return it != nil && !it.Tombstone && it.UID == r.UID
 }
 
 func (r Ref) slot() slot { return slotOf(&item.Item{ID: r.ID, Alias: r.Alias}) }
@@ -72,11 +72,11 @@ func (r Ref) Key() kv.Key { return r.slot().key() }
 
 // VisitsKey returns the key of the item's counts.
 func (r Ref) VisitsKey() kv.Key {
-	return kv.Key{Partition: r.Key().Partition, Sort: "visits#" + strconv.FormatUint(r.Incarnation, 16)}
+	return kv.Key{Partition: r.Key().Partition, Sort: "visits#" + strconv.FormatUint(r.UID, 16)}
 }
 
 func (r Ref) revisionKey(number int) kv.Key {
-	return kv.Key{Partition: r.Key().Partition, Sort: fmt.Sprintf("revision#%x#%010d", r.Incarnation, number)}
+	return kv.Key{Partition: r.Key().Partition, Sort: fmt.Sprintf("revision#%x#%010d", r.UID, number)}
 }
 
 // IsItemKey reports whether a scanned record is an item, which ParseEntry reads.

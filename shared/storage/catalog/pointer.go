@@ -7,9 +7,9 @@ import (
 	"snip/shared/storage/record"
 )
 
-// Reusable returns the owner's link to url that the reuse option made, if there is one.
+// GetReusable returns the owner's link to url that the reuse option made, if there is one.
 // If not, a Change that makes it must carry the version.
-func (c *Catalog) Reusable(ctx context.Context, owner, url string) (Entry, kv.Version, error) {
+func (c *Catalog) GetReusable(ctx context.Context, owner, url string) (Entry, kv.Version, error) {
 	e, version, err := c.follow(ctx, reuseKey(owner, url))
 	if e.Item != nil && !e.Reuse { // edited in another region a moment ago
 		e = Entry{}
@@ -17,8 +17,8 @@ func (c *Catalog) Reusable(ctx context.Context, owner, url string) (Entry, kv.Ve
 	return e, version, err
 }
 
-// Uploading returns the pending paste that a blob of the local region is for, if there is one.
-func (c *Catalog) Uploading(ctx context.Context, blob string) (Entry, error) {
+// GetByUpload returns the pending paste that a blob of the local region is for, if there is one.
+func (c *Catalog) GetByUpload(ctx context.Context, blob string) (Entry, error) {
 	e, _, err := c.follow(ctx, uploadKey(blob))
 	if e.Item != nil && e.Upload == nil {
 		e = Entry{}
@@ -32,7 +32,7 @@ func (c *Catalog) follow(ctx context.Context, pointer kv.Key) (Entry, kv.Version
 		return Entry{}, 0, err
 	}
 	// Nearby and not at home, so that a shared link from a region that is down does not stop creates here.
-	found, err := c.Nearby(ctx, []Ref{ref})
+	found, err := c.GetMany(ctx, []Ref{ref})
 	if err != nil {
 		return Entry{}, 0, err
 	}

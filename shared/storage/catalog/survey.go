@@ -10,18 +10,18 @@ import (
 	"snip/shared/storage/region"
 )
 
-// Survey is what holds many names, read in few calls. Items that are about to be written
+// NameSet is what holds many names, read in few calls. Items that are about to be written
 // can be added to it, so that each of a batch is judged as if those before it were in.
-type Survey struct{ slots map[slot]Entry }
+type NameSet struct{ slots map[slot]Entry }
 
-// Survey adds to into what their homes hold for every reading of the names. It keeps what into already knows.
-func (c *Catalog) Survey(ctx context.Context, into *Survey, names []string) error {
+// LoadNames adds to into what their homes hold for every reading of the names. It keeps what into already knows.
+func (c *Catalog) LoadNames(ctx context.Context, into *NameSet, names []string) error {
 	if into.slots == nil {
 		into.slots = make(map[slot]Entry, 2*len(names))
 	}
 	byHome := map[*region.Region][]slot{}
 	for _, name := range names {
-		for _, s := range readingsOf(name).slots {
+		for _, s := range candidatesFor(name).slots {
 			if _, known := into.slots[s]; !known {
 				into.slots[s], byHome[c.home(s)] = Entry{}, append(byHome[c.home(s)], s)
 			}
@@ -41,16 +41,16 @@ func (c *Catalog) Survey(ctx context.Context, into *Survey, names []string) erro
 	return nil
 }
 
-// Holders is Catalog.Holders for a surveyed name.
-func (s *Survey) Holders(name string) (exact, alias Entry) {
+// Slots is Catalog.Holders for a surveyed name.
+func (s *NameSet) Slots(name string) (exact, alias Entry) {
 	return s.slots[exactSlot(name)], s.slots[aliasSlot(name)]
 }
 
 // Shadowed returns the other items, live or not, that a visitor to a name reaches
 // while nothing holds it: those without its last punctuation or its extension.
-func (s *Survey) Shadowed(name string) []*item.Item {
+func (s *NameSet) Shadowed(name string) []*item.Item {
 	var items []*item.Item
-	r := readingsOf(name)
+	r := candidatesFor(name)
 	for i := 2; i < len(r.slots); i++ { // the first two are the name's own
 		if e := s.slots[r.slots[i]]; e.Item != nil && (i < r.anyKind || e.Kind == item.Paste) {
 			items = append(items, e.Item)
@@ -60,55 +60,55 @@ func (s *Survey) Shadowed(name string) []*item.Item {
 }
 
 // Add notes an item as if it were stored.
-func (s *Survey) Add(it *item.Item) { s.slots[slotOf(it)] = Entry{Item: it} }
+func (s *NameSet) Add(it *item.Item) { s.slots[slotOf(it)] = Entry{Item: it} }
 
 // AliasUnchanged returns the check that keeps a new code from hiding an alias that is made at the same moment.
 func AliasUnchanged(name string, alias Entry) kv.Write {
 	return kv.Check(aliasSlot(name).key(), alias.Version)
 }
 
-// Receipt says that something was once brought in, and as which item. Like a claim on a name, it outlasts the item.
-type Receipt struct {
+// ImportMarker says that something was once brought in, and as which item. Like a claim on a name, it outlasts the item.
+type ImportMarker struct {
 	Entry   // empty once the item has ended
 	key     kv.Key
 	version kv.Version
 }
 
-func receiptKey(digest string) kv.Key { return kv.Key{Partition: "receipt#" + digest} }
+func importMarkerKey(digest string) kv.Key { return kv.Key{Partition: "receipt#" + digest} }
 
 // Exists reports whether the receipt was ever issued.
-func (r *Receipt) Exists() bool { return r.version != 0 }
+func (r *ImportMarker) Exists() bool { return r.version != 0 }
 
-// Issue returns the write that makes the receipt out to an item, on the condition that it is as it was read.
-func (r *Receipt) Issue(it *item.Item) kv.Write {
+// Put returns the write that makes the receipt out to an item, on the condition that it is as it was read.
+func (r *ImportMarker) Put(it *item.Item) kv.Write {
 	r.Entry = Entry{Item: it}
 	return record.Put(r.key, RefOf(it)).If(r.version)
 }
 
-// Receipts returns the receipt for each digest, issued or not.
-func (c *Catalog) Receipts(ctx context.Context, at *region.Region, digests ...string) (map[string]*Receipt, error) {
-	receipts := make(map[string]*Receipt, len(digests))
+// ImportMarkers returns the receipt for each digest, issued or not.
+func (c *Catalog) ImportMarkers(ctx context.Context, at *region.Region, digests ...string) (map[string]*ImportMarker, error) {
+	markers := make(map[string]*ImportMarker, len(digests))
 	for chunk := range slices.Chunk(slices.Compact(slices.Sorted(slices.Values(digests))), kv.MaxKeys) {
 		keys := make([]kv.Key, len(chunk))
 		for i, digest := range chunk {
-			keys[i] = receiptKey(digest)
+			keys[i] = importMarkerKey(digest)
 		}
 		records, err := at.Store.Get(ctx, kv.Strong, keys...)
 		if err != nil {
 			return nil, err
 		}
-		var issued []*Receipt
+		var issued []*ImportMarker
 		var refs []Ref
 		for i, r := range records {
 			ref, err := record.Value[Ref](r)
 			if err != nil {
 				return nil, err
 			}
-			if receipts[chunk[i]] = (&Receipt{key: keys[i], version: r.Version}); r.Exists() {
-				issued, refs = append(issued, receipts[chunk[i]]), append(refs, ref)
+			if markers[chunk[i]] = (&ImportMarker{key: keys[i], version: r.Version}); r.Exists() {
+				issued, refs = append(issued, markers[chunk[i]]), append(refs, ref)
 			}
 		}
-		entries, err := c.Nearby(ctx, refs)
+		entries, err := c.GetMany(ctx, refs)
 		if err != nil {
 			return nil, err
 		}
@@ -116,5 +116,5 @@ func (c *Catalog) Receipts(ctx context.Context, at *region.Region, digests ...st
 			issued[i].Entry = e
 		}
 	}
-	return receipts, nil
+	return markers, nil
 }

@@ -54,7 +54,7 @@ type Record struct {
 	Version Version
 	// Reclaim, unless zero, is when the adapter may drop the record, to the second.
 	// That can happen days later, and reads return the record until then.
-	Reclaim time.Time
+	ExpiresAt time.Time
 }
 
 // Exists reports whether the record was found.

@@ -13,12 +13,12 @@ const (
 	maxPause     = 100 * time.Millisecond
 )
 
-// UntilSettled runs attempt, which reads records and commits on the condition that they are
+// RetryOnConflict runs attempt, which reads records and commits on the condition that they are
 // unchanged, until it no longer loses to another writer.
-func UntilSettled(ctx context.Context, attempt func() error) error {
+func RetryOnConflict(ctx context.Context, attempt func() error) error {
 	for conflicts := range maxConflicts {
 		err := attempt()
-		if _, lost := Conflict(err); !lost {
+		if _, lost := AsConflict(err); !lost {
 			return err
 		}
 		if conflicts == 0 {

@@ -52,9 +52,9 @@ func (w Write) If(expected Version) Write {
 // IfAbsent makes the write fail its Commit when the record exists.
 func (w Write) IfAbsent() Write { return w.If(0) }
 
-// ReclaimAt lets the adapter drop the record some time after t.
-func (w Write) ReclaimAt(t time.Time) Write {
-	w.Reclaim = t
+// WithExpiry lets the adapter drop the record some time after t.
+func (w Write) WithExpiry(t time.Time) Write {
+	w.ExpiresAt = t
 	return w
 }
 
@@ -67,13 +67,13 @@ type ConflictError struct {
 
 func (*ConflictError) Error() string { return "store: a record was changed by another writer" }
 
-// ErrUnsettled says that a Commit was sent again, and then failed its condition in a way that its
+// ErrOutcomeUnknown says that a Commit was sent again, and then failed its condition in a way that its
 // own first attempt could have caused. A caller whose write may be applied twice can take it for a conflict.
-var ErrUnsettled error = &fault.Error{
+var ErrOutcomeUnknown error = &fault.Error{
 	Kind: fault.Unavailable, Message: "the database did not say whether the change was made; look before trying again", RetryAfter: time.Second,
 }
 
-// Conflict returns the ConflictError in err's chain, if there is one.
-func Conflict(err error) (*ConflictError, bool) {
+// AsConflict returns the ConflictError in err's chain, if there is one.
+func AsConflict(err error) (*ConflictError, bool) {
 	return errors.AsType[*ConflictError](err)
 }

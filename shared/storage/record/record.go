@@ -83,7 +83,7 @@ func Get[T any](ctx context.Context, s kv.Store, key kv.Key) (v T, version kv.Ve
 
 // Update rewrites one record, running change again whenever another writer got in first.
 func Update[T any](ctx context.Context, s kv.Store, key kv.Key, change func(*T) error) error {
-	return kv.UntilSettled(ctx, func() error {
+	return kv.RetryOnConflict(ctx, func() error {
 		v, version, err := Get[T](ctx, s, key)
 		if err != nil {
 			return err

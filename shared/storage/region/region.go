@@ -58,7 +58,7 @@ func (s *Set) ByDigit(digit int) *Region {
 
 // Home returns the region that takes every write for the item with this name.
 func (s *Set) Home(name string) *Region {
-	if naming.Generated(name) {
+	if naming.IsGenerated(name) {
 		if r := s.ByDigit(int(name[0] - '0')); r != nil {
 			return r
 		}
@@ -66,8 +66,8 @@ func (s *Set) Home(name string) *Region {
 	return s.Primary
 }
 
-// GetNearby reads from the local replica or, while that is unavailable, from another.
-func (s *Set) GetNearby(ctx context.Context, read kv.Consistency, keys ...kv.Key) ([]kv.Record, error) {
+// GetNearest reads from the local replica or, while that is unavailable, from another.
+func (s *Set) GetNearest(ctx context.Context, read kv.Consistency, keys ...kv.Key) ([]kv.Record, error) {
 	records, err := s.Local.Store.Get(ctx, read, keys...)
 	for _, other := range s.all {
 		if other != s.Local && fault.Is(err, fault.Unavailable) {

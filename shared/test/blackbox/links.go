@@ -19,7 +19,7 @@ func links(s *session) {
 		target := freshURL()
 		link := s.create(item.Link, fields{"url": target}).as(anonymous).want(201).item()
 		assert.Equal(s, apitypes.Item{
-			Sealed: apitypes.Sealed{ID: link.ID, Kind: item.Link}, ShortURL: s.BaseURL + "/" + link.ID,
+			LockedItem: apitypes.LockedItem{ID: link.ID, Kind: item.Link}, ShortURL: s.BaseURL + "/" + link.ID,
 			CreatedAt: link.CreatedAt, Revision: 1, Token: link.Token, Ref: link.Ref, URL: target,
 		}, link)
 		assert.WithinDuration(s, time.Now(), link.CreatedAt, patience)

@@ -48,7 +48,7 @@ func (w *world) populate() (n notes) {
 	require.NoError(w.t, w.Charge(ctx, anonymous, 1))
 
 	n.ReusedID = w.link(owner, options(w, `{"reuse": true}`)).Item.ID
-	keyHolder, err := w.Identify(ctx, access.Attempt{Credential: n.Key, Address: address})
+	keyHolder, err := w.Authenticate(ctx, access.Credentials{Secret: n.Key, Address: address})
 	require.NoError(w.t, err)
 	idempotent, err := w.CreateLink(ctx, keyHolder, keyed(linkDraft(named(""))))
 	require.NoError(w.t, err)
@@ -58,10 +58,10 @@ func (w *world) populate() (n notes) {
 	w.paste(anonymous, options(w, `{"name": "main.go", "language": "go"}`), inRecord)
 	w.paste(anonymous, options(w, `{"encrypted": true, "expires": "never"}`), inBlob)
 	w.paste(anonymous, options(w, `{"alias": "secret", "max_views": 2, "password": "`+password+`"}`), inRecord)
-	require.NoError(w.t, errorOf(w.Open(ctx, anonymous, "secret", service.Opening{Password: password})))
+	require.NoError(w.t, errorOf(w.Open(ctx, anonymous, "secret", service.OpenRequest{Password: password})))
 	w.link(owner, options(w, `{"alias": "paused", "paused": true}`))
 	n.Held = []string{w.paste(owner, options(w, `{"max_views": 1}`), inBlob).Item.ID}
-	require.NoError(w.t, errorOf(w.Open(ctx, anonymous, n.Held[0], service.Opening{Nonce: nonce})))
+	require.NoError(w.t, errorOf(w.Open(ctx, anonymous, n.Held[0], service.OpenRequest{Nonce: nonce})))
 	w.history(owner, "notes")
 	if w.tuning.Lag == 0 {
 		require.NoError(w.t, w.counted("notes").Flush(ctx, w.now)) // and left in the journal
@@ -118,16 +118,16 @@ func (w *world) requireAsNoted(n notes) {
 	assert.Len(t, ranked, 2)
 
 	for _, credential := range []string{n.Key, n.Token} {
-		caller, err := w.Identify(ctx, access.Attempt{Credential: credential, Address: address, Write: true})
+		caller, err := w.Authenticate(ctx, access.Credentials{Secret: credential, Address: address, Write: true})
 		require.NoError(t, err)
 		assert.NoError(t, errorOf(w.Editable(ctx, caller, item.Link, n.IdempotentID)))
 	}
 	assert.NoError(t, w.Charge(ctx, anonymous, 1))
-	assert.NoError(t, errorOf(w.Look(ctx, owner, "STRASSE")))
-	assert.NoError(t, errorOf(w.Open(ctx, anonymous, "secret", service.Opening{Password: password})))
-	assert.True(t, fault.Is(errorOf(w.Open(ctx, anonymous, "secret", service.Opening{Password: password})), fault.NotFound), "the last view is spent")
+	assert.NoError(t, errorOf(w.Get(ctx, owner, "STRASSE")))
+	assert.NoError(t, errorOf(w.Open(ctx, anonymous, "secret", service.OpenRequest{Password: password})))
+	assert.True(t, fault.Is(errorOf(w.Open(ctx, anonymous, "secret", service.OpenRequest{Password: password})), fault.NotFound), "the last view is spent")
 	for _, id := range n.Held {
-		assert.NoError(t, errorOf(w.Open(ctx, anonymous, id, service.Opening{Nonce: nonce})))
+		assert.NoError(t, errorOf(w.Open(ctx, anonymous, id, service.OpenRequest{Nonce: nonce})))
 	}
 	assert.True(t, fault.Is(errorOf(w.CreateLink(ctx, anonymous, linkDraft(named("deleted")))), fault.Conflict), "the name is claimed")
 

@@ -85,7 +85,7 @@ func TestANewerRecordIsNeitherServedNorReplaced(t *testing.T) {
 	stored[0].Value[0] = record.Format + 1
 	require.NoError(t, w.records.Commit(t.Context(), kv.Put(key, stored[0].Value)))
 
-	assert.ErrorContains(t, errorOf(w.Glance(t.Context(), anonymous, "link")), "upgrade snip")
+	assert.ErrorContains(t, errorOf(w.GetCached(t.Context(), anonymous, "link")), "upgrade snip")
 	assert.ErrorContains(t, errorOf(w.CreateLink(t.Context(), admin, linkDraft(named("link")))), "upgrade snip")
 	w.pass(pastExpiry)
 	assert.ErrorContains(t, w.sweep(), "upgrade snip")

@@ -98,7 +98,7 @@ func (r request) send(ctx context.Context, s *service.Service) (reply, error) {
 			o.MaxViews = item.Set(r.views)
 		}
 		var created service.Created
-		created, err = s.CreatePaste(ctx, owner, service.Draft{Options: o})
+		created, err = s.CreatePaste(ctx, owner, service.CreateRequest{Options: o})
 		it = created.Item
 	case "edit":
 		it, err = s.Edit(ctx, owner, item.Paste, r.alias, &item.Options{ContentBase64: r.content()})
@@ -106,11 +106,11 @@ func (r request) send(ctx context.Context, s *service.Service) (reply, error) {
 		it, err = new(item.Item), s.Delete(ctx, owner, item.Paste, r.alias)
 	case "open":
 		var opened service.Opened
-		opened, err = s.Open(ctx, anonymous, r.alias, service.Opening{})
+		opened, err = s.Open(ctx, anonymous, r.alias, service.OpenRequest{})
 		it, data = opened.Item, opened.Bytes
 	case "glance":
-		var seen service.Seen
-		if seen, err = s.Glance(ctx, anonymous, r.alias); err == nil {
+		var seen service.Viewable
+		if seen, err = s.GetCached(ctx, anonymous, r.alias); err == nil {
 			it = seen.Item
 			data, err = s.Bytes(ctx, it.Content)
 		}

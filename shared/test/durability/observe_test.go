@@ -88,7 +88,7 @@ func aliasOf(it *item.Item) string {
 
 // describe reads the item as a visitor would, through the cache where the host has an exact one.
 func (w *world) describe(id string) string {
-	it, err := w.Glance(w.t.Context(), admin, id)
+	it, err := w.GetCached(w.t.Context(), admin, id)
 	require.NoError(w.t, err)
 	visits, err := w.Visits(w.t.Context(), admin, id)
 	require.NoError(w.t, err)
@@ -158,7 +158,7 @@ func kindOf(r kv.Record) string {
 func (w *world) requireNothingLeft() {
 	for _, it := range w.liveItems() {
 		require.NoError(w.t, w.Delete(w.t.Context(), admin, service.AnyKind, it.ID))
-		_, err := w.Glance(w.t.Context(), admin, it.ID)
+		_, err := w.GetCached(w.t.Context(), admin, it.ID)
 		require.True(w.t, fault.Is(err, fault.NotFound), "%v", err)
 	}
 	require.NoError(w.t, errors.Join(w.sweep(), w.Tally.Settle(w.t.Context())))
@@ -167,8 +167,8 @@ func (w *world) requireNothingLeft() {
 		if catalog.IsItemKey(r.Key) {
 			e, err := catalog.ParseEntry(r)
 			require.NoError(w.t, err)
-			assert.True(w.t, e.Retired && e.Content == nil && e.URL == "", "more than a claim on a name is left of %s", e.ID)
-		} else if r.Reclaim.IsZero() {
+			assert.True(w.t, e.Tombstone && e.Content == nil && e.URL == "", "more than a claim on a name is left of %s", e.ID)
+		} else if r.ExpiresAt.IsZero() {
 			assert.Contains(w.t, []string{"ids", "key", "keys", "blocks", "reports", "ranking", "receipt", "pages"}, kindOf(r))
 		}
 	}

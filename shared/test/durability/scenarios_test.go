@@ -22,18 +22,18 @@ type scenario struct {
 
 func errorOf[T any](_ T, err error) error { return err }
 
-func keyed(d service.Draft) service.Draft {
+func keyed(d service.CreateRequest) service.CreateRequest {
 	d.Idempotency.Key = "once"
 	return d
 }
 
-func createLink(caller access.Caller, draft func() service.Draft) func(*world) func() error {
+func createLink(caller access.Caller, draft func() service.CreateRequest) func(*world) func() error {
 	return func(w *world) func() error {
 		return func() error { return errorOf(w.CreateLink(w.t.Context(), caller, draft())) }
 	}
 }
 
-func createPaste(caller access.Caller, draft func() service.Draft) func(*world) func() error {
+func createPaste(caller access.Caller, draft func() service.CreateRequest) func(*world) func() error {
 	return func(w *world) func() error {
 		return func() error { return errorOf(w.CreatePaste(w.t.Context(), caller, draft())) }
 	}
@@ -51,7 +51,7 @@ func open(views, size int) func(*world) func() error {
 		o := named("secret")
 		o.MaxViews = item.Set(views)
 		w.paste(owner, o, size)
-		return func() error { return errorOf(w.Open(w.t.Context(), anonymous, "secret", service.Opening{})) }
+		return func() error { return errorOf(w.Open(w.t.Context(), anonymous, "secret", service.OpenRequest{})) }
 	}
 }
 
@@ -60,7 +60,7 @@ func openWithNonce(w *world) func() error {
 	o.MaxViews = item.Set(1)
 	w.paste(owner, o, inBlob)
 	return func() error {
-		return errorOf(w.Open(w.t.Context(), anonymous, "secret", service.Opening{Nonce: nonce}))
+		return errorOf(w.Open(w.t.Context(), anonymous, "secret", service.OpenRequest{Nonce: nonce}))
 	}
 }
 
@@ -81,16 +81,16 @@ func sweepAfter(setUp func(*world)) func(*world) func() error {
 }
 
 var scenarios = map[string]scenario{
-	"create a link":            {createLink(anonymous, func() service.Draft { return linkDraft(named("")) }), false},
-	"create a link with a key": {createLink(owner, func() service.Draft { return keyed(linkDraft(named(""))) }), true},
-	"create a link to reuse":   {createLink(owner, func() service.Draft { return linkDraft(&item.Options{Reuse: item.Set(true)}) }), true},
-	"create a small paste":     {createPaste(anonymous, func() service.Draft { return pasteDraft(named(""), inRecord) }), false},
-	"create a paste in a blob": {createPaste(owner, func() service.Draft { return keyed(pasteDraft(named("notes"), inBlob)) }), true},
-	"stream a paste":           {createPaste(anonymous, func() service.Draft { return keyed(pasteDraft(named(""), streamed)) }), true},
+	"create a link":            {createLink(anonymous, func() service.CreateRequest { return linkDraft(named("")) }), false},
+	"create a link with a key": {createLink(owner, func() service.CreateRequest { return keyed(linkDraft(named(""))) }), true},
+	"create a link to reuse":   {createLink(owner, func() service.CreateRequest { return linkDraft(&item.Options{Reuse: item.Set(true)}) }), true},
+	"create a small paste":     {createPaste(anonymous, func() service.CreateRequest { return pasteDraft(named(""), inRecord) }), false},
+	"create a paste in a blob": {createPaste(owner, func() service.CreateRequest { return keyed(pasteDraft(named("notes"), inBlob)) }), true},
+	"stream a paste":           {createPaste(anonymous, func() service.CreateRequest { return keyed(pasteDraft(named(""), streamed)) }), true},
 	"take over an expired alias": {prepare: func(w *world) func() error {
 		w.history(owner, "notes")
 		w.pass(pastExpiry)
-		return createPaste(owner, func() service.Draft { return pasteDraft(named("notes"), streamed) })(w)
+		return createPaste(owner, func() service.CreateRequest { return pasteDraft(named("notes"), streamed) })(w)
 	}},
 
 	"begin an upload": {repeatable: true, prepare: func(w *world) func() error {

@@ -106,18 +106,18 @@ func named(alias string) *item.Options {
 	return o
 }
 
-func linkDraft(o *item.Options) service.Draft {
+func linkDraft(o *item.Options) service.CreateRequest {
 	o.URL = item.Set("https://example.com/first")
-	return service.Draft{Options: o}
+	return service.CreateRequest{Options: o}
 }
 
-func pasteDraft(o *item.Options, size int) service.Draft {
-	return service.Draft{Options: o, Body: bytes.NewReader(noise(size, 0)), Size: -1}
+func pasteDraft(o *item.Options, size int) service.CreateRequest {
+	return service.CreateRequest{Options: o, Body: bytes.NewReader(noise(size, 0)), Size: -1}
 }
 
-func uploadDraft(o *item.Options) service.Draft {
+func uploadDraft(o *item.Options) service.CreateRequest {
 	o.Size = item.Set[int64](inBlob)
-	return service.Draft{Options: o}
+	return service.CreateRequest{Options: o}
 }
 
 func (w *world) link(caller access.Caller, o *item.Options) service.Created {
@@ -169,7 +169,7 @@ func (w *world) finishUpload(alias, blob string) error {
 	if _, err := w.CompleteUpload(w.t.Context(), admin, alias); err != nil {
 		return err
 	}
-	_, err := w.Inspect(w.t.Context(), blob)
+	_, err := w.Finalize(w.t.Context(), blob)
 	return err
 }
 
@@ -177,7 +177,7 @@ func (w *world) finishUpload(alias, blob string) error {
 func (w *world) importLinks() error {
 	im, err := w.NewImport(owner, "", false)
 	require.NoError(w.t, err)
-	return im.Take(w.t.Context(), []service.Row{
+	return im.Add(w.t.Context(), []service.Row{
 		{Row: item.Row{Line: 1, Code: "aB.3/x", Options: item.Options{URL: item.Set("https://example.com/coded")}, Visits: 7}},
 		{Row: item.Row{Line: 2, Options: item.Options{URL: item.Set("https://example.com/nameless")}}},
 	})
@@ -206,7 +206,7 @@ func (w *world) restore(saved []service.Saved) error {
 var visitor = visits.Visitor{UserAgent: browser, Referrer: "https://example.org/", Country: "DE"}
 
 func (w *world) entry(name string) catalog.Entry {
-	seen, err := w.Look(w.t.Context(), admin, name)
+	seen, err := w.Get(w.t.Context(), admin, name)
 	require.NoError(w.t, err)
 	return seen.Entry
 }

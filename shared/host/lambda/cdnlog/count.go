@@ -109,7 +109,7 @@ func (c Counter) find(ctx context.Context, chunk []sighting, now time.Time) (map
 		found := new(catalog.Entry)
 		items[s.name] = found
 		group.Go(func() (err error) {
-			if *found, err = c.Catalog.FindAtHome(ctx, s.name, now); fault.Is(err, fault.NotFound) {
+			if *found, err = c.Catalog.Resolve(ctx, s.name, now); fault.Is(err, fault.NotFound) {
 				return nil
 			}
 			return err

@@ -85,7 +85,7 @@ func (w *world) create(kind item.Kind, alias string, o item.Options) {
 	} else {
 		o.URL = item.Set("https://example.com/")
 	}
-	_, err := create(w.t.Context(), access.Caller{Tier: access.Anonymous, Address: netip.MustParseAddr("192.0.2.1")}, service.Draft{Options: &o})
+	_, err := create(w.t.Context(), access.Caller{Tier: access.Anonymous, Address: netip.MustParseAddr("192.0.2.1")}, service.CreateRequest{Options: &o})
 	require.NoError(w.t, err)
 }
 
@@ -102,7 +102,7 @@ func (w *world) count(b bucket) error {
 }
 
 func (w *world) counts(name string) visits.Counts {
-	e, err := w.service.Catalog.FindAtHome(w.t.Context(), name, time.Now())
+	e, err := w.service.Catalog.Resolve(w.t.Context(), name, time.Now())
 	require.NoError(w.t, err)
 	counts, err := w.service.Tally.Counts(w.t.Context(), e)
 	require.NoError(w.t, err)

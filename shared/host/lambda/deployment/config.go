@@ -26,8 +26,8 @@ const (
 	EnvQueueURL     = "SNIP_QUEUE_URL"
 	EnvOriginSecret = "SNIP_ORIGIN_SECRET"
 
-	// EnvPatience is a duration that replaces the default of Config.Patience, for slow emulators.
-	EnvPatience = "SNIP_PATIENCE"
+	// EnvCallTimeout is a duration that replaces the default of Config.Patience, for slow emulators.
+	EnvCallTimeout = "SNIP_PATIENCE"
 
 	envLambdaRegion = "AWS_REGION" // set by Lambda
 )
@@ -44,8 +44,8 @@ type Config struct {
 	OriginSecret string
 
 	// Read fills these, and Environment leaves them out.
-	Local    Region        // the function's own
-	Patience time.Duration // how long a call to AWS may go unanswered before it is tried again
+	Local       Region        // the function's own
+	CallTimeout time.Duration // how long a call to AWS may go unanswered before it is tried again
 }
 
 // Region is one AWS region of the service.
@@ -91,8 +91,8 @@ func Read(getenv func(string) string) (Config, error) {
 		return c, errors.New(EnvTable + " is not set")
 	}
 	var err error
-	if c.Patience, err = time.ParseDuration(cmp.Or(getenv(EnvPatience), "1s")); err != nil {
-		return c, fmt.Errorf("read %s: %w", EnvPatience, err)
+	if c.CallTimeout, err = time.ParseDuration(cmp.Or(getenv(EnvCallTimeout), "1s")); err != nil {
+		return c, fmt.Errorf("read %s: %w", EnvCallTimeout, err)
 	}
 	if err := json.Unmarshal([]byte(getenv(EnvSettings)), &c.Settings, durationsAsNumbers); err != nil {
 		return c, fmt.Errorf("read %s: %w", EnvSettings, err)

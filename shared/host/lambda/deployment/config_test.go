@@ -15,7 +15,7 @@ func environment(t *testing.T) (deployment.Config, map[string]string) {
 	europe := deployment.Region{Digit: 2, Name: "eu-west-1", Bucket: "b.2"}
 	config := deployment.Config{
 		Settings: settings.Default(), Table: "items", QueueURL: "https://queue", OriginSecret: "secret",
-		Regions: []deployment.Region{{Digit: 1, Name: "us-east-1", Bucket: "b-1"}, europe}, Local: europe, Patience: time.Second,
+		Regions: []deployment.Region{{Digit: 1, Name: "us-east-1", Bucket: "b-1"}, europe}, Local: europe, CallTimeout: time.Second,
 	}
 	config.Settings.BaseURL = "https://snip.example.com"
 	config.Settings.Schemes = []string{"ssh"}

@@ -11,6 +11,6 @@ import (
 
 // New returns the service of a function that touches bytes.
 func New(h *lambda.Host) *service.Service {
-	regions := h.Stores(func(r deployment.Region) blob.Store { return s3.New(h.AWS(r), r.Bucket, h.Patience) })
+	regions := h.Stores(func(r deployment.Region) blob.Store { return s3.New(h.AWS(r), r.Bucket, h.CallTimeout) })
 	return service.New(service.Config{Settings: h.Settings, Regions: regions, Tuning: h.Tuning()})
 }

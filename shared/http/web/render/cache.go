@@ -21,8 +21,8 @@ const (
 
 // Page is a whole HTML document, gzipped: highlighted code shrinks about tenfold.
 type Page struct {
-	Gzipped []byte
-	Hurried bool // see Result.Hurried
+	Gzipped  []byte
+	TimedOut bool // see Result.Hurried
 }
 
 // Cache keeps the most used pages. A key must hold everything that its page depends on.
@@ -36,7 +36,7 @@ func NewCache[K comparable]() *Cache[K] {
 		MaximumWeight: cacheBytes,
 		Weigher:       func(_ K, page Page) uint32 { return uint32(cap(page.Gzipped)) },
 		ExpiryCalculator: otter.ExpiryWritingFunc(func(entry otter.Entry[K, Page]) time.Duration {
-			if entry.Value.Hurried {
+			if entry.Value.TimedOut {
 				return hurriedLife
 			}
 			return cacheLife

@@ -39,8 +39,8 @@ type Result struct {
 	Prose template.HTML
 	// Simplified is set when the source was too costly, and is shown as plain text.
 	Simplified bool
-	// Hurried is set when that was for want of time or of a free worker, so that another try may do better.
-	Hurried bool
+	// TimedOut is set when that was for want of time or of a free worker, so that another try may do better.
+	TimedOut bool
 }
 
 // Renderer bounds the time and the processors that rendering may take.
@@ -75,7 +75,7 @@ func (r *Renderer) Render(src Source) Result {
 			result.Code, result.Prose = rich.code, rich.prose
 			return result
 		}
-		result.Simplified, result.Hurried = true, errors.Is(rich.err, context.DeadlineExceeded)
+		result.Simplified, result.TimedOut = true, errors.Is(rich.err, context.DeadlineExceeded)
 	}
 	code := newListing(text)
 	code.write("", text)

@@ -49,7 +49,7 @@ func TestEveryLanguageKeepsTheText(t *testing.T) {
 		}
 		for _, source := range sources {
 			result := patient.Render(source)
-			require.False(t, result.Hurried, "%s does not finish %q", language, source.Text)
+			require.False(t, result.TimedOut, "%s does not finish %q", language, source.Text)
 			requireFaithful(t, source.Text, result)
 		}
 	}
@@ -119,7 +119,7 @@ func TestCostlyTextIsPlain(t *testing.T) {
 	} {
 		result := patient.Render(source)
 		assert.True(t, result.Simplified, name)
-		assert.False(t, result.Hurried, name)
+		assert.False(t, result.TimedOut, name)
 		assert.Empty(t, result.Prose, name)
 		requireFaithful(t, source.Text, result)
 	}
@@ -143,7 +143,7 @@ func TestAStuckLexerHoldsItsWorkerButNotItsCaller(t *testing.T) {
 	require.ErrorIs(t, rich.err, context.DeadlineExceeded)
 
 	source := Source{Text: "func", Language: "go"}
-	assert.True(t, renderer.Render(source).Hurried)
+	assert.True(t, renderer.Render(source).TimedOut)
 
 	close(lexer.release)
 	renderer.budget = time.Hour

@@ -39,7 +39,7 @@ func (s *Store) Commit(ctx context.Context, writes ...kv.Write) error {
 		maybeApplied = maybeApplied || awsretry.Unanswered(err)
 		return err
 	})
-	if conflict, lost := kv.Conflict(err); lost && maybeApplied {
+	if conflict, lost := kv.AsConflict(err); lost && maybeApplied {
 		return settleRetry(writes, conflict)
 	}
 	return err
@@ -57,7 +57,7 @@ func settleRetry(writes []kv.Write, conflict *kv.ConflictError) error {
 	}
 	// A delete leaves no version behind, and a put may have been overwritten since. To claim
 	// success could serve a last view twice, and to claim a conflict could apply a change twice.
-	return kv.ErrUnsettled
+	return kv.ErrOutcomeUnknown
 }
 
 // patienceFor allows for the time that megabytes take to reach another region.

@@ -59,8 +59,8 @@ func encode(r kv.Record) attributes {
 	if len(r.Value) > 0 {
 		item[deployment.AttrValue] = &types.AttributeValueMemberB{Value: r.Value}
 	}
-	if !r.Reclaim.IsZero() {
-		item[deployment.AttrReclaim] = number(r.Reclaim.Unix())
+	if !r.ExpiresAt.IsZero() {
+		item[deployment.AttrReclaim] = number(r.ExpiresAt.Unix())
 	}
 	return item
 }
@@ -86,7 +86,7 @@ func decode(item attributes) (kv.Record, error) {
 		record.Value = value.Value
 	}
 	if seconds := decodeNumber(item[deployment.AttrReclaim]); seconds != 0 {
-		record.Reclaim = time.Unix(seconds, 0)
+		record.ExpiresAt = time.Unix(seconds, 0)
 	}
 	return record, nil
 }

@@ -51,7 +51,7 @@ func cancelled(first, second string) awstest.Answer {
 }
 
 func outcome(err error) string {
-	if conflict, lost := kv.Conflict(err); lost {
+	if conflict, lost := kv.AsConflict(err); lost {
 		return fmt.Sprintf("conflict with %d", len(conflict.Found))
 	}
 	if fault.Is(err, fault.Unavailable) {

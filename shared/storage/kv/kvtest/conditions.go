@@ -19,7 +19,7 @@ import (
 func (s suite) conflict(writes ...kv.Write) []kv.Record {
 	s.t.Helper()
 	err := s.store.Commit(s.t.Context(), writes...)
-	conflict, ok := kv.Conflict(err)
+	conflict, ok := kv.AsConflict(err)
 	require.True(s.t, ok, "want a conflict, got %v", err)
 	for key, record := range conflict.Found {
 		require.Equal(s.t, key, record.Key)
@@ -57,7 +57,7 @@ func (s suite) conditions() {
 func (s suite) condition(write kv.Write, stored kv.Version, others []kv.Write) {
 	before := absent(write.Key)
 	if stored != 0 {
-		setup := kv.Put(write.Key, []byte("old")).ReclaimAt(time.Now().Add(time.Hour))
+		setup := kv.Put(write.Key, []byte("old")).WithExpiry(time.Now().Add(time.Hour))
 		setup.Version = stored
 		s.commit(setup)
 		before = setup.Record
@@ -112,7 +112,7 @@ func (s suite) racingInserts() {
 
 	var winners []kv.Record
 	for i, err := range errs {
-		if _, lost := kv.Conflict(err); !lost {
+		if _, lost := kv.AsConflict(err); !lost {
 			require.NoError(s.t, err)
 			winners = append(winners, writes[i].Record)
 		}
@@ -129,7 +129,7 @@ func (s suite) racingTransactions() {
 	for range racers {
 		racing.Go(func() (err error) {
 			for round := 0; round < rounds && err == nil; round++ {
-				err = kv.UntilSettled(s.t.Context(), func() error {
+				err = kv.RetryOnConflict(s.t.Context(), func() error {
 					found, err := s.store.Get(s.t.Context(), kv.Strong, shared)
 					if err != nil {
 						return err

@@ -87,7 +87,7 @@ type fact struct {
 func facts(records []kv.Record) []fact {
 	all := make([]fact, len(records))
 	for i, r := range records {
-		all[i] = fact{r.Key, string(r.Value), r.Version, r.Reclaim.Unix()}
+		all[i] = fact{r.Key, string(r.Value), r.Version, r.ExpiresAt.Unix()}
 	}
 	return all
 }

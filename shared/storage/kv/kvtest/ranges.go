@@ -81,7 +81,7 @@ func (s suite) scanFindsAll() {
 	for i := range 12 {
 		want = append(want, s.put(key("메뉴/"+strconv.Itoa(i/2), []string{"", "é"}[i%2]), strconv.Itoa(i)))
 	}
-	expiring := kv.Put(key("expiring", ""), nil).ReclaimAt(time.Now().Add(time.Hour))
+	expiring := kv.Put(key("expiring", ""), nil).WithExpiry(time.Now().Add(time.Hour))
 	s.commit(expiring, kv.Delete(want[0].Key))
 	want[0] = expiring.Record
 

@@ -51,13 +51,13 @@ func (s suite) keysStayApart() {
 }
 
 func (s suite) putReplaces() {
-	first := kv.Put(key("item", ""), noise(9000)).ReclaimAt(time.Now().Add(time.Hour))
+	first := kv.Put(key("item", ""), noise(9000)).WithExpiry(time.Now().Add(time.Hour))
 	s.commit(first)
 	s.holds(first.Record)
 
 	second := s.put(first.Key, "short, and kept for ever")
 	s.holds(second)
-	assert.True(s.t, s.get(first.Key)[0].Reclaim.IsZero())
+	assert.True(s.t, s.get(first.Key)[0].ExpiresAt.IsZero())
 
 	third := kv.Put(first.Key, noise(20000))
 	s.commit(third)
@@ -74,10 +74,10 @@ func (s suite) deleteRemoves() {
 
 func (s suite) reclaimIsLazy() {
 	past := time.Now().Add(-time.Second)
-	write := kv.Put(key("item", ""), []byte("still here")).ReclaimAt(past)
+	write := kv.Put(key("item", ""), []byte("still here")).WithExpiry(past)
 	s.commit(write)
 	s.holds(write.Record)
-	assert.True(s.t, s.get(write.Key)[0].Reclaim.Equal(past.Truncate(time.Second)))
+	assert.True(s.t, s.get(write.Key)[0].ExpiresAt.Equal(past.Truncate(time.Second)))
 	s.same([]kv.Record{write.Record}, s.query(kv.Query{Partition: "item", Limit: 5}))
 	s.conflict(kv.Put(write.Key, nil).IfAbsent())
 }

@@ -68,7 +68,7 @@ func BenchmarkStore(b *testing.B) {
 		inParallel(b, b.N, func(n int) error {
 			now := time.Now()
 			due := kv.Key{Partition: fmt.Sprint("due#", n%16), Sort: fmt.Sprint(now.UnixNano())}
-			return s.Commit(b.Context(), kv.Put(fresh(), paste).IfAbsent().ReclaimAt(now), kv.Put(due, link[:40]))
+			return s.Commit(b.Context(), kv.Put(fresh(), paste).IfAbsent().WithExpiry(now), kv.Put(due, link[:40]))
 		})
 	})
 }

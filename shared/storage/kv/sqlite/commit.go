@@ -136,8 +136,8 @@ func (s *Store) describeConflict(c *conn, changes []change) error {
 
 func (ch change) put(c *conn, query string) (changed bool, err error) {
 	var reclaim int64
-	if !ch.Reclaim.IsZero() {
-		reclaim = ch.Reclaim.Unix()
+	if !ch.ExpiresAt.IsZero() {
+		reclaim = ch.ExpiresAt.Unix()
 	}
 	return c.exec(query, ch.partition, ch.sort, int64(ch.Version), reclaim, ch.sealed)
 }

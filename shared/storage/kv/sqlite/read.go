@@ -94,7 +94,7 @@ func (s *sealer) record(at address, r row) (kv.Record, error) {
 	partition, value, err := s.open(at, r.ColumnBlob(2, nil))
 	record := kv.Record{Key: kv.Key{Partition: string(partition), Sort: at.sort}, Value: value, Version: kv.Version(r.ColumnInt64(0))}
 	if reclaim := r.ColumnInt64(1); reclaim != 0 {
-		record.Reclaim = time.Unix(reclaim, 0)
+		record.ExpiresAt = time.Unix(reclaim, 0)
 	}
 	return record, err
 }

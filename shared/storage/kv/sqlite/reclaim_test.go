@@ -18,11 +18,11 @@ func TestReclaimDropsOnlyWhatIsDue(t *testing.T) {
 	for batch := range 5 {
 		var writes []kv.Write
 		for i := range kv.MaxWrites {
-			writes = append(writes, kv.Put(keyOf(batch*kv.MaxWrites+i), nil).ReclaimAt(now))
+			writes = append(writes, kv.Put(keyOf(batch*kv.MaxWrites+i), nil).WithExpiry(now))
 		}
 		require.NoError(t, s.Commit(t.Context(), writes...))
 	}
-	require.NoError(t, s.Commit(t.Context(), kv.Put(keyOf(1), nil), kv.Put(keyOf(2), nil).ReclaimAt(now.Add(time.Second))))
+	require.NoError(t, s.Commit(t.Context(), kv.Put(keyOf(1), nil), kv.Put(keyOf(2), nil).WithExpiry(now.Add(time.Second))))
 
 	require.NoError(t, s.Reclaim(t.Context(), now))
 	left, _, err := s.Scan(t.Context(), "", 1000)
