@@ -53,12 +53,16 @@ func New(total, share int64) *Budget {
 // Acquire waits for n units, or for a whole share if n is more. When the wait is too long it returns
 // a fault.RateLimited if the client's own requests are in the way, and a fault.Unavailable if others' are.
 func (b *Budget) Acquire(ctx context.Context, name string, n int64) (release func(), err error) {
+	return b.acquireWithin(ctx, maxWait, name, n)
+}
+
+func (b *Budget) acquireWithin(ctx context.Context, limit time.Duration, name string, n int64) (release func(), err error) {
 	n = min(n, b.share)
 	c := b.enqueue(name)
 	if c == nil {
 		return nil, errOverShare
 	}
-	if err := b.take(ctx, c, n); err != nil {
+	if err := b.take(ctx, limit, c, n); err != nil {
 		b.count(name, c, 0, -1)
 		return nil, err
 	}
@@ -70,22 +74,22 @@ func (b *Budget) Acquire(ctx context.Context, name string, n int64) (release fun
 	}, nil
 }
 
-func (b *Budget) take(ctx context.Context, c *client, n int64) error {
-	if !wait(ctx, c.share, n) {
+func (b *Budget) take(ctx context.Context, limit time.Duration, c *client, n int64) error {
+	if !wait(ctx, limit, c.share, n) {
 		return errOverShare
 	}
-	if !wait(ctx, b.total, n) {
+	if !wait(ctx, limit, b.total, n) {
 		c.share.Release(n)
 		return errBusy
 	}
 	return nil
 }
 
-func wait(ctx context.Context, s *semaphore.Weighted, n int64) bool {
+func wait(ctx context.Context, limit time.Duration, s *semaphore.Weighted, n int64) bool {
 	if s.TryAcquire(n) {
 		return true
 	}
-	ctx, cancel := context.WithTimeout(ctx, maxWait)
+	ctx, cancel := context.WithTimeout(ctx, limit)
 	defer cancel()
 	return s.Acquire(ctx, n) == nil
 }

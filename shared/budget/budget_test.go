@@ -2,6 +2,8 @@ package budget_test
 
 import (
 	"context"
+	"sync"
+	"sync/atomic"
 	"testing"
 	"testing/synctest"
 	"time"
@@ -72,7 +74,7 @@ func TestOnlySoManyOfAClientsRequestsWait(t *testing.T) {
 func TestARequestHoldsItsLargestReservationUntilItEnds(t *testing.T) {
 	synctest.Test(t, func(t *testing.T) {
 		const share = 1 << 20
-		b := budget.New(4*share, share)
+		b := budget.NewMemory(4 * share)
 		request := func() (context.Context, *budget.Reservation) {
 			return b.NewReservation(t.Context(), func() string { return "192.0.2.1" })
 		}
@@ -91,5 +93,29 @@ func TestARequestHoldsItsLargestReservationUntilItEnds(t *testing.T) {
 
 		held.Release()
 		assert.NoError(t, budget.Reserve(second, share))
+	})
+}
+
+func TestRequestsThatComeBackForMoreDoNotWaitForEachOther(t *testing.T) {
+	synctest.Test(t, func(t *testing.T) {
+		const share, requests, work = 8 << 20, 20, 10 * time.Millisecond
+		memory := budget.NewMemory(4 * share)
+		var all sync.WaitGroup
+		var large atomic.Int64
+		for range requests {
+			all.Go(func() {
+				ctx, held := memory.NewReservation(t.Context(), func() string { return "192.0.2.1" })
+				defer held.Release()
+				for _, bytes := range []int64{share / 8, share / 2} {
+					assert.NoError(t, budget.Reserve(ctx, bytes))
+					time.Sleep(work)
+				}
+				assert.NoError(t, budget.Reserve(ctx, share))
+				assert.LessOrEqual(t, large.Add(1), int64(2), "the share, and one request beyond it")
+				time.Sleep(work)
+				large.Add(-1)
+			})
+		}
+		all.Wait()
 	})
 }

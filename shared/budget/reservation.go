@@ -8,10 +8,26 @@ import (
 // Free is the memory that a request may take without reserving it. The limit on connections bounds the sum.
 const Free = 64 << 10
 
-// Reservation is the bytes that a request holds of a budget of memory. A host that serves many requests at once puts
+// shares is how many clients it takes to hold all of the memory.
+const shares = 4
+
+// Memory is the bytes that requests reserve from.
+type Memory struct {
+	bytes *Budget
+	// A request that holds some bytes never waits for more, since all who hold the rest may be doing the same.
+	// It waits for its turn to go over the budget, which one request of each client may do at a time.
+	overdrafts *Budget
+}
+
+// NewMemory returns so many bytes, of which one client may hold a quarter.
+func NewMemory(bytes int64) *Memory {
+	return &Memory{bytes: New(bytes, bytes/shares), overdrafts: New(shares, 1)}
+}
+
+// Reservation is the bytes that a request holds of a Memory. A host that serves many requests at once puts
 // one in each request's context. Where there is none, as in a function, Reserve and ChargeTo do nothing.
 type Reservation struct {
-	budget  *Budget
+	memory  *Memory
 	network func() string
 
 	mu       sync.Mutex
@@ -22,10 +38,10 @@ type Reservation struct {
 
 type reservationKey struct{}
 
-// NewReservation returns a context whose requests, one after another, reserve from b.
+// NewReservation returns a context whose requests, one after another, reserve from m.
 // network names where the current one comes from.
-func (b *Budget) NewReservation(ctx context.Context, network func() string) (context.Context, *Reservation) {
-	r := &Reservation{budget: b, network: network}
+func (m *Memory) NewReservation(ctx context.Context, network func() string) (context.Context, *Reservation) {
+	r := &Reservation{memory: m, network: network}
 	return context.WithValue(ctx, reservationKey{}, r), r
 }
 
@@ -43,8 +59,7 @@ func ChargeTo(ctx context.Context, user string) {
 }
 
 // Reserve waits until the request holds at least this many bytes, which it keeps until it has been answered.
-// Call it before taking the memory, and with the most that will be needed: a request that
-// comes back for more waits while it holds what it has.
+// Call it before taking the memory, and with the most that is known to be needed.
 func Reserve(ctx context.Context, bytes int64) error {
 	if bytes <= Free {
 		return nil
@@ -55,13 +70,21 @@ func Reserve(ctx context.Context, bytes int64) error {
 	}
 	r.mu.Lock()
 	defer r.mu.Unlock()
-	more := min(bytes, r.budget.share) - r.held
-	if more <= 0 {
+	share := r.memory.bytes.share
+	if bytes = min(bytes, share); bytes <= r.held {
 		return nil
 	}
-	release, err := r.budget.Acquire(ctx, Client(r.user, r.network()), more)
+	var release func()
+	var err error
+	client := Client(r.user, r.network())
+	if r.held == 0 {
+		release, err = r.memory.bytes.Acquire(ctx, client, bytes)
+	} else if release, err = r.memory.bytes.acquireWithin(ctx, 0, client, bytes-r.held); err != nil {
+		bytes = share // so that it never waits again
+		release, err = r.memory.overdrafts.Acquire(ctx, client, 1)
+	}
 	if err == nil {
-		r.held, r.releases = r.held+more, append(r.releases, release)
+		r.held, r.releases = bytes, append(r.releases, release)
 	}
 	return err
 }

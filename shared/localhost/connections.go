@@ -23,13 +23,13 @@ const (
 // connections is the server's open connections.
 type connections struct {
 	proxies proxyTrust
-	memory  *budget.Budget
+	memory  *budget.Memory
 
 	mu        sync.Mutex
 	byNetwork map[string][]*conn // oldest first
 }
 
-func newConnections(proxies proxyTrust, memory *budget.Budget) *connections {
+func newConnections(proxies proxyTrust, memory *budget.Memory) *connections {
 	return &connections{proxies: proxies, memory: memory, byNetwork: map[string][]*conn{}}
 }
 

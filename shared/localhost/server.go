@@ -73,7 +73,7 @@ func Open(ctx context.Context, c Config, now func() time.Time) (_ *Server, err e
 		return nil, err
 	}
 	trust := proxyTrust{proxies, http.CanonicalHeaderKey(c.CountryHeader), new(sync.Once)}
-	s := &Server{metrics: newMetrics(), conns: newConnections(trust, budget.New(int64(c.RequestMemory), int64(c.RequestMemory)/4))}
+	s := &Server{metrics: newMetrics(), conns: newConnections(trust, budget.NewMemory(int64(c.RequestMemory)))}
 	defer func() {
 		if err != nil {
 			err = errors.Join(err, s.close())
