@@ -34,11 +34,12 @@ type conn struct {
 	requests atomic.Uint64 // counts each one's beginning and end, so it is odd during one
 	unread   atomic.Bool   // the client may still be sending what will never be used
 	closed   atomic.Bool   // by the server, though it may linger
+	// headerLines is also seen by the read with which the server watches for a hang-up, which starts just before a handler.
+	headerLines atomic.Int64
 
 	// For the goroutine that serves the connection.
 	client        string // the current request's address, behind any proxy
 	reservation   *budget.Reservation
-	headerLines   int
 	writeDeadline time.Time
 }
 
@@ -52,12 +53,12 @@ func (c *conn) Read(p []byte) (int, error) {
 	if c.inRequest() {
 		return c.tcp.Read(p)
 	}
-	if c.headerLines > maxHeaderLines {
+	if c.headerLines.Load() > maxHeaderLines {
 		c.unread.Store(true)
 		return 0, errTooManyHeaders
 	}
 	n, err := c.tcp.Read(p)
-	c.headerLines += bytes.Count(p[:n], []byte("\n"))
+	c.headerLines.Add(int64(bytes.Count(p[:n], []byte("\n"))))
 	return n, err
 }
 
@@ -110,7 +111,8 @@ func (c *conn) closeNow() error {
 
 // serve runs a request, and then gives back the memory that it reserved.
 func (c *conn) serve(next http.Handler, w http.ResponseWriter, r *http.Request) {
-	c.client, c.headerLines = r.RemoteAddr, 0
+	c.client = r.RemoteAddr
+	c.headerLines.Store(0)
 	c.requests.Add(1)
 	defer c.reservation.Release()
 	if r.ContentLength != 0 {
@@ -127,7 +129,8 @@ func (c *conn) serve(next http.Handler, w http.ResponseWriter, r *http.Request) 
 // rest notes that a request has been read and answered in full.
 func (c *conn) rest() {
 	c.unread.Store(false)
-	if c.headerLines = 0; c.inRequest() {
+	c.headerLines.Store(0)
+	if c.inRequest() {
 		c.requests.Add(1)
 	}
 }
