@@ -37,7 +37,7 @@ func TestImportKeepsCodesDatesTagsAndVisits(t *testing.T) {
 	dry := ann.run(nil, "import", file, "--dry-run")
 	assert.Equal(t, "Shlink: 3 to import, 0 already present, 1 refused\n", dry.stdout)
 	assert.Contains(t, dry.stderr, `line 5: "aB3x" is taken`)
-	assert.Contains(t, dry.stderr, "--domain")
+	assert.Contains(t, dry.stderr, "set the domain")
 	assert.Empty(t, ann.ok("ls"))
 
 	assert.Equal(t, "Shlink: 3 imported, 0 already present, 0 refused", ann.line("import", file, "--domain", "s.test"))

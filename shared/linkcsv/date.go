@@ -32,9 +32,9 @@ var (
 	offsets = []string{"-07:00", "-0700", "-07"}
 
 	errNotDate = errors.New("is not a date such as 2030-01-31 or 2030-01-31T09:00:00Z")
-	errOrder   = errors.New("could be more than one date; set the date order (--date-order) to dmy, mdy or ymd")
+	errOrder   = errors.New("could be more than one date; set the date order to dmy, mdy or ymd")
 	errNumber  = errors.New("is a bare number; format the column as dates such as 2030-01-31, or add a unit as in 30d")
-	errNoZone  = errors.New("has no time zone; add one, or set the time zone (--timezone)")
+	errNoZone  = errors.New("has no time zone; add one, or set the time zone")
 )
 
 // created reads when the link was made. Without a zone it is off by hours at most, which harms nothing.

@@ -174,10 +174,10 @@ func (r *Reader) Notes() []string {
 	note(h.note != "" && !h.has(expires), "%s", h.note)
 	note(len(h.ignored) > 0, "columns not imported: %s", strings.Join(h.ignored, ", "))
 	note(!h.namesLinks(), "no column is named alias, code or short link, so each link gets a new id")
-	note(r.zoneAssumed, "times with no zone were read as %s time; set the time zone (--timezone) if that is wrong", r.zone())
+	note(r.zoneAssumed, "times with no zone were read as %s time; set the time zone if that is wrong", r.zone())
 	note(r.passedOver > 0, "links on other domains than %s were left out: %d (the file has %s)", r.options.Domain, r.passedOver, domains)
 	note(r.options.Domain == "" && len(r.domains) > 1,
-		"the links are on several domains (%s), which share one set of codes here; set the domain (--domain) to take only one", domains)
+		"the links are on several domains (%s), which share one set of codes here; set the domain to take only one", domains)
 	return notes
 }
 

@@ -57,7 +57,7 @@ func (r *Reader) parseCount(cell string) (int64, error) {
 		whole, rest, _ := strings.Cut(cell, mark)
 		// Where commas separate cells they are not the decimal mark.
 		if rest == "000" && decimal == "" && (mark == "." || mark == "," && r.header.separator != ',') {
-			return 0, errors.New("could be " + whole + " or " + whole + "000; set the decimal mark (--decimal-mark) to point or comma")
+			return 0, errors.New("could be " + whole + " or " + whole + "000; set the decimal mark to point or comma")
 		}
 		cell = strings.ReplaceAll(digits, mark, "")
 		if strings.ContainsAny(cell, ".,") || parts[3] == mark && len(rest)%4 != 3 {
