@@ -32,6 +32,13 @@ func staleness(s *session) {
 		assert.Equal(s, 1, s.get(apiPath(next)).as(s.owner.Key).header(wire.HeaderRef, next.Ref).want(200).item().Revision)
 	})
 
+	s.test("a refused delete of a paused item is no 404 to one who has its ref", func(s *session) {
+		paused := s.paste(fields{"paused": true})
+		s.delete(apiPath(paused)).want(404)
+		s.delete(apiPath(paused)).header(wire.HeaderRef, "guess").want(404)
+		s.delete(apiPath(paused)).header(wire.HeaderRef, paused.Ref).want(401)
+	})
+
 	s.test("a browser whose key was revoked makes nothing anonymously, and can still read", func(s *session) {
 		key := s.newUser()
 		s.revoke(key)

@@ -36,7 +36,8 @@ func (s *Service) editableOrHeld(ctx context.Context, caller access.Caller, kind
 		return catalog.Entry{}, catalog.ErrNotFound
 	case caller.CanEdit(e.Item):
 		return e, nil
-	case !e.Visible(now) || e.Spent():
+	// A ref shows that the caller knows of the item, and "not found" would pass for a deletion.
+	case !e.Visible(now) && caller.Ref == "", e.Spent():
 		return catalog.Entry{}, catalog.ErrNotFound
 	}
 	return catalog.Entry{}, caller.Refuse("only its owner and its editors can manage this item", "the item's token, or the key of its owner or an editor")

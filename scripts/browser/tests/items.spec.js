@@ -143,3 +143,40 @@ test("an import's report stays in view when the list grows", async ({ page }) =>
   await expect(page.getByText("1 refused")).toBeInViewport();
   await expect(page.getByText("Line 2:")).toBeInViewport();
 });
+
+test("Delete after signing out in another tab does not call a paused item deleted", async ({
+  page,
+  context,
+  expectedFailures,
+}) => {
+  expectedFailures.push(401);
+  const { key } = await newUser();
+  await newLink("https://example.com/paused", { paused: true }, key);
+  await signIn(page, key);
+  await expect(rows(page)).toHaveCount(1);
+  await context.clearCookies();
+  await page.getByRole("button", { name: "Delete" }).click();
+  await expect(page.locator("#toast")).toContainText("You are not signed in");
+  await expect(rows(page)).toHaveCount(1);
+});
+
+test("an item remembered without a ref is listed, and its token still deletes it", async ({ page }) => {
+  const { id, kind, short_url, created_at, expires_at, revision, url, token } = await newLink("https://example.com/older");
+  await page.goto("/");
+  const record = { id, kind, short_url, created_at, expires_at, revision, url, token };
+  await page.evaluate((item) => localStorage.setItem(`item:${item.id}`, JSON.stringify(item)), record);
+  await page.goto("/-/items");
+  await button(page, "Delete https://example.com/older").click();
+  await expect(page.getByText("Nothing yet")).toBeVisible();
+  expect((await fetch(short_url, { redirect: "manual" })).headers.get("Location")).not.toBe(url);
+});
+
+test("an import's report names the page's fields, and no flag", async ({ page }) => {
+  await signInWithLinks(page, 0);
+  await page.getByText("Import links").click();
+  const buffer = Buffer.from("url,created,visits\nhttps://a.example/,01/02/2024,1\nhttps://b.example/,2024-01-02 10:00,12.000\n");
+  await page.getByLabel("CSV file").setInputFiles({ name: "links.csv", mimeType: "text/csv", buffer });
+  await button(page, "Import").click();
+  await expect(page.locator("#import-report")).toContainText(/date order.*decimal mark/);
+  await expect(page.locator("#import-report")).not.toContainText("--");
+});
