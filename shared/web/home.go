@@ -45,7 +45,7 @@ type homePage struct {
 
 type ticket struct {
 	Summary, URL, ManageURL, Path string
-	// NoQR is for a paused item that only its token can see: a picture is fetched without it.
+	// NoQR is for an item that only its token can see: a picture is fetched without it.
 	NoQR bool
 }
 
@@ -148,7 +148,7 @@ func (s *Site) ticketFor(created service.Created) *ticket {
 		summary += ", and is paused"
 	}
 	return &ticket{
-		Summary: summary, URL: it.ShortURL(base), Path: it.PagePath(), NoQR: it.Paused && it.Owner == "",
+		Summary: summary, URL: it.ShortURL(base), Path: it.PagePath(), NoQR: !it.Visible(s.service.Now()) && it.Owner == "",
 		ManageURL: managePath(it) + "#token=" + url.QueryEscape(created.Token),
 	}
 }

@@ -243,6 +243,15 @@ func TestAReloadDaysLaterMakesNothing(t *testing.T) {
 	assert.Contains(t, page.body, "\nkept text</textarea>")
 }
 
+func TestTheTicketHasNoQRCodeThatWouldNotLoad(t *testing.T) {
+	s := start(t)
+	for options, want := range map[string]bool{"": true, "&paused=on": false, "&starts=2999-01-01T00:00:00Z": false} {
+		made := s.submit("/-/new", "content=https://example.com/"+options)
+		require.Equal(t, http.StatusCreated, made.status, options)
+		assert.Equal(t, want, strings.Contains(made.body, "/qr.svg"), options)
+	}
+}
+
 func TestAClosedServiceAsksForAKey(t *testing.T) {
 	s := start(t, func(c *localhost.Config) { c.NoAnonymous = true })
 	assert.Contains(t, s.get("/").body, "Only people with a key")

@@ -1,6 +1,6 @@
 // The card that shows an item's link and QR code.
 
-import { pagePath } from "./api.js";
+import { pagePath, request } from "./api.js";
 import { byId, find } from "./dom.js";
 import { count, expiry, relative } from "./format.js";
 
@@ -50,11 +50,24 @@ export function showTicket(item, secrets) {
   Object.assign(byId("ticket-share"), { hidden: !navigator.share, onclick: () => navigator.share({ url }).catch(() => {}) });
 
   const stub = byId("ticket-qr");
-  // A picture is fetched without the token, and only that can see a closed item that has no owner.
-  const closed = item.paused || Date.parse(item.starts ?? "") > Date.now();
-  stub.hidden = Boolean(item.encrypted || (closed && !item.owner));
-  if (stub.hidden) return;
-  const qr = `${pagePath(item.id)}/qr`;
-  Object.assign(find("img", HTMLImageElement, stub), { src: `${qr}.svg`, onerror: () => stub.toggleAttribute("hidden", true) });
-  for (const link of stub.querySelectorAll("a")) link.href = `${qr}.${link.text.toLowerCase()}`;
+  stub.hidden = Boolean(item.encrypted);
+  if (!stub.hidden) showQR(stub, item, secrets.token).catch(() => stub.toggleAttribute("hidden", true));
+}
+
+/**
+ * @param {HTMLElement} stub
+ * @param {Item} item
+ * @param {string} [token]
+ */
+async function showQR(stub, { id, paused, starts = "" }, token) {
+  // An item that is closed to others may need its token, which an image cannot send.
+  const closed = paused || Date.parse(starts) > Date.now();
+  const image = find("img", HTMLImageElement, stub);
+  image.onerror = () => stub.toggleAttribute("hidden", true);
+  for (const link of stub.querySelectorAll("a")) {
+    link.download = `qr.${link.text.toLowerCase()}`;
+    const path = `${pagePath(id)}/${link.download}`;
+    link.href = closed ? URL.createObjectURL(await (await request("GET", path, { token })).blob()) : path;
+    if (link.text === "SVG") image.src = link.href;
+  }
 }
