@@ -5,6 +5,7 @@ import {
   box,
   button,
   clipboard,
+  download,
   expect,
   inspect,
   link,
@@ -200,7 +201,7 @@ for (const javaScriptEnabled of [true, false]) {
       await page.goto(url);
       await button(page, "Open paste").click();
       await expect(page.locator("#code")).toHaveText("482913");
-      await expect(page.getByText("has been erased")).toBeVisible();
+      await expect(page.getByText("That was the last view")).toBeVisible();
       if (javaScriptEnabled) await inspect(page, "burnt");
       expect((await page.goto(url)).status()).toBe(404);
     });
@@ -358,4 +359,29 @@ test("a fork's name and language stay with its text, and do not pass to a file",
   await button(page, "Back to your text").click();
   await button(page, "Create paste").click();
   expect(await made()).toMatchObject({ name: "build.log", language: "python" });
+});
+
+test("a link made without a key has its QR code before it opens", async ({ page }) => {
+  await page.goto("/");
+  await box(page).fill("https://example.com/poster");
+  await page.getByText("More options").click();
+  await page.getByLabel("Opens on").fill("2099-01-01T09:00");
+  await button(page, "Shorten").click();
+  await madeLink(page);
+  await expect.poll(() => page.getByAltText("QR code").evaluate((image) => image.naturalWidth)).toBeGreaterThan(0);
+  const { name, bytes } = await download(page, "PNG");
+  expect([name, String(bytes.subarray(1, 4))]).toEqual(["qr.png", "PNG"]);
+});
+
+test("a file dropped on the ticket does not take the browser away from it", async ({ page }) => {
+  await page.goto("/");
+  await box(page).fill("its key is only on this page");
+  await button(page, "Create paste").click();
+  await madeLink(page);
+  const leftToBrowser = await page.evaluate(() => {
+    const dataTransfer = new DataTransfer();
+    dataTransfer.items.add(new File(["pixels"], "pic.png"));
+    return document.dispatchEvent(new DragEvent("drop", { dataTransfer, cancelable: true }));
+  });
+  expect(leftToBrowser).toBe(false);
 });

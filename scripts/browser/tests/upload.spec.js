@@ -1,7 +1,7 @@
 // These also run against the stack, where parts cross origins to a bucket.
 
 import { randomBytes } from "node:crypto";
-import { writeFile } from "node:fs/promises";
+import { appendFile, utimes, writeFile } from "node:fs/promises";
 import {
   api,
   button,
@@ -291,3 +291,85 @@ test("an upload remembered without a ref resumes, and is never deleted by its na
   await expect(button(page, "Discard")).toBeHidden();
   expect(await rawText(short_url)).toBe("the new deck");
 });
+
+test("protection is not dropped by choosing a file while another is paused", async ({ page, network }, info) => {
+  await beginAndPause(page, network);
+  const first = path;
+  path = info.outputPath("other.dump");
+  await writeFile(path, bytes);
+  await link(page, "New").click();
+  await fillOption(page, "Password", "sesame");
+  await beginAndPause(page, network);
+  await page.getByLabel("File to share").setInputFiles(first);
+  await expect(page.locator("#file-name")).toHaveText("heap.dump");
+  await page.locator("#create").click();
+  await madeLink(page);
+  expect((await myItems()).filter(({ name }) => name === "heap.dump")).toMatchObject([{ gates: ["password"] }]);
+});
+
+test("a replaced upload is deleted though the first request for that fails", async ({ page, network }) => {
+  await beginAndPause(page, network);
+  await link(page, "New").click();
+  await fillOption(page, "Password", "sesame");
+  await choose(page);
+  network.drop("DELETE *");
+  await button(page, "Upload").click();
+  await madeLink(page);
+  await expect.poll(myItems).toMatchObject([{ gates: ["password"] }]);
+});
+
+/** Lets an upload finish on the server, and keeps that from the page. */
+async function finishUnheard(page, network) {
+  network.holdAnswer("POST /api/v1/uploads/*/complete");
+  await choose(page);
+  await button(page, "Upload").click();
+  await expect.poll(myItems).toMatchObject([{ state: "ready" }]);
+  await button(page, "Pause").click();
+}
+
+test("an upload whose last answer was lost is called finished, and gives its link", async ({ page, network }) => {
+  await tick(page, "Encrypt");
+  await finishUnheard(page, network);
+  await page.reload();
+  await expect(page.locator("#unfinished")).toContainText("has finished");
+  await inspect(page, "upload-finished");
+  const url = await page.locator("#unfinished a").getAttribute("href");
+  await button(page, "Dismiss").click();
+  await expect(page.locator("#unfinished")).toBeEmpty();
+  await expectDownload(page, url);
+});
+
+test("Discard on a stale notice spares an upload that has finished", async ({ page, network }) => {
+  await finishUnheard(page, network);
+  const check = network.drop("GET /api/v1/uploads/*");
+  await page.reload();
+  await expect.poll(() => check.count).toBe(1);
+  await button(page, "Discard").click();
+  await expect(page.locator("#unfinished")).toContainText("has finished");
+  expect(await myItems()).toHaveLength(1);
+});
+
+for (const [size, encrypted] of [
+  [10, false],
+  [2 << 20, false],
+  [2 << 20, true],
+]) {
+  test(`a file of ${size} bytes that changed on disk is asked for again, encrypted: ${encrypted}`, async ({
+    page,
+    expectedFailures,
+  }) => {
+    expectedFailures.push("ERR_UPLOAD_FILE_CHANGED");
+    await writeFile(path, bytes.subarray(0, size));
+    await utimes(path, 1e9, 1e9);
+    await choose(page);
+    if (encrypted) await tick(page, "Encrypt");
+    await expect(page.locator("#file-name")).toHaveText("heap.dump");
+    await appendFile(path, "one more line");
+    await button(page, "Upload").click();
+    await expect(page.locator("#content-error")).toContainText("Choose it again");
+    await expect(button(page, "File")).toBeVisible();
+    await choose(page);
+    await button(page, "Upload").click();
+    await madeLink(page);
+  });
+}

@@ -202,8 +202,19 @@ export const pagePath = (id) => `/p/${encodeURIComponent(id)}`;
 /** @param {Uint8Array} bytes */
 export const toBase64 = (bytes) => btoa(Array.from(bytes, (byte) => String.fromCharCode(byte)).join(""));
 
+/** A browser refuses to read a file that has changed on disk since it was chosen. */
+export class UnreadableFile extends Error {
+  message = "The file cannot be read. It may have changed or moved since you chose it. Choose it again.";
+}
+
 /** @param {Blob} blob */
-export const bytesOf = async (blob) => new Uint8Array(await blob.arrayBuffer());
+export async function bytesOf(blob) {
+  try {
+    return new Uint8Array(await blob.arrayBuffer());
+  } catch {
+    throw new UnreadableFile();
+  }
+}
 
 /**
  * Returns the exact text of a blob, or undefined when it is not UTF-8 text of a size to show.

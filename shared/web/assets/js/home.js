@@ -2,17 +2,18 @@
 
 import "./page.js";
 import { attempt, onClick, onSubmit } from "./action.js";
-import { api, createItem, Problem } from "./api.js";
+import { api, createItem, Problem, UnreadableFile } from "./api.js";
+import { showAttachment, showProgress, showRetrying, showStopped } from "./attachment.js";
 import { createPaste, sendUpload } from "./create.js";
 import { byId, find, h, toast } from "./dom.js";
+import { onFiles } from "./drop.js";
 import { offerExpiryDate, readOptions, showOptionsFor } from "./form.js";
-import { size } from "./format.js";
 import { takeDraft } from "./handoff.js";
 import { remember } from "./memory.js";
 import { describePlan } from "./plan.js";
 import { showTicket } from "./ticket.js";
-import { canResume, discardUpload, findUpload, forgetUpload, isGone, listUploads } from "./unfinished.js";
-import { cancelUpload, setUploadInHand } from "./upload-notices.js";
+import { canResume, findUpload, forgetUpload, isGone, listUploads } from "./unfinished.js";
+import { abandonUpload, setUploadInHand } from "./upload-notices.js";
 
 /** @import {Made} from "./create.js" */
 /** @import {Unfinished} from "./memory.js" */
@@ -69,19 +70,18 @@ function update() {
 }
 
 /** @param {File | undefined} file */
-async function attach(file) {
+function choose(file) {
   picker.value = "";
-  if (form.hasAttribute("data-busy")) return toast("Wait until this is done, or pause it first.");
+  return form.hasAttribute("data-busy") ? toast("Wait until this is done, or pause it first.") : attach(file);
+}
+
+/** @param {File | undefined} file */
+async function attach(file) {
   swapLabels(file);
   attached = file;
   await recallUpload(file && findUpload(file));
-  byId("file-name").textContent = file?.name ?? "";
-  byId("file-size").textContent = size(file?.size ?? 0);
+  showAttachment(file);
   byId("content-error").replaceChildren();
-  const thumbnail = file && /^image\/(png|jpeg|gif|webp|avif)$/.test(file.type);
-  byId("attachment").firstElementChild?.replaceWith(
-    thumbnail ? h("img", { src: URL.createObjectURL(file), alt: "" }) : h("span", { className: "badge i-file" }),
-  );
   update();
   (file ? byId("create") : content).focus();
   if (file && file.size > Number(form.dataset.large)) {
@@ -107,6 +107,9 @@ function swapLabels(next) {
   ({ name: fileName.value, language: language.value } = !next ? textLabels : typedForFile ? typed : { name: "", language: "" });
 }
 
+/** @param {HTMLInputElement | HTMLSelectElement} option */
+const isSet = (option) => Boolean(option.name) && (option.type === "checkbox" ? option.matches(":checked") : option.value !== "");
+
 /**
  * Carries on with an earlier upload of the attached file, unless the form asks for anything that it may lack.
  * @param {Unfinished | undefined} earlier
@@ -114,25 +117,14 @@ function swapLabels(next) {
 async function recallUpload(earlier) {
   if (earlier && earlier.begun === begun?.begun) return;
   const resumable = earlier !== undefined && (await canResume(earlier));
-  const asksForMore = [...new FormData(form)].some(([name, value]) =>
-    name === "encrypt" ? !earlier?.sealed : name !== "content" && value !== "",
-  );
+  const options = [...byId("choices").querySelectorAll("input"), ...byId("choices").querySelectorAll("select")];
+  // FormData would leave them all out while they are disabled for another upload.
+  const asksForMore = options.some((option) => isSet(option) && !(option === encrypt && earlier?.sealed));
   [begun, replaced] = resumable && !asksForMore ? [earlier, undefined] : [undefined, earlier];
   if (earlier?.sealed) encrypt.checked = true;
   byId("resume-earlier").hidden = !resumable;
   byId("cannot-resume").hidden = resumable;
   showProgress(0, 0);
-}
-
-/**
- * @param {number} stored
- * @param {number} total
- */
-function showProgress(stored, total) {
-  const bar = Object.assign(find("progress", HTMLProgressElement), { max: total || 1, value: stored });
-  if (sending && stored === 0) bar.removeAttribute("value"); // it shows life until the first part is stored
-  byId("transferred").textContent = total ? `${size(stored)} of ${size(total)}` : "";
-  byId("retrying").hidden = true;
 }
 
 function chosenOptions() {
@@ -152,7 +144,7 @@ async function create() {
   if (file.size === 0) throw new Problem(attached ? "This file is empty." : "Type or paste something first, or choose a file.");
   // One of these may hold the custom name.
   const unwanted = listUploads().filter((upload) => upload.cancelled || upload.begun === replaced?.begun);
-  await Promise.allSettled(unwanted.map(discardUpload));
+  await Promise.all(unwanted.map(abandonUpload));
   replaced = undefined;
   if (link) {
     const item = await createItem("urls", { ...options, url: content.value });
@@ -173,9 +165,8 @@ async function transfer(upload, file) {
   [begun, sending] = [upload, stop];
   update();
   byId("pause").focus();
-  const onRetry = () => byId("retrying").removeAttribute("hidden");
   try {
-    return await sendUpload(upload, file, { signal: stop.signal, onProgress: showProgress, onRetry });
+    return await sendUpload(upload, file, { signal: stop.signal, onProgress: showProgress, onRetry: showRetrying });
   } catch (error) {
     if (stop.signal.aborted) return undefined;
     if (!isGone(upload, error)) throw error;
@@ -184,15 +175,18 @@ async function transfer(upload, file) {
     throw new Problem("The unfinished upload has lapsed or been deleted. Check the options, and send it afresh.");
   } finally {
     sending = undefined;
-    const bar = find("progress", HTMLProgressElement);
-    if (bar.position < 0) bar.value = 0;
-    byId("retrying").hidden = true;
+    showStopped();
   }
 }
 
 async function submit() {
   content.readOnly = true; // what was typed from now on would be lost
-  const made = await create().finally(update);
+  const made = await create()
+    .catch(async (error) => {
+      if (error instanceof UnreadableFile) await attach(undefined);
+      throw error;
+    })
+    .finally(update);
   if (!made) return byId("create").focus();
   remember(made.item, made.token);
   showTicket(made.item, { token: made.token, key: made.key });
@@ -210,7 +204,7 @@ async function cancel() {
   const resume = find("#create", HTMLButtonElement);
   sending?.abort();
   resume.disabled = true;
-  await discardUpload(upload).catch(() => void attempt(() => cancelUpload(upload))); // a notice takes it from here
+  await abandonUpload(upload);
   resume.disabled = false;
   if (begun === upload) begun = undefined;
   showProgress(0, 0);
@@ -224,18 +218,11 @@ function backToText() {
   return attach(undefined);
 }
 
-/**
- * Attaches the file in a paste or a drop, if there is one.
- * @param {Event} event
- * @param {DataTransfer | null} data
- */
-function receive(event, data) {
-  form.classList.remove("dropping");
-  const file = data?.files[0];
-  if (!file || byId("compose").hidden) return;
-  event.preventDefault();
-  if (data.files.length > 1) byId("content-error").textContent = "One file at a time, please. To share several, zip them.";
-  else attempt(() => attach(file));
+/** @param {FileList | null} files */
+function receive(files) {
+  if (!files?.length || byId("compose").hidden) return;
+  if (files.length === 1) return choose(files[0]);
+  byId("content-error").textContent = "One file at a time, please. To share several, zip them.";
 }
 
 offerExpiryDate(form);
@@ -245,9 +232,10 @@ form.addEventListener("input", update);
 form.addEventListener("keydown", (event) => {
   if (event.key === "Enter" && (event.ctrlKey || event.metaKey)) byId("create").click();
 });
-picker.onchange = () => attempt(() => attach(picker.files?.[0]));
+picker.onchange = () => attempt(() => receive(picker.files));
+onFiles(form, receive);
 onClick(byId("attach"), () => picker.click());
-onClick(byId("detach"), () => attach(undefined));
+onClick(byId("detach"), () => choose(undefined));
 onClick(byId("pause"), () => sending?.abort());
 onClick(byId("cancel"), cancel);
 onClick(byId("back-to-text"), backToText);
@@ -256,17 +244,6 @@ onClick(byId("resume-earlier"), () => {
   update();
   form.requestSubmit();
 });
-// Office programs put a picture of copied text on the clipboard too.
-document.onpaste = (event) => {
-  if (!event.clipboardData?.types.includes("text/rtf")) receive(event, event.clipboardData);
-};
-document.ondrop = (event) => receive(event, event.dataTransfer);
-document.ondragleave = () => form.classList.remove("dropping");
-document.ondragover = (event) => {
-  if (!event.dataTransfer?.types.includes("Files")) return;
-  event.preventDefault();
-  form.classList.add("dropping");
-};
 window.onbeforeunload = (event) => {
   if (sending) event.preventDefault();
 };

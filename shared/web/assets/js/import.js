@@ -1,7 +1,7 @@
 // Importing links from a CSV file.
 
 import { onSubmit } from "./action.js";
-import { api, Problem, sleep } from "./api.js";
+import { api, bytesOf, Problem, sleep } from "./api.js";
 import { byId, find, h } from "./dom.js";
 import { queryOf } from "./form.js";
 import { count } from "./format.js";
@@ -25,16 +25,16 @@ export function offerImport(onImported) {
   onSubmit(form, () => importFile(form).finally(onImported), "csv");
 }
 
-/** Returns a copy of the chosen file, since a browser refuses to read one that has changed on disk. */
+/** Returns a copy of the chosen file, so that every request of one import sends the same bytes. */
 async function readChosenFile() {
   const picker = find("#csv", HTMLInputElement);
   const file = picker.files?.[0];
   if (!file) throw new Problem("Choose a file first.");
   try {
-    return new Blob([await file.arrayBuffer()], { type: "application/octet-stream" });
-  } catch {
+    return new Blob([await bytesOf(file)], { type: "application/octet-stream" });
+  } catch (error) {
     picker.value = "";
-    throw new Problem(`The file ${file.name} has changed or moved since you chose it. Choose it again.`);
+    throw error;
   }
 }
 

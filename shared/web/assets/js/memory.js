@@ -62,6 +62,7 @@ export const remembered = new Shelf("item:");
  * @property {string} [ref]
  * @property {number} begun when, which also tells it from another upload of the same name
  * @property {boolean} [cancelled] and not yet known to be deleted
+ * @property {string} [link] set once it is found to have finished, though no page heard so
  * @property {string} name
  * @property {string} file identifies the file's name, size and time
  * @property {{salt: number[], keyHash: string}} [sealed]

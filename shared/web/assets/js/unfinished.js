@@ -19,7 +19,8 @@ export function listUploads() {
 }
 
 /** @param {File} file */
-export const findUpload = (file) => listUploads().find((upload) => !upload.cancelled && upload.file === fingerprint(file));
+export const findUpload = (file) =>
+  listUploads().find((upload) => !upload.cancelled && !upload.link && upload.file === fingerprint(file));
 
 /**
  * An encrypted upload can go on only while its key is in the fragment.
@@ -63,16 +64,21 @@ export async function discardUpload(upload) {
 }
 
 /**
- * Brings what is remembered of an upload up to date with the server.
+ * Brings what is remembered of an upload up to date with the server, and reports whether it may still be unfinished.
  * @param {Unfinished} upload
  */
 export async function checkUpload(upload) {
   const { id, token, ref } = upload;
   try {
     /** @type {Item} */
-    const item = await api("GET", `uploads/${encodeURIComponent(id)}`, { token, ref });
-    if (item.state === "ready") remember(item, token); // only the last answer was lost
+    const item = await api("GET", `uploads/${encodeURIComponent(id)}`, { token, ref, timeout: 10 });
+    // Only the last answer was lost. By its name alone, though, this might be another item.
+    if (item.state === "ready" && (token || ref) && isRemembered(upload)) {
+      remember(item, token);
+      unfinished.put({ ...upload, ...unfinished.get(id), link: item.short_url });
+    }
   } catch (error) {
     if (isGone(upload, error)) forgetUpload(upload);
   }
+  return isRemembered(upload) && !unfinished.get(id)?.link;
 }

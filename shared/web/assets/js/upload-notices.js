@@ -3,7 +3,7 @@
 import { attempt, button } from "./action.js";
 import { retry } from "./api.js";
 import { byId, h } from "./dom.js";
-import { canResume, checkUpload, discardUpload, isRemembered, listUploads } from "./unfinished.js";
+import { canResume, checkUpload, discardUpload, forgetUpload, listUploads } from "./unfinished.js";
 
 /** @import {Unfinished} from "./memory.js" */
 
@@ -30,14 +30,24 @@ async function showNotices() {
 /** @param {Unfinished} upload */
 async function noticeFor(upload) {
   const text = h("span", {}, "The upload of ", h("strong", {}, upload.name || "a long text"), ` ${await statusOf(upload)}`);
-  // Another tab may have finished it.
-  const discard = () => (isRemembered(upload) ? cancelUpload(upload) : showNotices());
-  return h("div", { className: "notice" }, text, !upload.cancelled && button("Discard", discard, ""));
+  const notice = h("div", { className: "notice" }, text);
+  if (upload.cancelled) return notice;
+  if (upload.link && (await canResume(upload))) {
+    text.append(" ", h("a", { href: upload.link + (upload.sealed ? location.hash : "") }, "Open it"));
+  }
+  const remove = async () => {
+    if (upload.link) forgetUpload(upload);
+    else if (await checkUpload(upload)) await cancelUpload(upload); // it may have finished, and been shared, since
+    await showNotices();
+  };
+  notice.append(button(upload.link ? "Dismiss" : "Discard", remove, ""));
+  return notice;
 }
 
 /** @param {Unfinished} upload */
 async function statusOf(upload) {
   if (upload.cancelled) return "is cancelled, but the server has not confirmed it yet. This page keeps asking.";
+  if (upload.link) return "has finished, and is in My items.";
   if (!upload.name) return "is unfinished.";
   if (await canResume(upload)) return "is unfinished. Choose the same file to resume it.";
   return "is unfinished, and cannot be resumed: its key was in the address of the page that began it. Choose the file to start again.";
@@ -47,8 +57,14 @@ async function statusOf(upload) {
  * Deletes an upload, for as long as it takes to reach the server.
  * @param {Unfinished} upload
  */
-export const cancelUpload = (upload) =>
+const cancelUpload = (upload) =>
   retry(() => discardUpload(upload), { tries: Infinity, onRetry: showNotices }).finally(showNotices);
+
+/**
+ * Deletes an upload, but waits for only one try. A notice stands for the rest.
+ * @param {Unfinished} upload
+ */
+export const abandonUpload = (upload) => discardUpload(upload).catch(() => void attempt(() => cancelUpload(upload)));
 
 addEventListener("storage", showNotices);
 for (const upload of listUploads()) {

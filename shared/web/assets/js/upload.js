@@ -1,6 +1,6 @@
 // Sends a file straight to storage in parallel parts, and carries on from those that have arrived.
 
-import { api, hasStatus, Problem, request, retry } from "./api.js";
+import { api, bytesOf, hasStatus, Problem, request, retry } from "./api.js";
 
 /** @import {Item} from "./api.js" */
 /** @import {Source} from "./e2e.js" */
@@ -98,6 +98,7 @@ async function putPart(part, body, signal, timeout) {
   try {
     await request("PUT", part.url, { body, headers, signal, timeout });
   } catch (error) {
+    if (hasStatus(error, 0)) await bytesOf(body.slice(0, 1)); // an unreadable file looks like a lost connection
     if (!(error instanceof Problem) || hasStatus(error, 0, 507)) throw error;
     throw new Problem(`Storage answered ${error.status} to a part of the file.`); // worth a fresh URL
   }
