@@ -4,7 +4,6 @@ import (
 	"cmp"
 	"context"
 	"io"
-	"slices"
 	"time"
 
 	"snip/shared/domain/access"
@@ -104,7 +103,7 @@ func (s *Service) compose(ctx context.Context, caller access.Caller, use item.Us
 	if err := s.MayCreate(caller); err != nil {
 		return nil, err
 	}
-	if err := checkNew(use, o); err != nil {
+	if err := o.CheckNew(use); err != nil {
 		return nil, err
 	}
 	now := s.Now()
@@ -133,32 +132,5 @@ func (s *Service) settleLife(caller access.Caller, it *item.Item, o *item.Option
 		return s.checkLife(caller, it, now)
 	}
 	it.Expires = s.defaultExpiry(caller, it, now)
-	return checkOrder(it)
-}
-
-// checkNew refuses what an edit would take as removing a gate: on a create it is more likely an unset variable.
-func checkNew(use item.Use, o *item.Options) error {
-	if err := o.CheckFor(use); err != nil {
-		return err
-	}
-	if o.Alias.HasValue() {
-		if err := naming.CheckAlias(o.Alias.Value); err != nil {
-			return fault.InField("alias", "%v", err)
-		}
-	}
-	switch {
-	case use == item.NewLink && !o.URL.Given:
-		return fault.InField("url", "a link needs a target")
-	case o.MaxViews.HasValue() && o.MaxViews.Value < 1:
-		return fault.InField("max_views", "it must be at least 1; leave it out for no limit")
-	case o.Password.HasValue() && o.Password.Value == "":
-		return fault.InField("password", "it is empty; leave it out for no password")
-	case o.Readers.HasValue() && len(o.Readers.Value) > 0 && !slices.ContainsFunc(o.Readers.Value, notBlank):
-		return fault.InField("readers", "it names nobody; leave it out, or use private")
-	case o.Reuse.Value:
-		if others := slices.DeleteFunc(o.Given(), func(name string) bool { return name == "url" || name == "reuse" }); len(others) > 0 {
-			return fault.InField("reuse", "it takes no other option, and %s was given", others[0])
-		}
-	}
-	return nil
+	return it.CheckSchedule()
 }

@@ -2,7 +2,6 @@ package service
 
 import (
 	"context"
-	"slices"
 	"time"
 
 	"snip/shared/domain/access"
@@ -79,7 +78,7 @@ func (ed *edit) try(ctx context.Context, old catalog.Entry) (*item.Item, error) 
 			return nil, err
 		}
 	}
-	growth := optionBytes(it) - optionBytes(old.Item)
+	growth := it.OptionBytes() - old.OptionBytes()
 	if in != nil {
 		defer ed.release(ctx, in)
 		growth += in.content.Size
@@ -127,11 +126,10 @@ func (ed *edit) applyOptions(ctx context.Context, old *item.Item, now time.Time)
 	if err := ed.apply(ctx, &it, o, now); err != nil {
 		return nil, err
 	}
-	reshared := it.Private != old.Private || !slices.Equal(it.Readers, old.Readers) || !slices.Equal(it.Editors, old.Editors)
 	switch {
-	case !ed.caller.CanAdminister(old) && (reshared || changesLifeOrGates(old, &it, o)):
+	case !ed.caller.CanAdminister(old) && o.NeedsOwner(old, &it):
 		return nil, ed.caller.Deny("only its owner can change how long this item lives, or who has access to it", ownersCredential)
-	case reshared && old.Owner == "":
+	case item.Reshared(old, &it) && old.Owner == "":
 		return nil, fault.InField("private", "only an item that was made by a signed-in user can be private or shared")
 	case !it.Live(now):
 		return nil, fault.InField("fallback_url", "the link has expired, and would end without it; give a new expiry too, or delete the link")
@@ -146,11 +144,4 @@ func (ed *edit) applyOptions(ctx context.Context, old *item.Item, now time.Time)
 		it.PasswordHash = ed.passwordHash
 	}
 	return &it, nil
-}
-
-// changesLifeOrGates lets an editor send back the values that an item already has.
-func changesLifeOrGates(old, edited *item.Item, o *item.Options) bool {
-	return !edited.Expires.Equal(old.Expires) || !edited.Starts.Equal(old.Starts) || edited.Paused != old.Paused ||
-		edited.MaxViews != old.MaxViews || edited.FallbackURL != old.FallbackURL ||
-		o.Password.Given && (o.Password.Value != "" || old.PasswordHash != "")
 }

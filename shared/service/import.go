@@ -86,7 +86,7 @@ func actFor(caller access.Caller, named string) (string, error) {
 	if err := caller.RequireUser(); err != nil || named == "" {
 		return caller.User, err
 	}
-	user, err := access.UserName(named)
+	user, err := naming.UserName(named)
 	if err != nil {
 		return "", fault.InField("owner", "%v", err)
 	}

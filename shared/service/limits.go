@@ -69,18 +69,9 @@ func (s *Service) checkSize(caller access.Caller, size int64) error {
 // storedBytes returns what a new item counts for against an anonymous caller's day.
 func storedBytes(it *item.Item) int64 {
 	if it.Content == nil {
-		return optionBytes(it)
+		return it.OptionBytes()
 	}
-	return optionBytes(it) + it.Content.Size
-}
-
-// optionBytes returns the length of the text that a caller chose to store with an item.
-func optionBytes(it *item.Item) int64 {
-	n := len(it.URL) + len(it.FallbackURL) + len(it.Title) + len(it.Name) + len(it.Language)
-	for _, tag := range it.Tags {
-		n += len(tag)
-	}
-	return int64(n)
+	return it.OptionBytes() + it.Content.Size
 }
 
 // chargeBytes counts bytes that are about to be stored against an anonymous caller's day.

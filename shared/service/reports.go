@@ -60,7 +60,7 @@ func (in NewReport) check() error {
 	case in.Key != "" && badKey != nil:
 		return fault.InField("key", "that is not a whole key; copy all that follows the # in the link")
 	}
-	return cmp.Or(checkLength("id", in.Item, target.MaxBytes), checkLength("reason", in.Reason, maxReason))
+	return cmp.Or(item.CheckLength("id", in.Item, target.MaxBytes), item.CheckLength("reason", in.Reason, maxReason))
 }
 
 func (s *Service) fileReport(ctx context.Context, caller access.Caller, in NewReport, request string) (blocklist.Report, error) {

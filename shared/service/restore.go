@@ -108,7 +108,7 @@ func (s *Service) restoreAdministration(ctx context.Context, part Archive) error
 		}
 	}
 	for _, key := range part.Keys {
-		_, badUser := access.UserName(key.User)
+		_, badUser := naming.UserName(key.User)
 		if badUser != nil || key.ID == "" || !plainID(key.ID) || len(key.Hash) != len(record.Digest()) ||
 			key.Tier != access.Standard && key.Tier != access.Premium && key.Tier != access.Admin {
 			return errKeyForm

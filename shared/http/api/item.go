@@ -22,7 +22,7 @@ func (a api) get(kind item.Kind) httpx.CallerHandler {
 		case kind != service.AnyKind && seen.Kind != kind:
 			return catalog.ErrNotFound
 		case seen.Locked:
-			return httpx.WriteJSON(w, http.StatusOK, seal(seen.Item))
+			return httpx.WriteJSON(w, http.StatusOK, apitypes.NewLockedItem(seen.Item))
 		}
 		out := a.describe(seen.Item, seen.CanEdit)
 		if kind == item.Paste {

@@ -84,7 +84,7 @@ func entriesOf(part service.Archive) (entries []apitypes.Entry) {
 	}
 	entries = append(entries, abuseEntries(part.Abuse)...)
 	for _, saved := range part.Items {
-		entry := apitypes.Entry{Item: savedItem(saved.Item), RestorePaused: saved.RestorePaused}
+		entry := apitypes.Entry{Item: apitypes.NewSavedItem(saved.Item), RestorePaused: saved.RestorePaused}
 		if saved.Counts.Total+saved.Counts.Bots > 0 {
 			entry.Visits = new(apitypes.Visits(saved.Counts))
 		}
@@ -106,7 +106,7 @@ func addEntry(part *service.Archive, e apitypes.Entry) error {
 		part.Keys = append(part.Keys, auth.Key{ID: k.ID, Hash: k.Hash, User: k.User, Tier: access.Tier(k.Tier), Created: k.CreatedAt})
 	}
 	if e.Item != nil {
-		saved := service.Saved{Item: itemOf(e.Item), Withdrawn: e.Withdrawn, RestorePaused: e.RestorePaused}
+		saved := service.Saved{Item: e.Item.Item(), Withdrawn: e.Withdrawn, RestorePaused: e.RestorePaused}
 		if e.Visits != nil {
 			saved.Counts = visits.Counts(*e.Visits)
 		}
@@ -117,24 +117,4 @@ func addEntry(part *service.Archive, e apitypes.Entry) error {
 		part.Items = append(part.Items, saved)
 	}
 	return addAbuseEntry(&part.Abuse, e)
-}
-
-func savedItem(it *item.Item) *apitypes.SavedItem {
-	return &apitypes.SavedItem{
-		ID: it.ID, Alias: it.Alias, Kind: it.Kind, Created: it.Created, Revision: it.Revision, Owner: it.Owner,
-		TokenHash: it.TokenHash, Retired: it.Tombstone, Expires: it.Expires, Starts: it.Starts, MaxViews: it.MaxViews, Views: it.Views,
-		PasswordHash: it.PasswordHash, Private: it.Private, Readers: it.Readers, Editors: it.Editors, Title: it.Title, Tags: it.Tags,
-		URL: it.URL, Reuse: it.Reuse, Permanent: it.Permanent, ForwardQuery: it.ForwardQuery, FallbackURL: it.FallbackURL,
-		Name: it.Name, Language: it.Language, Encrypted: it.Encrypted, LargestEarlier: it.LargestEarlier, Paused: it.Paused,
-	}
-}
-
-func itemOf(it *apitypes.SavedItem) *item.Item {
-	return &item.Item{
-		ID: it.ID, Alias: it.Alias, Kind: it.Kind, Created: it.Created, Revision: it.Revision, Owner: it.Owner,
-		TokenHash: it.TokenHash, Tombstone: it.Retired, Expires: it.Expires, Starts: it.Starts, MaxViews: it.MaxViews, Views: it.Views,
-		PasswordHash: it.PasswordHash, Private: it.Private, Readers: it.Readers, Editors: it.Editors, Title: it.Title, Tags: it.Tags,
-		URL: it.URL, Reuse: it.Reuse, Permanent: it.Permanent, ForwardQuery: it.ForwardQuery, FallbackURL: it.FallbackURL,
-		Name: it.Name, Language: it.Language, Encrypted: it.Encrypted, LargestEarlier: it.LargestEarlier, Paused: it.Paused,
-	}
 }

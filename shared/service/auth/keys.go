@@ -57,7 +57,7 @@ func byID(id string) kv.Key     { return kv.Key{Partition: keyList, Sort: id} }
 
 // Create makes a key and returns its secret, which is not kept.
 func (k *Keys) Create(ctx context.Context, user string, tier access.Tier, now time.Time) (Key, string, error) {
-	user, err := access.UserName(user)
+	user, err := naming.UserName(user)
 	if err != nil {
 		return Key{}, "", fault.InField("user", "%v", err)
 	}

@@ -1,19 +1,17 @@
-package access
+package naming
 
 import (
 	"fmt"
 	"strings"
 	"unicode"
 	"unicode/utf8"
-
-	"snip/shared/domain/naming"
 )
 
 const maxUserLength = 64
 
 // UserName returns the one spelling of a user's name, so that naming Ops admits ops.
 func UserName(typed string) (string, error) {
-	name := naming.Fold(strings.TrimSpace(typed))
+	name := Fold(strings.TrimSpace(typed))
 	odd := func(r rune) bool {
 		return !unicode.In(r, unicode.Letter, unicode.Mark, unicode.Digit) && !strings.ContainsRune("._-@+", r)
 	}
