@@ -19,7 +19,7 @@ func main() {
 	regions, tuning := host.Stores(nil), host.Tuning()
 	awslambda.Start(host.Gateway(redirect.Handlers(redirect.Config{
 		Catalog: catalog.New(regions, tuning),
-		Blocks:  blocklist.NewBlocklist(regions, tuning.Lag),
+		Blocks:  blocklist.New(regions, tuning.Lag),
 		Sharing: httpx.NewCachePolicy(host.Settings.LinkCacheLife, tuning.Lag),
 		Now:     time.Now,
 	})))

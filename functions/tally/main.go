@@ -18,7 +18,7 @@ func main() {
 	host := lambda.Start(deployment.Tally)
 	regions := host.Stores(nil)
 	items := catalog.New(regions, host.Tuning())
-	counter := cdnlog.Counter{Catalog: items, Tally: visits.NewTally(regions, items)}
+	counter := cdnlog.Counter{Catalog: items, Tally: visits.NewStore(regions, items)}
 	awslambda.Start(host.Queue(func(ctx context.Context, log lambda.Object) error {
 		return counter.Count(ctx, s3.New(host.AWS(host.Local), log.Bucket, host.CallTimeout), log.Name)
 	}))

@@ -37,8 +37,8 @@ type client struct {
 	holding, waiting int // requests
 }
 
-// Client names whose share a request uses: its user's, or if it has none its network's.
-func Client(user, network string) string {
+// ClientKey names whose share a request uses: its user's, or if it has none its network's.
+func ClientKey(user, network string) string {
 	if user == "" {
 		return network
 	}

@@ -84,8 +84,8 @@ func TestARequestHoldsItsLargestReservationUntilItEnds(t *testing.T) {
 		}
 
 		second, _ := request()
-		assert.NoError(t, budget.Reserve(second, budget.Free))
-		assert.Error(t, budget.Reserve(second, budget.Free+1))
+		assert.NoError(t, budget.Reserve(second, budget.Unreserved))
+		assert.Error(t, budget.Reserve(second, budget.Unreserved+1))
 
 		withKey, _ := request()
 		budget.ChargeTo(withKey, "carol")

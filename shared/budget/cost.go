@@ -1,7 +1,7 @@
 package budget
 
 // SmallBody is the largest body that is parsed within Free.
-const SmallBody = Free / 4
+const SmallBody = Unreserved / 4
 
 // What to reserve, in bytes. Each is the usual peak, rounded up: the collector's own headroom takes the rest.
 const (
@@ -13,8 +13,8 @@ const (
 	QRCode = 3 << 20
 )
 
-// Parsed returns what to reserve for text that is read from or written as JSON or a form, and so is copied several times.
-func Parsed(size int64) int64 { return 4 * size }
+// ToParse returns what to reserve for text that is read from or written as JSON or a form, and so is copied several times.
+func ToParse(size int64) int64 { return 4 * size }
 
-// Rendered returns what to reserve for a page that shows this much text.
-func Rendered(size int64) int64 { return 12 * size }
+// ToRender returns what to reserve for a page that shows this much text.
+func ToRender(size int64) int64 { return 12 * size }

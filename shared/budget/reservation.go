@@ -5,8 +5,8 @@ import (
 	"sync"
 )
 
-// Free is the memory that a request may take without reserving it. The limit on connections bounds the sum.
-const Free = 64 << 10
+// Unreserved is the memory that a request may take without reserving it. The limit on connections bounds the sum.
+const Unreserved = 64 << 10
 
 // shares is how many clients it takes to hold all of the memory.
 const shares = 4
@@ -61,7 +61,7 @@ func ChargeTo(ctx context.Context, user string) {
 // Reserve waits until the request holds at least this many bytes, which it keeps until it has been answered.
 // Call it before taking the memory, and with the most that is known to be needed.
 func Reserve(ctx context.Context, bytes int64) error {
-	if bytes <= Free {
+	if bytes <= Unreserved {
 		return nil
 	}
 	r, ok := ctx.Value(reservationKey{}).(*Reservation)
@@ -76,7 +76,7 @@ func Reserve(ctx context.Context, bytes int64) error {
 	}
 	var release func()
 	var err error
-	client := Client(r.user, r.network())
+	client := ClientKey(r.user, r.network())
 	if r.held == 0 {
 		release, err = r.memory.bytes.Acquire(ctx, client, bytes)
 	} else if release, err = r.memory.bytes.acquireWithin(ctx, 0, client, bytes-r.held); err != nil {

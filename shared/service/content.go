@@ -132,7 +132,7 @@ func (s *Service) Stream(ctx context.Context, c *item.Content) (io.ReadSeekClose
 }
 
 // DownloadURL signs a URL for content over item.MaxTextBytes.
-func (s *Service) DownloadURL(ctx context.Context, c *item.Content, as blob.Presentation) (string, error) {
+func (s *Service) DownloadURL(ctx context.Context, c *item.Content, as blob.DownloadHeaders) (string, error) {
 	blobs, err := s.blobsOf(c.Blob)
 	if err != nil {
 		return "", err
@@ -152,7 +152,7 @@ func (s *Service) StorageOrigins(ctx context.Context) ([]string, error) {
 	var origins []string
 	for _, r := range s.regions.All() {
 		sample := &item.Content{Blob: item.BlobRef{Region: r.Digit, Name: blob.NewName(blob.PutPrefix)}}
-		signed, err := s.DownloadURL(ctx, sample, blob.Presentation{})
+		signed, err := s.DownloadURL(ctx, sample, blob.DownloadHeaders{})
 		if err != nil {
 			return nil, err
 		}

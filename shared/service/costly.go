@@ -17,7 +17,7 @@ func newSlots() *budget.Budget {
 // costly runs work that takes tens of megabytes, such as hashing a password or merging, in one of a few slots.
 // Users and networks take turns, however many requests each has waiting.
 func (s *Service) costly(ctx context.Context, caller access.Caller, work func() error) error {
-	release, err := s.slots.Acquire(ctx, budget.Client(caller.User, caller.Network()), 1)
+	release, err := s.slots.Acquire(ctx, budget.ClientKey(caller.User, caller.Network()), 1)
 	if err != nil {
 		return err
 	}

@@ -2,7 +2,6 @@ package service
 
 import (
 	"context"
-	"log/slog"
 	"strconv"
 	"strings"
 
@@ -70,7 +69,7 @@ func (s *Service) ExportLinks(ctx context.Context, caller access.Caller, owner, 
 		return nil, "", err
 	}
 	if cursor == "" {
-		s.settleVisits(ctx)
+		s.Tally.CatchUp(ctx)
 	} else if !catalog.IsListCursor(cursor) {
 		return nil, "", errCursor
 	}
@@ -98,7 +97,7 @@ func (s *Service) Export(ctx context.Context, caller access.Caller, purpose Purp
 	switch {
 	case cursor == "":
 		page.Counters, err = s.IDs.Counters(ctx, s.regions)
-		s.settleVisits(ctx)
+		s.Tally.CatchUp(ctx)
 	case part == "keys" && plainID(within):
 		page.Keys, within, err = s.Keys.List(ctx, within, limit)
 	case part == "abuse":
@@ -115,13 +114,6 @@ func (s *Service) Export(ctx context.Context, caller access.Caller, purpose Purp
 		page.Next = part + "." + within
 	}
 	return page, err
-}
-
-// settleVisits waits for any backlog of visits. An export must work on a full disk too, when it is most wanted.
-func (s *Service) settleVisits(ctx context.Context) {
-	if err := s.Tally.Settle(ctx); err != nil {
-		slog.WarnContext(ctx, "an export lacks the latest visits", "error", err)
-	}
 }
 
 func (s *Service) saveItems(ctx context.Context, page *ArchivePage, records []kv.Record, aliases bool, purpose Purpose) error {

@@ -41,7 +41,7 @@ func (s *Service) Authenticate(ctx context.Context, a access.Credentials) (acces
 
 func (s *Service) admitWrite(ctx context.Context, caller access.Caller) error {
 	var overRate error
-	blocks, err := s.Blocks.During(ctx, s.Now(), func() { overRate = s.Charge(ctx, caller, 1) })
+	blocks, err := s.Blocks.CurrentWhile(ctx, s.Now(), func() { overRate = s.Charge(ctx, caller, 1) })
 	if err != nil {
 		return err
 	}

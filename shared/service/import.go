@@ -182,5 +182,5 @@ func (im *Import) count(ctx context.Context, batch []*incomingLink) error {
 	if len(ranks) == 0 {
 		return nil
 	}
-	return im.service.Tally.Rank(ctx, im.owner.User, ranks...)
+	return im.service.Tally.UpdateRanking(ctx, im.owner.User, ranks...)
 }

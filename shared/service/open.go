@@ -78,7 +78,7 @@ func (o *opener) try(ctx context.Context, name string) (Opened, error) {
 		o.passed = seen.PasswordHash
 	}
 	if seen.Kind == item.Paste {
-		if err := budget.Reserve(ctx, budget.Rendered(min(seen.Content.Size, item.MaxTextBytes))); err != nil {
+		if err := budget.Reserve(ctx, budget.ToRender(min(seen.Content.Size, item.MaxTextBytes))); err != nil {
 			return Opened{}, err
 		}
 	}

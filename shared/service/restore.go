@@ -58,7 +58,7 @@ func (s *Service) Restore(ctx context.Context, caller access.Caller, part Archiv
 	}
 	err := workers.Wait()
 	for owner, ranks := range r.ranks {
-		err = cmp.Or(err, s.Tally.Rank(ctx, owner, ranks...))
+		err = cmp.Or(err, s.Tally.UpdateRanking(ctx, owner, ranks...))
 	}
 	return r.Restored, err
 }

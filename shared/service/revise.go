@@ -45,7 +45,7 @@ func (ed *edit) revise(ctx context.Context, old, it *item.Item, now time.Time) (
 	in := new(incoming)
 	if in.hold(data); base != old.Revision && !bytes.Equal(in.content.SHA256, old.Content.SHA256) {
 		// For the text in the answer, and now, so that nobody waits for memory in a slot.
-		if err := budget.Reserve(ctx, budget.Stream+budget.Parsed(min(old.Content.Size, item.MaxTextBytes))); err != nil {
+		if err := budget.Reserve(ctx, budget.Stream+budget.ToParse(min(old.Content.Size, item.MaxTextBytes))); err != nil {
 			return nil, err
 		}
 		if err := ed.costly(ctx, ed.caller, func() error { return ed.mergeInto(ctx, in, old, base) }); err != nil {

@@ -39,7 +39,7 @@ type Service struct {
 	Catalog  *catalog.Catalog
 	Keys     *auth.Keys
 	Blocks   *blocklist.Blocklist
-	Tally    *visits.Tally
+	Tally    *visits.Store
 	IDs      *linkid.Generator
 
 	regions      *region.Set
@@ -69,7 +69,7 @@ func New(cfg Config) *Service {
 	s := &Service{
 		Settings:     cfg.Settings,
 		Catalog:      items,
-		Blocks:       blocklist.NewBlocklist(cfg.Regions, cfg.Tuning.Lag),
+		Blocks:       blocklist.New(cfg.Regions, cfg.Tuning.Lag),
 		IDs:          linkid.New(cfg.Regions.Local),
 		regions:      cfg.Regions,
 		tuning:       cfg.Tuning,
@@ -84,11 +84,11 @@ func New(cfg Config) *Service {
 		trusted:      otter.Must(&otter.Options[netip.Addr, bool]{MaximumSize: 1000}),
 	}
 	if onlyProcess := cfg.Tuning.Lag == 0; onlyProcess {
-		s.Keys, s.limiter = auth.NewCachedKeys(cfg.Regions), ratelimit.InMemory(cfg.Now)
-		s.Tally = visits.NewJournaledTally(cfg.Regions, items)
+		s.Keys, s.limiter = auth.NewCachedKeys(cfg.Regions), ratelimit.NewInMemory(cfg.Now)
+		s.Tally = visits.NewJournaledStore(cfg.Regions, items)
 	} else {
-		s.Keys, s.limiter = auth.NewKeys(cfg.Regions), ratelimit.Shared(cfg.Regions.Local, cfg.Now)
-		s.Tally = visits.NewTally(cfg.Regions, items)
+		s.Keys, s.limiter = auth.NewKeys(cfg.Regions), ratelimit.NewShared(cfg.Regions.Local, cfg.Now)
+		s.Tally = visits.NewStore(cfg.Regions, items)
 	}
 	return s
 }

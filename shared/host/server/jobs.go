@@ -16,8 +16,8 @@ func (s *Server) startJobs(ctx context.Context) (stop func()) {
 	ctx, cancel := context.WithCancel(ctx)
 	var jobs sync.WaitGroup
 	jobs.Go(func() { repeat(ctx, "sweep", service.SweepInterval, s.Sweep) })
-	jobs.Go(func() { repeat(ctx, "flush visits", visits.Every, s.flushVisits) })
-	jobs.Go(func() { repeat(ctx, "fold visits", visits.Every, s.Service.Tally.Fold) })
+	jobs.Go(func() { repeat(ctx, "flush visits", visits.Interval, s.flushVisits) })
+	jobs.Go(func() { repeat(ctx, "fold visits", visits.Interval, s.Service.Tally.Compact) })
 	for range inspectors {
 		jobs.Go(func() { s.inspector.work(ctx, s.Service) })
 	}
@@ -54,7 +54,7 @@ func (s *Server) Sweep(ctx context.Context) error {
 
 // SettleVisits runs the jobs for visits now, unless they are putting off their work for the load.
 func (s *Server) SettleVisits(ctx context.Context) error {
-	return errors.Join(s.flushVisits(ctx), s.Service.Tally.Settle(ctx))
+	return errors.Join(s.flushVisits(ctx), s.Service.Tally.CompactAll(ctx))
 }
 
 func (s *Server) flushVisits(ctx context.Context) error { return s.counter.Flush(ctx, s.Service.Now()) }

@@ -89,7 +89,7 @@ func Open(ctx context.Context, c Config, now func() time.Time) (_ *Server, err e
 	if s.data, err = datadir.Open(datadir.Config{Dir: c.Data, KeyFile: c.KeyFile, BaseURL: s.URL}); err != nil {
 		return nil, err
 	}
-	if err := s.data.Claim(); err != nil {
+	if err := s.data.Lock(); err != nil {
 		return nil, err
 	}
 

@@ -39,7 +39,7 @@ func (a api) textOf(r *http.Request, it *item.Item) (string, error) {
 	if it.Kind != item.Paste || it.Upload != nil || !it.Content.IsText() || it.Content.Size > item.MaxTextBytes {
 		return "", nil
 	}
-	if err := budget.Reserve(r.Context(), budget.Parsed(it.Content.Size)); err != nil {
+	if err := budget.Reserve(r.Context(), budget.ToParse(it.Content.Size)); err != nil {
 		return "", err
 	}
 	data, err := a.service.Bytes(r.Context(), it.Content)

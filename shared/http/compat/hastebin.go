@@ -64,7 +64,7 @@ func (h hastebin) get(w http.ResponseWriter, r *http.Request, caller access.Call
 		return err
 	}
 	if content.Size <= item.MaxTextBytes {
-		if err := budget.Reserve(r.Context(), budget.Parsed(content.Size)); err != nil {
+		if err := budget.Reserve(r.Context(), budget.ToParse(content.Size)); err != nil {
 			return err
 		}
 		data, err := h.service.Bytes(r.Context(), content)

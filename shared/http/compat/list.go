@@ -62,6 +62,7 @@ func list(ctx context.Context, s *service.Service, caller access.Caller, w windo
 }
 
 func withVisits(ctx context.Context, s *service.Service, items ...*item.Item) ([]counted, error) {
+	s.Tally.CatchUpBriefly(ctx)
 	counts, err := s.Tally.CountsOf(ctx, items)
 	all := make([]counted, len(counts))
 	for i, visits := range counts {

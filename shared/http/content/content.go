@@ -87,7 +87,7 @@ func (v *view) show(w http.ResponseWriter, r *http.Request, caller access.Caller
 	}
 	v.share(w, r, caller, viewable)
 	if viewable.Kind == item.Paste && viewable.Upload == nil {
-		if err := budget.Reserve(r.Context(), budget.Rendered(min(viewable.Content.Size, item.MaxTextBytes))); err != nil {
+		if err := budget.Reserve(r.Context(), budget.ToRender(min(viewable.Content.Size, item.MaxTextBytes))); err != nil {
 			return err
 		}
 		v.count(viewable, r)

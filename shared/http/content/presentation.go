@@ -12,8 +12,8 @@ import (
 
 // Presentation says how a paste's bytes describe themselves. Text of every sort is plain text,
 // so that HTML, SVG and scripts cannot run. Only text, pictures, sound and video show in place.
-func Presentation(it *item.Item, c *item.Content, download bool) blob.Presentation {
-	as := blob.Presentation{ContentType: c.Type}
+func Presentation(it *item.Item, c *item.Content, download bool) blob.DownloadHeaders {
+	as := blob.DownloadHeaders{ContentType: c.Type}
 	switch family, _, _ := strings.Cut(c.Type, "/"); {
 	case c.IsText():
 	case family == "text" || isMarkup(c.Type):

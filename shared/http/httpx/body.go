@@ -70,7 +70,7 @@ func ReadBody(r *http.Request) ([]byte, error) {
 
 // readUpTo adds to the head of a body until it ends, or has one byte more than size.
 func readUpTo(r *http.Request, head []byte, size int64) ([]byte, error) {
-	if err := budget.Reserve(r.Context(), budget.Parsed(size)); err != nil {
+	if err := budget.Reserve(r.Context(), budget.ToParse(size)); err != nil {
 		return nil, err
 	}
 	body := bytes.NewBuffer(append(make([]byte, 0, size+1+bytes.MinRead), head...))

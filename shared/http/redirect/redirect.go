@@ -98,7 +98,7 @@ func (c *Config) expand(w http.ResponseWriter, r *http.Request) error {
 
 // find returns an item that anyone may know of. An expired one is a link with a fallback.
 func (c *Config) find(r *http.Request, name string, now time.Time) (e catalog.Entry, err error) {
-	blocks, unread := c.Blocks.During(r.Context(), now, func() { e, err = c.Catalog.ResolveCached(r.Context(), name, now) })
+	blocks, unread := c.Blocks.CurrentWhile(r.Context(), now, func() { e, err = c.Catalog.ResolveCached(r.Context(), name, now) })
 	switch {
 	case err != nil:
 		return e, err

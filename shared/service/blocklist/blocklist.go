@@ -25,8 +25,8 @@ type Blocklist struct {
 	stale  atomic.Bool // this process has made a change since the load
 }
 
-// NewBlocklist returns lists that are read again after lag or, when that is zero, only after a change of its own.
-func NewBlocklist(regions *region.Set, lag time.Duration) *Blocklist {
+// New returns lists that are read again after lag or, when that is zero, only after a change of its own.
+func New(regions *region.Set, lag time.Duration) *Blocklist {
 	return &Blocklist{regions: regions, lag: lag}
 }
 
@@ -71,8 +71,8 @@ func (l *Blocklist) HasTarget(ctx context.Context, url string, now time.Time) (b
 	return s.HasTarget(ctx, url)
 }
 
-// During is Current for a caller with a call of its own to make, so that the two take one round trip.
-func (l *Blocklist) During(ctx context.Context, now time.Time, work func()) (*Snapshot, error) {
+// CurrentWhile is Current for a caller with a call of its own to make, so that the two take one round trip.
+func (l *Blocklist) CurrentWhile(ctx context.Context, now time.Time, work func()) (*Snapshot, error) {
 	if s := l.recent(now); s != nil {
 		work()
 		return s, nil

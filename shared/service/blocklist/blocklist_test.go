@@ -91,7 +91,7 @@ type instance struct {
 }
 
 func (m *meter) instance(t *testing.T) instance {
-	return instance{blocklist.NewBlocklist(region.Single(m, nil), lag), t}
+	return instance{blocklist.New(region.Single(m, nil), lag), t}
 }
 
 func (in instance) add(entries blocklist.Blocks) int {

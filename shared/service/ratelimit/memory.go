@@ -13,8 +13,8 @@ type memory struct {
 	buckets *otter.Cache[string, *rate.Limiter]
 }
 
-// InMemory returns a limiter for a service that is one process.
-func InMemory(now func() time.Time) Limiter {
+// NewInMemory returns a limiter for a service that is one process.
+func NewInMemory(now func() time.Time) Limiter {
 	return &memory{now: now, buckets: otter.Must(&otter.Options[string, *rate.Limiter]{MaximumSize: maxBuckets})}
 }
 

@@ -25,7 +25,7 @@ func newRegion(t *testing.T) *region.Region {
 func TestABucketEmptiesAndRefills(t *testing.T) {
 	now := time.Now().UTC()
 	clock := func() time.Time { return now }
-	for name, l := range map[string]ratelimit.Limiter{"memory": ratelimit.InMemory(clock), "shared": ratelimit.Shared(newRegion(t), clock)} {
+	for name, l := range map[string]ratelimit.Limiter{"memory": ratelimit.NewInMemory(clock), "shared": ratelimit.NewShared(newRegion(t), clock)} {
 		t.Run(name, func(t *testing.T) {
 			ctx, b := t.Context(), ratelimit.Bucket{Name: "a", PerSecond: 2, Burst: 100, Message: "slow down"}
 			require.NoError(t, l.Peek(ctx, b, 1))
@@ -54,7 +54,7 @@ func TestASharedBucketHoldsAcrossProcesses(t *testing.T) {
 	var processes sync.WaitGroup
 	for range 10 {
 		processes.Go(func() {
-			l := ratelimit.Shared(r, func() time.Time { return now })
+			l := ratelimit.NewShared(r, func() time.Time { return now })
 			for range 200 {
 				if err := l.Take(t.Context(), b, 1); err == nil {
 					admitted.Add(1)

@@ -36,8 +36,8 @@ type sharedBucket struct {
 	leased  int64
 }
 
-// Shared returns a limiter whose buckets hold across all processes of one region.
-func Shared(r *region.Region, now func() time.Time) Limiter {
+// NewShared returns a limiter whose buckets hold across all processes of one region.
+func NewShared(r *region.Region, now func() time.Time) Limiter {
 	return &shared{region: r, now: now, buckets: otter.Must(&otter.Options[string, *sharedBucket]{MaximumSize: maxBuckets})}
 }
 

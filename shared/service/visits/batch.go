@@ -86,7 +86,7 @@ type lane struct {
 type chunk []*visited
 
 // count gives each chunk of a batch to commit until it settles, and then ranks the new totals.
-func (t *Tally) count(ctx context.Context, b *Batch, commit func(lane, chunk) error) error {
+func (t *Store) count(ctx context.Context, b *Batch, commit func(lane, chunk) error) error {
 	byLane := map[lane][]*visited{}
 	for _, incarnation := range slices.Sorted(maps.Keys(b.items)) {
 		seen := b.items[incarnation]
@@ -115,7 +115,7 @@ func (t *Tally) count(ctx context.Context, b *Batch, commit func(lane, chunk) er
 		}
 	}
 	for owner, ranked := range ranks {
-		if err := t.Rank(ctx, owner, ranked...); err != nil {
+		if err := t.UpdateRanking(ctx, owner, ranked...); err != nil {
 			return err
 		}
 	}

@@ -8,8 +8,8 @@ import (
 	"snip/shared/storage/catalog"
 )
 
-// Every is how often Counter.Flush and Tally.Fold are to be called, neither waiting for the other.
-const Every = time.Second
+// Interval is how often Counter.Flush and Tally.Fold are to be called, neither waiting for the other.
+const Interval = time.Second
 
 // maxSightings bounds the memory that waits for a flush.
 const maxSightings = 100_000
@@ -28,8 +28,8 @@ type Counter struct {
 	unsent   []*page // kept until they are known to be stored
 }
 
-// NewCounter returns the one counter of a tally that NewJournaledTally made.
-func NewCounter(t *Tally) *Counter {
+// NewCounter returns the one counter of a tally that NewJournaledStore made.
+func NewCounter(t *Store) *Counter {
 	c := &Counter{journal: t.journal, sightings: newSightings(0)}
 	c.room.L = &c.mu
 	return c

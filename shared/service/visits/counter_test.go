@@ -48,7 +48,7 @@ func (u *unreliable) Commit(ctx context.Context, writes ...kv.Write) error {
 
 // site is links in a store that can be made unreliable.
 type site struct {
-	*visits.Tally
+	*visits.Store
 	*visits.Counter
 	t       *testing.T
 	records *unreliable
@@ -76,8 +76,8 @@ func newSite(t *testing.T, links int) *site {
 func (s *site) restart() {
 	regions := region.Single(s.records, nil)
 	s.items = catalog.New(regions, catalog.Embedded)
-	s.Tally = visits.NewJournaledTally(regions, s.items)
-	s.Counter = visits.NewCounter(s.Tally)
+	s.Store = visits.NewJournaledStore(regions, s.items)
+	s.Counter = visits.NewCounter(s.Store)
 }
 
 func (s *site) link(id string, incarnation uint64) catalog.Entry {
@@ -95,7 +95,7 @@ func (s *site) visit(link catalog.Entry, times int) {
 }
 
 func (s *site) flush() { require.NoError(s.t, s.Flush(s.t.Context(), now)) }
-func (s *site) fold()  { require.NoError(s.t, s.Fold(s.t.Context())) }
+func (s *site) fold()  { require.NoError(s.t, s.Compact(s.t.Context())) }
 
 func (s *site) counts(link catalog.Entry) visits.Counts {
 	counts, err := s.Counts(s.t.Context(), link)
@@ -126,7 +126,7 @@ func TestEveryVisitCountsOnceThroughFailedFlushes(t *testing.T) {
 			want[i]++
 		}
 		flushed := s.Flush(t.Context(), now) == nil
-		_ = s.Fold(t.Context())
+		_ = s.Compact(t.Context())
 		if flushed {
 			i := random.IntN(len(s.links))
 			require.Equal(t, want[i], s.counts(s.links[i]).Total, "round %d", round)
@@ -178,7 +178,7 @@ func TestABusyJournalIsFoldedWithinNineMinutes(t *testing.T) {
 	assert.Zero(t, s.stored("visits#"))
 	assert.EqualValues(t, 2, s.counts(s.links[0]).Total, "an item's own counts never lag")
 
-	for range 9 * time.Minute / visits.Every {
+	for range 9 * time.Minute / visits.Interval {
 		s.fold()
 	}
 	assert.Equal(t, len(s.links), s.stored("visits#"))
@@ -265,7 +265,7 @@ func TestCountsAreWholeWhileTheJournalIsFolded(t *testing.T) {
 		s.visit(s.links[0], 1)
 		s.flush()
 		var folding sync.WaitGroup
-		folding.Go(func() { assert.NoError(t, s.Fold(t.Context())) })
+		folding.Go(func() { assert.NoError(t, s.Compact(t.Context())) })
 		for range 5 {
 			assert.Equal(t, round+1, s.counts(s.links[0]).Total)
 		}

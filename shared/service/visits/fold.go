@@ -2,6 +2,7 @@ package visits
 
 import (
 	"context"
+	"log/slog"
 	"slices"
 	"time"
 
@@ -25,10 +26,10 @@ const (
 	readersPatience = 2 * time.Second
 )
 
-// Fold moves visits from a journaled tally's journal into their counts: all of them, or while many are coming in, a share.
-func (t *Tally) Fold(ctx context.Context) error {
+// Compact moves visits from a journaled tally's journal into their counts: all of them, or while many are coming in, a share.
+func (t *Store) Compact(ctx context.Context) error {
 	if !t.journal.busy.Load() {
-		return t.Settle(ctx)
+		return t.CompactAll(ctx)
 	}
 	for shelf := range shelves {
 		if t.journal.originBytes[shelf].Load() >= crowdedOriginBytes {
@@ -45,23 +46,31 @@ func (t *Tally) Fold(ctx context.Context) error {
 	return t.fold(ctx, shelf, shelf+1)
 }
 
-// Settle folds every visit that is in the journal, if there is one, unless many are coming in.
-func (t *Tally) Settle(ctx context.Context) error {
+// CompactAll folds every visit that is in the journal, if there is one, unless many are coming in.
+func (t *Store) CompactAll(ctx context.Context) error {
 	if t.journal == nil || t.journal.busy.Load() {
 		return nil
 	}
 	return t.fold(ctx, 0, shelves)
 }
 
-// settleBriefly is for a reader who is better served by older totals than by a failure or a long wait.
-func (t *Tally) settleBriefly(ctx context.Context) {
+// CatchUp is CompactAll for a reader, who is better served by older totals than by a failure:
+// an export must work on a full disk too, when it is most wanted.
+func (t *Store) CatchUp(ctx context.Context) {
+	if err := t.CompactAll(ctx); err != nil && ctx.Err() == nil {
+		slog.WarnContext(ctx, "counts lack the latest visits", "error", err)
+	}
+}
+
+// CatchUpBriefly is CatchUp for a reader who would rather not wait for a long backlog.
+func (t *Store) CatchUpBriefly(ctx context.Context) {
 	ctx, cancel := context.WithTimeout(ctx, readersPatience)
 	defer cancel()
-	_ = t.Settle(ctx) // Fold meets the same failure, and reports it
+	t.CatchUp(ctx)
 }
 
 // fold empties the first of a range of shelves, and the others until the journal is busy.
-func (t *Tally) fold(ctx context.Context, from, to int) (err error) {
+func (t *Store) fold(ctx context.Context, from, to int) (err error) {
 	j := t.journal
 	select {
 	case j.folding <- struct{}{}:
@@ -117,7 +126,7 @@ func (f *folio) fill(ctx context.Context, j *journal, shelf int) (full bool, err
 
 // empty counts the pages' visits and then deletes the pages. It can be cut short
 // at any point, since each item's counts say which pages they already have.
-func (t *Tally) empty(ctx context.Context, f *folio) error {
+func (t *Store) empty(ctx context.Context, f *folio) error {
 	records := t.journal.store
 	err := t.count(ctx, &f.Batch, func(_ lane, c chunk) error {
 		stored, err := records.Get(ctx, kv.Strong, c.keys()...)

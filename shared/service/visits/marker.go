@@ -17,11 +17,11 @@ type marker struct {
 	Done uint64 `cbor:"2,keyasint"` // the incarnation of the last item
 }
 
-// Commit counts the visits of the named log once, however often it is committed.
+// CountLog counts the visits of the named log once, however often it is committed.
 //
 // Items go in a fixed order, and each transaction moves a marker past those that it counts.
 // So a repeat carries on where the last attempt stopped, even if some items have ended since.
-func (t *Tally) Commit(ctx context.Context, b *Batch, log string, now time.Time) error {
+func (t *Store) CountLog(ctx context.Context, b *Batch, log string, now time.Time) error {
 	return t.count(ctx, b, func(l lane, c chunk) error {
 		key := kv.Key{Partition: fmt.Sprintf("tallied#%d#%d#%s", l.home.Digit, l.number, record.Digest(log))}
 		records, err := l.home.Store.Get(ctx, kv.Strong, append(c.keys(), key)...)

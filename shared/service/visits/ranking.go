@@ -28,8 +28,8 @@ type Ranked struct {
 
 func rankingKey(owner string) kv.Key { return kv.Key{Partition: "ranking#" + owner} }
 
-// Rank brings totals into the owner's ranking. Totals only grow, so repeating it does no harm.
-func (t *Tally) Rank(ctx context.Context, owner string, ranks ...Rank) error {
+// UpdateRanking brings totals into the owner's ranking. Totals only grow, so repeating it does no harm.
+func (t *Store) UpdateRanking(ctx context.Context, owner string, ranks ...Rank) error {
 	return record.Update(ctx, t.regions.Primary.Store, rankingKey(owner), func(ranking *[]Rank) error {
 		all := slices.Concat(*ranking, ranks)
 		slices.SortStableFunc(all, func(a, b Rank) int { return cmp.Compare(b.Total, a.Total) })
@@ -46,8 +46,8 @@ func (t *Tally) Rank(ctx context.Context, owner string, ranks ...Rank) error {
 
 // MostVisited returns the start of the owner's live items in order of their visits, and whether
 // that is all that have any. It drops from the stored ranking the items that have ended.
-func (t *Tally) MostVisited(ctx context.Context, owner string, now time.Time) (live []Ranked, all bool, err error) {
-	t.settleBriefly(ctx)
+func (t *Store) MostVisited(ctx context.Context, owner string, now time.Time) (live []Ranked, all bool, err error) {
+	t.CatchUpBriefly(ctx)
 	primary := t.regions.Primary.Store
 	ranking, version, err := record.Get[[]Rank](ctx, primary, rankingKey(owner))
 	if err != nil {

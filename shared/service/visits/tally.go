@@ -11,27 +11,27 @@ import (
 	"snip/shared/storage/region"
 )
 
-// Tally keeps the stored counts.
-type Tally struct {
+// Store keeps the stored counts.
+type Store struct {
 	regions *region.Set
 	catalog *catalog.Catalog
 	journal *journal // nil unless a Counter can feed the tally
 }
 
-// NewTally returns a tally of the catalog's items that is fed from logs, by Commit.
-func NewTally(regions *region.Set, items *catalog.Catalog) *Tally {
-	return &Tally{regions: regions, catalog: items}
+// NewStore returns a tally of the catalog's items that is fed from logs, by Commit.
+func NewStore(regions *region.Set, items *catalog.Catalog) *Store {
+	return &Store{regions: regions, catalog: items}
 }
 
-// NewJournaledTally returns a tally that a Counter feeds. There must be only one to a store.
-func NewJournaledTally(regions *region.Set, items *catalog.Catalog) *Tally {
-	t := NewTally(regions, items)
+// NewJournaledStore returns a tally that a Counter feeds. There must be only one to a store.
+func NewJournaledStore(regions *region.Set, items *catalog.Catalog) *Store {
+	t := NewStore(regions, items)
 	t.journal = newJournal(regions.Local.Store)
 	return t
 }
 
 // Counts returns an item's visits so far, with those that are still in the journal.
-func (t *Tally) Counts(ctx context.Context, e catalog.Entry) (Counts, error) {
+func (t *Store) Counts(ctx context.Context, e catalog.Entry) (Counts, error) {
 	home, key := t.catalog.Home(e.Item).Store, catalog.RefOf(e.Item).VisitsKey()
 	counts, _, err := record.Get[storedCounts](ctx, home, key)
 	for err == nil && t.journal != nil {
@@ -49,9 +49,8 @@ func (t *Tally) Counts(ctx context.Context, e catalog.Entry) (Counts, error) {
 }
 
 // CountsOf returns the visits of each of many distinct items, as the nearest replica has them.
-// Under heavy load it leaves out those that are still in the journal.
-func (t *Tally) CountsOf(ctx context.Context, items []*item.Item) ([]Counts, error) {
-	t.settleBriefly(ctx)
+// It leaves out those that are still in the journal: call CatchUp or CatchUpBriefly first.
+func (t *Store) CountsOf(ctx context.Context, items []*item.Item) ([]Counts, error) {
 	all := make([]Counts, 0, len(items))
 	for some := range slices.Chunk(items, kv.MaxKeys) {
 		keys := make([]kv.Key, len(some))

@@ -47,7 +47,7 @@ func NewGuard(dependency string) *Guard {
 	g.breaker = gobreaker.NewCircuitBreaker[struct{}](gobreaker.Settings{
 		Timeout:      ProbeAfter,
 		ReadyToTrip:  func(c gobreaker.Counts) bool { return c.ConsecutiveFailures >= failuresToOpen || g.silent.Load() },
-		IsSuccessful: func(err error) bool { return !Unanswered(err) },
+		IsSuccessful: func(err error) bool { return !IsTransient(err) },
 		// Throttling is by key, and one hot key must not close the whole table.
 		IsExcluded: func(err error) bool { return throttled(err) || errors.Is(err, context.Canceled) },
 		OnStateChange: func(_ string, _, to gobreaker.State) {
@@ -87,7 +87,7 @@ func (g *Guard) explain(err error) error {
 	switch {
 	case errors.Is(err, gobreaker.ErrOpenState), errors.Is(err, gobreaker.ErrTooManyRequests):
 		wait = ProbeAfter
-	case !Unanswered(err) && !throttled(err):
+	case !IsTransient(err) && !throttled(err):
 		return err
 	}
 	return &fault.Error{Kind: fault.Unavailable, Message: g.dependency + " is not answering; try again shortly", RetryAfter: wait, Cause: err}
@@ -100,7 +100,7 @@ func withRetries(ctx context.Context, patience time.Duration, attempt func(conte
 	defer cancelFirst()
 
 	err := attempt(first)
-	for retries := 0; retries < maxRetries && (Unanswered(err) || throttled(err)); retries++ {
+	for retries := 0; retries < maxRetries && (IsTransient(err) || throttled(err)); retries++ {
 		select {
 		case <-time.After(rand.N(firstPause << retries)):
 		case <-all.Done():
@@ -113,9 +113,9 @@ func withRetries(ctx context.Context, patience time.Duration, attempt func(conte
 	return err
 }
 
-// Unanswered reports whether an attempt failed in the network or inside the service.
+// IsTransient reports whether an attempt failed in the network or inside the service.
 // A write that fails so may have been applied.
-func Unanswered(err error) bool {
+func IsTransient(err error) bool {
 	if err == nil || throttled(err) || errors.Is(err, context.Canceled) {
 		return false
 	}

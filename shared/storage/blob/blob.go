@@ -28,7 +28,7 @@ type Store interface {
 	Delete(ctx context.Context, name string) error
 
 	// DownloadURL signs a URL that answers GET, with ranges, until its life is over.
-	DownloadURL(ctx context.Context, name string, as Presentation, life time.Duration) (string, error)
+	DownloadURL(ctx context.Context, name string, as DownloadHeaders, life time.Duration) (string, error)
 
 	// Begin starts an upload in parts, and returns its id.
 	Begin(ctx context.Context, name string) (id string, err error)
@@ -45,8 +45,8 @@ type Store interface {
 	Complete(ctx context.Context, u Upload) error
 }
 
-// Presentation is how a download describes itself.
-type Presentation struct {
+// DownloadHeaders is how a download describes itself.
+type DownloadHeaders struct {
 	ContentType        string
 	ContentDisposition string
 }

@@ -161,7 +161,7 @@ func (w *world) requireNothingLeft() {
 		_, err := w.GetCached(w.t.Context(), admin, it.ID)
 		require.True(w.t, fault.Is(err, fault.NotFound), "%v", err)
 	}
-	require.NoError(w.t, errors.Join(w.sweep(), w.Tally.Settle(w.t.Context())))
+	require.NoError(w.t, errors.Join(w.sweep(), w.Tally.CompactAll(w.t.Context())))
 	assert.Empty(w.t, blobsOnDisk(w.t, w.path))
 	for _, r := range w.scan() {
 		if catalog.IsItemKey(r.Key) {

@@ -223,12 +223,12 @@ func (w *world) visit(name string) func() error {
 	ctx := w.t.Context()
 	if w.tuning.Lag == 0 {
 		counter := w.counted(name)
-		return func() error { return cmp.Or(counter.Flush(ctx, w.now), w.Tally.Fold(ctx)) }
+		return func() error { return cmp.Or(counter.Flush(ctx, w.now), w.Tally.Compact(ctx)) }
 	}
 	e := w.entry(name)
 	return func() error {
 		var log visits.Batch
 		log.Add(e, visitor, w.now)
-		return w.Tally.Commit(ctx, &log, name, w.now)
+		return w.Tally.CountLog(ctx, &log, name, w.now)
 	}
 }

@@ -31,7 +31,7 @@ type Bucket interface {
 // Counter adds logs to a tally.
 type Counter struct {
 	Catalog *catalog.Catalog
-	Tally   *visits.Tally
+	Tally   *visits.Store
 }
 
 // Count adds the visits in one log, and then deletes it, since it holds pastes' ids.
@@ -94,7 +94,7 @@ func (c Counter) countChunk(ctx context.Context, chunk []sighting, name string) 
 			batch.Add(*e, s.visitor, s.at)
 		}
 	}
-	return c.Tally.Commit(ctx, &batch, name, now)
+	return c.Tally.CountLog(ctx, &batch, name, now)
 }
 
 // find looks up each name once. An entry is empty where no item has the name.

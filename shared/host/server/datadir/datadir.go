@@ -82,9 +82,9 @@ func checkRecords(recordsFile, blobsDir string) error {
 	return err
 }
 
-// Claim makes this process the directory's one server until Close, or until it dies.
+// Lock makes this process the directory's one server until Close, or until it dies.
 // A second would go on serving from its cache what the first had deleted.
-func (d *Dir) Claim() error {
+func (d *Dir) Lock() error {
 	claimed, err := d.lock.TryLock()
 	if err == nil && !claimed {
 		return fmt.Errorf("another snip serve is using %s; stop it, or choose another directory", d.path)

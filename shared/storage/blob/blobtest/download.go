@@ -16,7 +16,7 @@ import (
 
 const longLife = 15 * time.Minute
 
-var attachment = blob.Presentation{
+var attachment = blob.DownloadHeaders{
 	ContentType:        "text/plain; charset=utf-8",
 	ContentDisposition: `attachment; filename="a b+c&d.txt"; filename*=UTF-8''%D0%BE%D1%82%D1%87%D1%91%D1%82.txt`,
 }

@@ -187,7 +187,7 @@ func TestNamesCannotLeaveTheirDirectory(t *testing.T) {
 
 func TestBytesNeverRunAsAPage(t *testing.T) {
 	s := serve(t)
-	address, err := s.DownloadURL(t.Context(), upload(t, s, "<script>").Name, blob.Presentation{ContentType: "text/html"}, time.Hour)
+	address, err := s.DownloadURL(t.Context(), upload(t, s, "<script>").Name, blob.DownloadHeaders{ContentType: "text/html"}, time.Hour)
 	require.NoError(t, err)
 	for method, status := range map[string]int{"GET": 200, "HEAD": 200, "OPTIONS": 204, "POST": 403} {
 		answer := call(s, method, address, nil, 0)

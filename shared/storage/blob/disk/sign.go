@@ -17,7 +17,7 @@ import (
 const Prefix = "/-/blob/"
 
 // DownloadURL implements blob.Store.
-func (s *Store) DownloadURL(_ context.Context, name string, as blob.Presentation, life time.Duration) (string, error) {
+func (s *Store) DownloadURL(_ context.Context, name string, as blob.DownloadHeaders, life time.Duration) (string, error) {
 	return s.sign(http.MethodGet, name, life, url.Values{"type": {as.ContentType}, "disposition": {as.ContentDisposition}}), nil
 }
 

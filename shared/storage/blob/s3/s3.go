@@ -168,7 +168,7 @@ func (s *Store) DeleteObject(ctx context.Context, name string) error {
 }
 
 // DownloadURL implements blob.Store.
-func (s *Store) DownloadURL(ctx context.Context, name string, as blob.Presentation, life time.Duration) (string, error) {
+func (s *Store) DownloadURL(ctx context.Context, name string, as blob.DownloadHeaders, life time.Duration) (string, error) {
 	signed, err := s3.NewPresignClient(s.client()).PresignGetObject(ctx, &s3.GetObjectInput{
 		Bucket: s.bucket, Key: &name,
 		ResponseContentType: &as.ContentType, ResponseContentDisposition: &as.ContentDisposition, ResponseCacheControl: new("no-store"),

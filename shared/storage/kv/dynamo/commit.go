@@ -36,7 +36,7 @@ func (s *Store) Commit(ctx context.Context, writes ...kv.Write) error {
 		} else {
 			err = s.transact(ctx, token, writes)
 		}
-		maybeApplied = maybeApplied || awsretry.Unanswered(err)
+		maybeApplied = maybeApplied || awsretry.IsTransient(err)
 		return err
 	})
 	if conflict, lost := kv.AsConflict(err); lost && maybeApplied {
