@@ -70,7 +70,7 @@ func TestOnlyShortLinksAreCachedWithoutTheirQuery(t *testing.T) {
 			prefix, wild := strings.CutSuffix(pattern, "*")
 			return path == pattern || wild && strings.HasPrefix(path, prefix)
 		})
-		require.Equal(t, r.Name != "visit", keyed, r.Path)
+		require.Equal(t, r != route.Visit, keyed, r.Path)
 	}
 }
 

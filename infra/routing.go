@@ -1,8 +1,6 @@
 package infra
 
 import (
-	"slices"
-
 	"github.com/aws/aws-cdk-go/awscdk/v2/awsapigatewayv2"
 	"github.com/aws/aws-cdk-go/awscdk/v2/awscertificatemanager"
 	"github.com/aws/aws-cdk-go/awscdk/v2/awsroute53"
@@ -23,14 +21,12 @@ func NewLatencyRecord(scope constructs.Construct, id string, gateway *Gateway, p
 	})
 	mapping := awsapigatewayv2.NewApiMapping(scope, new("Mapping"), &awsapigatewayv2.ApiMappingProps{Api: gateway.API, DomainName: domain})
 
-	routes := route.All()
-	health := routes[slices.IndexFunc(routes, func(r route.Route) bool { return r.Name == "health" })]
 	check := awsroute53.NewCfnHealthCheck(scope, new("HealthCheck"), &awsroute53.CfnHealthCheckProps{
 		HealthCheckConfig: &awsroute53.CfnHealthCheck_HealthCheckConfigProperty{
 			Type:                     new("HTTPS"),
 			FullyQualifiedDomainName: gateway.Host,
 			EnableSni:                true,
-			ResourcePath:             &health.Path,
+			ResourcePath:             jsii.String(route.Health.Path),
 			RequestInterval:          new(30.0),
 			FailureThreshold:         new(2.0),
 			// The fewest allowed, since every probe is a billed request.

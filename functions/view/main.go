@@ -18,5 +18,5 @@ func main() {
 	rules := services.New(host)
 	site := web.New(rules)
 	views := content.Handlers(content.Config{Service: rules, Pages: site})
-	awslambda.Start(host.Gateway(api.Handlers(rules), views, site.Handlers(), compat.Handlers(rules, views["raw"])))
+	awslambda.Start(host.Gateway(api.Handlers(rules), views, site.Handlers(), compat.Handlers(rules, views[route.Raw])))
 }

@@ -9,8 +9,6 @@ import (
 
 	"golang.org/x/text/cases"
 	"golang.org/x/text/unicode/norm"
-
-	"snip/shared/http/route"
 )
 
 // MaxNameBytes bounds a name of any form, however many marks its letters carry.
@@ -75,7 +73,7 @@ func CheckAlias(alias string) error {
 		return errors.New("it is empty; leave it out to get a generated id")
 	case letters > maxAliasLetters:
 		return fmt.Errorf("it is longer than %d characters", maxAliasLetters)
-	case route.Reserved(Fold(alias)):
+	case Reserved(Fold(alias)):
 		return fmt.Errorf("%q is reserved for the service's own paths", alias)
 	case IsGenerated(alias):
 		return fmt.Errorf("%q has the form of a generated id; add a character or start with a letter", alias)

@@ -7,8 +7,6 @@ import (
 	"strings"
 	"unicode"
 	"unicode/utf8"
-
-	"snip/shared/http/route"
 )
 
 // CheckCode says why a name cannot be an imported code, which is matched exactly and may have dots and slashes.
@@ -21,7 +19,7 @@ func CheckCode(code string) error {
 		return errors.New("it has a control character, or is not UTF-8 text")
 	case slices.ContainsFunc(segments, func(s string) bool { return s == "" || s == "." || s == ".." }):
 		return fmt.Errorf("%.80q has a part between slashes that is empty, . or .., which browsers and proxies remove", code)
-	case route.Reserved(Fold(segments[0])):
+	case Reserved(Fold(segments[0])):
 		return fmt.Errorf("%q is reserved for the service's own paths", segments[0])
 	case strings.HasSuffix(code, "+"):
 		return errors.New("it ends in +, which here asks for a link's preview")

@@ -13,7 +13,7 @@ import (
 
 	whatwg "github.com/nlnwa/whatwg-url/url"
 
-	"snip/shared/http/route"
+	"snip/shared/domain/naming"
 )
 
 // MaxBytes is the length of the longest target, as it is typed.
@@ -94,5 +94,5 @@ func redirects(escaped string) bool {
 		return true
 	}
 	segments := strings.FieldsFunc(path, func(r rune) bool { return r == '/' })
-	return len(segments) > 0 && (!route.Reserved(segments[0]) || slices.Contains(segments, "long"))
+	return len(segments) > 0 && (!naming.Reserved(segments[0]) || slices.Contains(segments, "long"))
 }

@@ -208,7 +208,7 @@ func TestEachRequestIsOneLineWithItsMetrics(t *testing.T) {
 		w.WriteHeader(http.StatusTooManyRequests)
 		return nil
 	}
-	invoke(t, h, viaCDN("GET", "/secret-id", "secret=1", nil), h.Gateway(httpx.Handlers{"visit": refuse}).handler.ServeHTTP)
+	invoke(t, h, viaCDN("GET", "/secret-id", "secret=1", nil), h.Gateway(httpx.Handlers{route.Visit: refuse}).handler.ServeHTTP)
 	assert.NotContains(t, log.String(), "secret")
 
 	unserved, answered, _ := strings.Cut(log.String(), "\n")

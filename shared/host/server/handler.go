@@ -31,7 +31,7 @@ func (s *Server) handler(proxies proxyTrust, now func() time.Time) http.Handler 
 		}),
 		api.Handlers(s.Service),
 		views,
-		compat.Handlers(s.Service, views["raw"]),
+		compat.Handlers(s.Service, views[route.Raw]),
 		site.Handlers(),
 		bulk.Handlers(s.Service),
 	)

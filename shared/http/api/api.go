@@ -9,6 +9,7 @@ import (
 	"snip/shared/domain/item"
 	"snip/shared/http/httpx"
 	"snip/shared/http/openapi"
+	"snip/shared/http/route"
 	"snip/shared/service"
 )
 
@@ -17,45 +18,45 @@ type api struct{ service *service.Service }
 // Handlers returns the handlers of the API's routes.
 func Handlers(s *service.Service) httpx.Handlers {
 	a := api{s}
-	handlers := httpx.Handlers{"openAPI": serveOpenAPI, "health": a.health, "preflight": preflight}
-	for name, h := range map[string]httpx.CallerHandler{
-		"createLink":   a.createLink,
-		"createPaste":  a.createPaste,
-		"shorten":      a.shorten,
-		"shortenSlash": a.shorten,
-		"shortenPath":  a.shortenPath,
-		"postRaw":      a.postRaw,
-		"putRaw":       a.putRaw,
+	handlers := httpx.Handlers{route.OpenAPI: serveOpenAPI, route.Health: a.health, route.Preflight: preflight}
+	for name, h := range map[route.Route]httpx.CallerHandler{
+		route.CreateLink:   a.createLink,
+		route.CreatePaste:  a.createPaste,
+		route.Shorten:      a.shorten,
+		route.ShortenSlash: a.shorten,
+		route.ShortenPath:  a.shortenPath,
+		route.PostRaw:      a.postRaw,
+		route.PutRaw:       a.putRaw,
 
-		"beginUpload":    a.beginUpload,
-		"resumeUpload":   a.resumeUpload,
-		"completeUpload": a.completeUpload,
+		route.BeginUpload:    a.beginUpload,
+		route.ResumeUpload:   a.resumeUpload,
+		route.CompleteUpload: a.completeUpload,
 
-		"getLink":       a.get(item.Link),
-		"getPaste":      a.get(item.Paste),
-		"getItem":       a.get(service.AnyKind),
-		"editLink":      a.edit(item.Link),
-		"editPaste":     a.edit(item.Paste),
-		"deleteLink":    a.delete(item.Link),
-		"deletePaste":   a.delete(item.Paste),
-		"deleteItem":    a.delete(service.AnyKind),
-		"listItems":     a.listItems,
-		"listRevisions": a.listRevisions,
-		"getVisits":     a.getVisits,
+		route.GetLink:       a.get(item.Link),
+		route.GetPaste:      a.get(item.Paste),
+		route.GetItem:       a.get(service.AnyKind),
+		route.EditLink:      a.edit(item.Link),
+		route.EditPaste:     a.edit(item.Paste),
+		route.DeleteLink:    a.delete(item.Link),
+		route.DeletePaste:   a.delete(item.Paste),
+		route.DeleteItem:    a.delete(service.AnyKind),
+		route.ListItems:     a.listItems,
+		route.ListRevisions: a.listRevisions,
+		route.GetVisits:     a.getVisits,
 
-		"whoAmI":        a.whoAmI,
-		"createKey":     a.createKey,
-		"listKeys":      a.listKeys,
-		"revokeKey":     a.revokeKey,
-		"addBlock":      a.addBlock,
-		"addBlocks":     changeBlocks(s.BlockAll),
-		"removeBlocks":  changeBlocks(s.UnblockAll),
-		"listBlocks":    a.listBlocks,
-		"removeBlock":   a.removeBlock,
-		"createReport":  a.createReport,
-		"listReports":   a.listReports,
-		"dismissReport": a.dismissReport,
-		"takeDown":      a.takeDown,
+		route.WhoAmI:        a.whoAmI,
+		route.CreateKey:     a.createKey,
+		route.ListKeys:      a.listKeys,
+		route.RevokeKey:     a.revokeKey,
+		route.AddBlock:      a.addBlock,
+		route.AddBlocks:     changeBlocks(s.BlockAll),
+		route.RemoveBlocks:  changeBlocks(s.UnblockAll),
+		route.ListBlocks:    a.listBlocks,
+		route.RemoveBlock:   a.removeBlock,
+		route.CreateReport:  a.createReport,
+		route.ListReports:   a.listReports,
+		route.DismissReport: a.dismissReport,
+		route.TakeDown:      a.takeDown,
 	} {
 		handlers[name] = httpx.Authenticated(s, h)
 	}

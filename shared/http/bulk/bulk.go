@@ -12,6 +12,7 @@ import (
 	"snip/shared/domain/fault"
 	"snip/shared/format/apitypes"
 	"snip/shared/http/httpx"
+	"snip/shared/http/route"
 	"snip/shared/service"
 )
 
@@ -27,11 +28,11 @@ type transfer struct{ service *service.Service }
 func Handlers(s *service.Service) httpx.Handlers {
 	t := transfer{s}
 	return httpx.Handlers{
-		"importFile":     httpx.Authenticated(s, t.importFile),
-		"importLinks":    httpx.Authenticated(s, t.importLinks),
-		"exportLinks":    httpx.Authenticated(s, t.exportLinks),
-		"exportArchive":  httpx.Authenticated(s, t.exportArchive),
-		"restoreArchive": httpx.Authenticated(s, t.restoreArchive),
+		route.ImportFile:     httpx.Authenticated(s, t.importFile),
+		route.ImportLinks:    httpx.Authenticated(s, t.importLinks),
+		route.ExportLinks:    httpx.Authenticated(s, t.exportLinks),
+		route.ExportArchive:  httpx.Authenticated(s, t.exportArchive),
+		route.RestoreArchive: httpx.Authenticated(s, t.restoreArchive),
 	}
 }
 

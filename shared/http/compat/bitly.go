@@ -12,6 +12,7 @@ import (
 	"snip/shared/domain/item"
 	"snip/shared/format/apitypes"
 	"snip/shared/http/httpx"
+	"snip/shared/http/route"
 	"snip/shared/service"
 	"snip/shared/storage/catalog"
 )
@@ -36,8 +37,8 @@ func describeForBitly(link counted, shortURL string) bitlink {
 
 func (b bitly) handlers() httpx.Handlers {
 	return httpx.Handlers{
-		"bitlyShorten": onlyFromBody(httpx.Authenticated(b.service, needingKey(b.shorten))),
-		"bitlyExpand":  b.expand,
+		route.BitlyShorten: onlyFromBody(httpx.Authenticated(b.service, needingKey(b.shorten))),
+		route.BitlyExpand:  b.expand,
 	}
 }
 

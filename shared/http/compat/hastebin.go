@@ -11,6 +11,7 @@ import (
 	"snip/shared/format/apitypes"
 	"snip/shared/http/api"
 	"snip/shared/http/httpx"
+	"snip/shared/http/route"
 	"snip/shared/service"
 )
 
@@ -26,9 +27,9 @@ type hastebinDocument struct {
 
 func (h hastebin) handlers() httpx.Handlers {
 	return httpx.Handlers{
-		"hastebinCreate": onlyFromBody(httpx.Authenticated(h.service, h.create)),
-		"hastebinGet":    httpx.Authenticated(h.service, h.get),
-		"hastebinRaw":    h.raw,
+		route.HastebinCreate: onlyFromBody(httpx.Authenticated(h.service, h.create)),
+		route.HastebinGet:    httpx.Authenticated(h.service, h.get),
+		route.HastebinRaw:    h.raw,
 	}
 }
 
@@ -39,7 +40,7 @@ func (hastebin) refuse(w http.ResponseWriter, p apitypes.Problem) error {
 func (h hastebin) create(w http.ResponseWriter, r *http.Request, caller access.Caller) error {
 	req := api.NewCreateRequest(r, new(item.Options))
 	req.Body, req.Size = httpx.Body(r.Body), r.ContentLength
-	if isMultipart(r) {
+	if httpx.IsMultipart(r) {
 		form, err := readForm(r)
 		if err != nil {
 			return err

@@ -14,6 +14,7 @@ import (
 	"snip/shared/domain/naming"
 	"snip/shared/format/apitypes"
 	"snip/shared/http/httpx"
+	"snip/shared/http/route"
 	"snip/shared/service"
 )
 
@@ -109,13 +110,13 @@ func describeForKutt(link counted, shortURL string) kuttLink {
 
 func (k kutt) handlers() httpx.Handlers {
 	return httpx.Handlers{
-		"kuttHealth":        k.health,
-		"kuttCreate":        onlyFromBody(byAPIKey(k.service, needingKey(k.createLink))),
-		"kuttList":          byAPIKey(k.service, k.listLinks),
-		"kuttEdit":          onlyFromBody(k.byID(k.editLink)),
-		"kuttDelete":        k.byID(k.deleteLink),
-		"kuttStats":         k.byID(k.get),
-		"kuttStatsByDelete": k.byID(k.get),
+		route.KuttHealth:        k.health,
+		route.KuttCreate:        onlyFromBody(byAPIKey(k.service, needingKey(k.createLink))),
+		route.KuttList:          byAPIKey(k.service, k.listLinks),
+		route.KuttEdit:          onlyFromBody(k.byID(k.editLink)),
+		route.KuttDelete:        k.byID(k.deleteLink),
+		route.KuttStats:         k.byID(k.get),
+		route.KuttStatsByDelete: k.byID(k.get),
 	}
 }
 

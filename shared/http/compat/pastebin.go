@@ -12,6 +12,7 @@ import (
 	"snip/shared/format/apitypes"
 	"snip/shared/http/api"
 	"snip/shared/http/httpx"
+	"snip/shared/http/route"
 	"snip/shared/service"
 )
 
@@ -48,7 +49,7 @@ type pastebinEntry struct {
 }
 
 func (p pastebin) handlers() httpx.Handlers {
-	return httpx.Handlers{"pastebinPost": onlyFromBody(p.post), "pastebinRaw": p.show}
+	return httpx.Handlers{route.PastebinPost: onlyFromBody(p.post), route.PastebinRaw: p.show}
 }
 
 func (pastebin) refuse(w http.ResponseWriter, p apitypes.Problem) error {

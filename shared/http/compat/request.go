@@ -1,10 +1,7 @@
 package compat
 
 import (
-	"bytes"
 	"cmp"
-	"io"
-	"mime"
 	"net/http"
 	"net/url"
 	"slices"
@@ -34,29 +31,9 @@ func readJSON[T any](r *http.Request) (T, error) {
 	return in.Known, err
 }
 
-func isMultipart(r *http.Request) bool {
-	mediaType, _, _ := mime.ParseMediaType(r.Header.Get("Content-Type"))
-	return mediaType == "multipart/form-data"
-}
-
-// readForm reads a form of either encoding. A file counts as a field, and no field may come twice.
-// Fields that ask for protection must be among those known.
+// readForm reads a form in which no field may come twice. Fields that ask for protection must be among those known.
 func readForm(r *http.Request, known ...string) (url.Values, error) {
-	body, err := httpx.ReadBody(r)
-	if err != nil {
-		return nil, err
-	}
-	var form url.Values
-	if isMultipart(r) {
-		r.Body = io.NopCloser(bytes.NewReader(body))
-		form, err = readParts(r)
-	} else {
-		// Scripts leave semicolons in code as they are, which Go refuses and PHP takes.
-		form, err = url.ParseQuery(strings.ReplaceAll(string(body), ";", "%3B"))
-	}
-	if err != nil {
-		return nil, fault.New(fault.Invalid, "the form is malformed: %.200v", err)
-	}
+	form, err := httpx.ReadForm(r)
 	for name, values := range form {
 		if len(values) > 1 {
 			return nil, fault.New(fault.Invalid, "the field %.80q is given twice", name)
@@ -65,27 +42,7 @@ func readForm(r *http.Request, known ...string) (url.Values, error) {
 			return nil, err
 		}
 	}
-	return form, nil
-}
-
-func readParts(r *http.Request) (url.Values, error) {
-	parts, err := r.MultipartReader()
-	if err != nil {
-		return nil, err
-	}
-	for form := (url.Values{}); ; {
-		part, err := parts.NextPart()
-		if err == io.EOF { //nolint:errorlint // a wrapped EOF is a form that was cut short
-			return form, nil
-		} else if err != nil {
-			return nil, err
-		}
-		value, err := io.ReadAll(part)
-		if err != nil {
-			return nil, err
-		}
-		form.Add(part.FormName(), string(value))
-	}
+	return form, err
 }
 
 // number reads a whole number of at least least from a query or form.

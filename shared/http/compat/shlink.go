@@ -9,6 +9,7 @@ import (
 	"snip/shared/domain/item"
 	"snip/shared/format/apitypes"
 	"snip/shared/http/httpx"
+	"snip/shared/http/route"
 	"snip/shared/service"
 )
 
@@ -95,13 +96,13 @@ func (s shlink) handlers() httpx.Handlers {
 		})
 	}
 	return httpx.Handlers{
-		"shlinkHealth":   s.health,
-		"shlinkHealthV3": s.health,
-		"shlinkCreate":   onlyFromBody(onOwnDomain(needingKey(s.createLink))),
-		"shlinkList":     onOwnDomain(s.listLinks),
-		"shlinkGet":      onOwnDomain(s.get),
-		"shlinkEdit":     onlyFromBody(onOwnDomain(s.editLink)),
-		"shlinkDelete":   onOwnDomain(s.deleteLink),
+		route.ShlinkHealth:   s.health,
+		route.ShlinkHealthV3: s.health,
+		route.ShlinkCreate:   onlyFromBody(onOwnDomain(needingKey(s.createLink))),
+		route.ShlinkList:     onOwnDomain(s.listLinks),
+		route.ShlinkGet:      onOwnDomain(s.get),
+		route.ShlinkEdit:     onlyFromBody(onOwnDomain(s.editLink)),
+		route.ShlinkDelete:   onOwnDomain(s.deleteLink),
 	}
 }
 

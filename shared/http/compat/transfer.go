@@ -7,6 +7,7 @@ import (
 	"snip/shared/domain/item"
 	"snip/shared/format/apitypes"
 	"snip/shared/http/httpx"
+	"snip/shared/http/route"
 	"snip/shared/service"
 )
 
@@ -14,7 +15,7 @@ import (
 type transfer struct{ service *service.Service }
 
 func (t transfer) handlers() httpx.Handlers {
-	return httpx.Handlers{"transferDelete": func(w http.ResponseWriter, r *http.Request) error {
+	return httpx.Handlers{route.TransferDelete: func(w http.ResponseWriter, r *http.Request) error {
 		return httpx.Authenticated(t.service, t.delete)(w, withCredential(r, r.URL.Query().Get("token")))
 	}}
 }

@@ -11,6 +11,7 @@ import (
 	"snip/shared/domain/fault"
 	"snip/shared/domain/item"
 	"snip/shared/http/httpx"
+	"snip/shared/http/route"
 	"snip/shared/service"
 	"snip/shared/storage/catalog"
 )
@@ -20,8 +21,8 @@ type Pages interface {
 	// Item shows a link's target, or a paste, which may be pending. opened is nil unless this request
 	// passed the item's gates, in which case its bytes can be had in no other way.
 	Item(w http.ResponseWriter, r *http.Request, viewable service.Viewable, opened *service.Opened) error
-	// Gate asks before a sealed item is opened. refusal is why the last try failed, or nil.
-	Gate(w http.ResponseWriter, r *http.Request, viewable service.Viewable, refusal error) error
+	// Gate asks before a sealed item is opened. openErr is why the last try, with this nonce, failed, or nil.
+	Gate(w http.ResponseWriter, r *http.Request, viewable service.Viewable, openErr error, nonce string) error
 	// Error explains any other failure.
 	Error(w http.ResponseWriter, r *http.Request, err error)
 }
@@ -45,12 +46,12 @@ type view struct {
 func Handlers(c Config) httpx.Handlers {
 	v := &view{Config: c, sharing: httpx.NewCachePolicy(httpx.PasteCacheTTL, c.Service.Lag())}
 	handlers := httpx.Handlers{}
-	for name, h := range map[string]httpx.CallerHandler{
-		"show":  v.show,
-		"open":  v.open,
-		"raw":   v.raw,
-		"qrSVG": v.qr("image/svg+xml", qrSVG),
-		"qrPNG": v.qr("image/png", qrPNG),
+	for name, h := range map[route.Route]httpx.CallerHandler{
+		route.Show:  v.show,
+		route.Open:  v.open,
+		route.Raw:   v.raw,
+		route.QRSVG: v.qr("image/svg+xml", qrSVG),
+		route.QRPNG: v.qr("image/png", qrPNG),
 	} {
 		handlers[name] = v.withErrorPage(httpx.Authenticated(c.Service, h))
 	}
@@ -78,7 +79,7 @@ func (v *view) show(w http.ResponseWriter, r *http.Request, caller access.Caller
 	case err != nil:
 		return err
 	case page && viewable.Locked:
-		return v.Pages.Gate(w, r, viewable, nil)
+		return v.Pages.Gate(w, r, viewable, nil, "")
 	case viewable.Kind == item.Link && !viewable.Locked && !page:
 		v.share(w, r, caller, viewable)
 		return httpx.WriteText(w, http.StatusOK, viewable.URL+"\n")

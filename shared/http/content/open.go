@@ -3,7 +3,6 @@ package content
 import (
 	"bytes"
 	"cmp"
-	"io"
 	"net/http"
 	"strings"
 
@@ -25,7 +24,12 @@ func (v *view) open(w http.ResponseWriter, r *http.Request, caller access.Caller
 	}
 	opened, err := v.Service.Open(r.Context(), caller, r.PathValue("id"), opening)
 	if err != nil {
-		return v.refuseOpening(w, r, caller, err)
+		if httpx.WantsPage(r) { // the gate again, so that the password can be retyped
+			if viewable, getErr := v.Service.Get(r.Context(), caller, r.PathValue("id")); getErr == nil && viewable.Locked {
+				return v.Pages.Gate(w, r, viewable, err, opening.Nonce)
+			}
+		}
+		return err
 	}
 	if v.Visited != nil && !opened.Repeated {
 		v.Visited(opened.Entry, r)
@@ -45,16 +49,6 @@ func (v *view) open(w http.ResponseWriter, r *http.Request, caller access.Caller
 		httpx.Write(w, http.StatusOK, opened.Bytes)
 	}
 	return nil
-}
-
-// refuseOpening shows a browser the gate again, so that the password can be retyped.
-func (v *view) refuseOpening(w http.ResponseWriter, r *http.Request, caller access.Caller, refusal error) error {
-	if httpx.WantsPage(r) {
-		if viewable, err := v.Service.Get(r.Context(), caller, r.PathValue("id")); err == nil && viewable.Locked {
-			return v.Pages.Gate(w, r, viewable, refusal)
-		}
-	}
-	return refusal
 }
 
 func isWebAddress(target string) bool {
@@ -87,10 +81,10 @@ func readOpenFields(r *http.Request) (fields openFields, err error) {
 		err := httpx.ParseJSON(body, &fields, json.RejectUnknownMembers(true))
 		return fields, err
 	}
-	r.Body = io.NopCloser(bytes.NewReader(body))
-	fields = openFields{Password: r.PostFormValue("password"), Nonce: r.PostFormValue("nonce")}
+	form, err := httpx.ParseForm(r, body)
+	fields = openFields{Password: form.Get("password"), Nonce: form.Get("nonce")}
 	// 0x0.st deletes and expires by this request, whose sender must not take the paste for a success.
-	if r.PostForm.Has("delete") || r.PostForm.Has("expires") {
+	if form.Has("delete") || form.Has("expires") {
 		err = fault.New(fault.Invalid, "this request only opens an item").WithHint("to delete or change it, send DELETE or PATCH to /api/v1/paste/{id} with its token")
 	}
 	return fields, err

@@ -18,8 +18,8 @@ import (
 // Handler answers a request, or returns the error to answer with.
 type Handler func(http.ResponseWriter, *http.Request) error
 
-// Handlers maps the names of routes to their handlers.
-type Handlers map[string]Handler
+// Handlers maps routes to their handlers.
+type Handlers map[route.Route]Handler
 
 // Header values that every answer has are shared, since allocation decides the speed of a redirect.
 var (
@@ -38,7 +38,7 @@ type Mux struct {
 	Unserved []string
 }
 
-// NewMux serves the routes with the handlers of their names, and ignores other handlers.
+// NewMux serves the routes with their handlers, and ignores other handlers.
 func NewMux(routes []route.Route, groups ...Handlers) *Mux {
 	handlers := Handlers{}
 	for _, group := range groups {
@@ -46,7 +46,7 @@ func NewMux(routes []route.Route, groups ...Handlers) *Mux {
 	}
 	m := &Mux{mux: http.NewServeMux()}
 	for _, r := range routes {
-		if h, ok := handlers[r.Name]; ok {
+		if h, ok := handlers[r]; ok {
 			if names, fixed := r.Query(); fixed {
 				h = withKnownQuery(h, names)
 			}

@@ -29,12 +29,12 @@ type Config struct {
 
 // Handlers returns the handlers of the resolve function.
 func Handlers(c Config) httpx.Handlers {
-	return httpx.Handlers{"visit": c.visit, "expand": c.expand}
+	return httpx.Handlers{route.Visit: c.visit, route.Expand: c.expand}
 }
 
 func (c *Config) visit(w http.ResponseWriter, r *http.Request) error {
 	name, now := r.URL.Path[1:], c.Now()
-	if first, _, _ := strings.Cut(name, "/"); route.Reserved(first) {
+	if first, _, _ := strings.Cut(name, "/"); naming.Reserved(first) {
 		if !httpx.WantsPage(r) || first == "api" {
 			return httpx.ErrNoRoute
 		}

@@ -1,4 +1,4 @@
-// Package route is the table of everything that snip answers. The CDK makes gateway routes
+// Package route is the table of everything that snip serves. The CDK makes gateway routes
 // from it, both hosts make their mux from it, and a test holds the OpenAPI document to it.
 package route
 
@@ -20,41 +20,49 @@ const (
 	Manage  Function = "manage"
 )
 
-// Route is one method and path. A GET route answers HEAD too.
+// Route is one method and path. A GET route serves HEAD too.
 type Route struct {
 	Name     string // the operationId in the OpenAPI document
 	Method   string
 	Path     string // in the syntax of http.ServeMux
 	Function Function
+	query    string // names, between spaces, so that a Route can be a map's key
 }
 
-// Pattern returns the route as http.ServeMux takes it.
-func (r Route) Pattern() string { return r.Method + " " + r.Path }
+// The table, which the declarations of the routes fill in.
+var apiRoutes, pageRoutes, compatRoutes []Route
+
+var api, page, compat = addTo(&apiRoutes), addTo(&pageRoutes), addTo(&compatRoutes)
+
+func addTo(table *[]Route) func(name, method, path string, f Function, query ...string) Route {
+	return func(name, method, path string, f Function, query ...string) Route {
+		r := Route{name, method, path, f, strings.Join(query, " ")}
+		*table = append(*table, r)
+		return r
+	}
+}
 
 // All returns every route.
-func All() []Route { return slices.Concat(API(), pages, compatible) }
+func All() []Route { return slices.Concat(apiRoutes, pageRoutes, compatRoutes) }
 
 // API returns the routes that the OpenAPI document describes: all but pages and other services' protocols.
-func API() []Route { return slices.Concat(core, transfer) }
+func API() []Route { return slices.Clone(apiRoutes) }
 
 // Of returns the routes that one function serves.
 func Of(f Function) []Route {
 	return slices.DeleteFunc(All(), func(r Route) bool { return r.Function != f })
 }
 
-// CrossOrigin reports whether scripts of other sites may read the route's answers.
+// Pattern returns the route as http.ServeMux takes it.
+func (r Route) Pattern() string { return r.Method + " " + r.Path }
+
+// CrossOrigin reports whether scripts of other sites may read the route's responses.
 // Those of pages may not, and a short link's redirect has nothing to read.
-func (r Route) CrossOrigin() bool { return r.Name != "visit" && !slices.Contains(pages, r) }
+func (r Route) CrossOrigin() bool { return r != Visit && !slices.Contains(pageRoutes, r) }
 
-// Reserved reports whether a first path segment belongs to the service, in any letter case.
-func Reserved(segment string) bool { return reserved[strings.ToLower(segment)] }
-
-var reserved = func() map[string]bool {
-	segments := map[string]bool{"ping": true, "sping": true} // API Gateway answers these itself
-	for _, r := range All() {
-		if first, _, _ := strings.Cut(r.Path[1:], "/"); !strings.HasPrefix(first, "{") {
-			segments[first] = true
-		}
-	}
-	return segments
-}()
+// Query returns the query parameters that the route takes, if they are a fixed set. They are not
+// where the query holds a new item's options, or belongs to a visitor or to another service's protocol.
+func (r Route) Query() (names []string, fixed bool) {
+	creates := r.Function == Create || r == BeginUpload
+	return strings.Fields(r.query), strings.HasPrefix(r.Path, "/api/v1/") && !creates && r.Function != Resolve
+}

@@ -1,10 +1,7 @@
 package web
 
 import (
-	"bytes"
 	"crypto/rand"
-	"errors"
-	"io"
 	"net/http"
 	"net/url"
 	"slices"
@@ -86,21 +83,11 @@ func nonceOf(r *http.Request, now time.Time) (string, error) {
 	return query.Get("nonce"), nil
 }
 
-// readForm returns a form's text fields, with LF where browsers send CRLF.
+// readForm returns a form's fields, with LF where browsers send CRLF.
 func readForm(r *http.Request) (form, error) {
-	body, err := httpx.ReadBody(r)
-	if err != nil {
-		return form{}, err
-	}
-	r.Body = io.NopCloser(bytes.NewReader(body))
-	if err = r.ParseForm(); err == nil {
-		err = r.ParseMultipartForm(httpx.MaxBodyBytes)
-	}
-	if err != nil && !errors.Is(err, http.ErrNotMultipart) {
-		return form{}, fault.New(fault.Invalid, "the form is malformed")
-	}
-	for _, values := range r.PostForm {
+	fields, err := httpx.ReadForm(r)
+	for _, values := range fields {
 		values[0] = strings.ReplaceAll(values[0], "\r\n", "\n")
 	}
-	return form{Values: r.PostForm}, nil
+	return form{Values: fields}, err
 }

@@ -48,20 +48,20 @@ type gatePage struct {
 }
 
 // Gate implements view.Pages.
-func (s *Site) Gate(w http.ResponseWriter, r *http.Request, viewable service.Viewable, refusal error) error {
+func (s *Site) Gate(w http.ResponseWriter, r *http.Request, viewable service.Viewable, openErr error, nonce string) error {
 	page := gatePage{
 		ID: viewable.ID, Kind: viewable.Kind, Password: viewable.PasswordHash != "", Limited: viewable.MaxViews > 0, Encrypted: viewable.Encrypted,
 		Nonce: rand.Text(), ReopenWindow: service.ReopenWindow,
 	}
 	status := http.StatusOK
-	if refusal != nil {
+	if openErr != nil {
 		if !page.Password {
-			return s.showProblem(w, r, refusal)
+			return s.showProblem(w, r, openErr)
 		}
-		status = page.Form.refuse(w, r, refusal, "password")
+		status = page.Form.refuse(w, r, openErr, "password")
 		// An earlier request of this form may have spent a view. Another site must not choose the nonce.
 		if crossOrigin.Check(r) == nil {
-			page.Nonce = cmp.Or(r.PostForm.Get("nonce"), page.Nonce)
+			page.Nonce = cmp.Or(nonce, page.Nonce)
 		}
 	}
 	return s.show(w, r, status, "gate", page)

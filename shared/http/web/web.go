@@ -10,6 +10,7 @@ import (
 	"snip/shared/domain/fault"
 	"snip/shared/domain/item"
 	"snip/shared/http/httpx"
+	"snip/shared/http/route"
 	"snip/shared/http/web/render"
 	"snip/shared/service"
 )
@@ -42,27 +43,27 @@ func New(svc *service.Service) *Site {
 func (s *Site) Handlers() httpx.Handlers {
 	identified := func(h httpx.CallerHandler) httpx.Handler { return httpx.Authenticated(s.service, h) }
 	handlers := httpx.Handlers{
-		"home":         s.shared(s.home),
-		"submitNew":    fromOwnPages(s.submitNew),
-		"receiveShare": s.receiveShare,
-		"notFound":     func(http.ResponseWriter, *http.Request) error { return errNoPage },
-		"reportPage":   s.reportPage,
-		"submitReport": fromOwnPages(s.submitReport),
+		route.Home:         s.shared(s.home),
+		route.SubmitNew:    fromOwnPages(s.submitNew),
+		route.ReceiveShare: s.receiveShare,
+		route.NotFound:     func(http.ResponseWriter, *http.Request) error { return errNoPage },
+		route.ReportPage:   s.reportPage,
+		route.SubmitReport: fromOwnPages(s.submitReport),
 
-		"signInPage":   s.signInPage,
-		"signIn":       fromOwnPages(s.signIn),
-		"signOut":      fromOwnPages(s.signOut),
-		"itemsPage":    identified(s.accountPage("items")),
-		"managePage":   s.managePage,
-		"settingsPage": identified(s.accountPage("settings")),
-		"shareXFiles":  identified(s.shareX(item.Paste)),
-		"shareXLinks":  identified(s.shareX(item.Link)),
-		"adminPage":    identified(s.adminPage),
+		route.SignInPage:   s.signInPage,
+		route.SignIn:       fromOwnPages(s.signIn),
+		route.SignOut:      fromOwnPages(s.signOut),
+		route.ItemsPage:    identified(s.accountPage("items")),
+		route.ManagePage:   s.managePage,
+		route.SettingsPage: identified(s.accountPage("settings")),
+		route.ShareXFiles:  identified(s.shareX(item.Paste)),
+		route.ShareXLinks:  identified(s.shareX(item.Link)),
+		route.AdminPage:    identified(s.adminPage),
 
-		"asset":    serveAsset,
-		"manifest": s.shared(serveManifest),
-		"favicon":  s.shared(serveFile("icon-192.png")),
-		"robots":   s.shared(serveFile("robots.txt")),
+		route.Asset:    serveAsset,
+		route.Manifest: s.shared(serveManifest),
+		route.Favicon:  s.shared(serveFile("icon-192.png")),
+		route.Robots:   s.shared(serveFile("robots.txt")),
 	}
 	for name, h := range handlers {
 		handlers[name] = s.withErrorPage(h)

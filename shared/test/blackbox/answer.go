@@ -115,7 +115,7 @@ func (a *answer) checkUniversals() {
 	if a.StatusCode >= http.StatusBadRequest || personal {
 		a.isNeverStored()
 	}
-	if a.s.Tidy && a.StatusCode < http.StatusMultipleChoices && (served.Function == route.Create || served.Name == "beginUpload" || served.Name == "pastebinPost") {
+	if a.s.Tidy && a.StatusCode < http.StatusMultipleChoices && (served.Function == route.Create || served == route.BeginUpload || served == route.PastebinPost) {
 		a.deleteAfterTest()
 	}
 }

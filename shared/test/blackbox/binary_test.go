@@ -61,7 +61,7 @@ func TestNoAnonymous(t *testing.T) {
 	paste := s.paste(fields{"content": "text"})
 	s.get(paste.RawURL).send().holds("text")
 	for _, r := range route.All() {
-		if r.Function == route.Create || r.Name == "beginUpload" {
+		if r.Function == route.Create || r == route.BeginUpload {
 			probes[r.Name].call(s, r, trial{Item: paste, role: nobody}).want(401)
 			probes[r.Name].call(s, r, trial{Item: paste, role: holder, credential: paste.Token}).want(403)
 		}

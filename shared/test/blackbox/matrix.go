@@ -102,7 +102,7 @@ func matrix(s *session) {
 			stage := &stage{s, g, cast, map[subject]apitypes.Item{}}
 			for _, r := range route.All() {
 				stage.play(r, probes[r.Name])
-				if r.Name == "show" { // which has another answer for browsers
+				if r == route.Show { // which has another answer for browsers
 					stage.play(r, probe{discreet, 0, onItems, inBrowser})
 				}
 			}
@@ -131,10 +131,10 @@ func (s *stage) play(r route.Route, p probe) {
 			}
 			s.judge(r, p, t, p.call(s.session, r, t).send())
 		}
-		if made, exists := s.items[sort]; exists && s.gate == viewLimited && r.Name != "open" {
+		if made, exists := s.items[sort]; exists && s.gate == viewLimited && r != route.Open {
 			assert.Equal(s, matrixViews, s.inspect(made.ID).ViewsLeft, "%s spent a view", r.Name)
 		}
-		if r.Name == "open" {
+		if r == route.Open {
 			delete(s.items, sort)
 		}
 	}

@@ -7,7 +7,7 @@ import (
 	"time"
 
 	"snip/shared/domain/item"
-	"snip/shared/http/route"
+	"snip/shared/domain/naming"
 	"snip/shared/service/visits"
 )
 
@@ -39,7 +39,7 @@ func (l line) sighting() (s sighting, ok bool) {
 		name = strings.TrimPrefix(l.path, "/")
 		first, _, _ := strings.Cut(name, "/")
 		s.action = followed
-		ok = l.method == http.MethodGet && (l.status == http.StatusFound || l.status == http.StatusMovedPermanently) && !route.Reserved(first)
+		ok = l.method == http.MethodGet && (l.status == http.StatusFound || l.status == http.StatusMovedPermanently) && !naming.Reserved(first)
 	case l.method == http.MethodGet: // but not a range, of which one download may take many
 		s.action, name = read, strings.TrimSuffix(name, "/raw")
 		ok = l.status == http.StatusOK || l.status == http.StatusFound || l.status == http.StatusNotModified

@@ -1,0 +1,33 @@
+package route
+
+// The routes of other services' protocols.
+var (
+	HastebinCreate = compat("hastebinCreate", "POST", "/documents", Create)
+	HastebinGet    = compat("hastebinGet", "GET", "/documents/{id}", View)
+	HastebinRaw    = compat("hastebinRaw", "GET", "/raw/{id}", View)
+
+	PastebinPost = compat("pastebinPost", "POST", "/api/api_post.php", Manage) // which also lists and deletes
+	PastebinRaw  = compat("pastebinRaw", "POST", "/api/api_raw.php", View)
+
+	TransferDelete = compat("transferDelete", "DELETE", "/-/transfer/{id}", Delete)
+
+	ShlinkHealth   = compat("shlinkHealth", "GET", "/rest/health", View)
+	ShlinkHealthV3 = compat("shlinkHealthV3", "GET", "/rest/v3/health", View)
+	ShlinkCreate   = compat("shlinkCreate", "POST", "/rest/v3/short-urls", Create)
+	ShlinkList     = compat("shlinkList", "GET", "/rest/v3/short-urls", Manage)
+	// Shlink's clients leave the slashes of a code as they are.
+	ShlinkGet    = compat("shlinkGet", "GET", "/rest/v3/short-urls/{id...}", Manage)
+	ShlinkEdit   = compat("shlinkEdit", "PATCH", "/rest/v3/short-urls/{id...}", Manage)
+	ShlinkDelete = compat("shlinkDelete", "DELETE", "/rest/v3/short-urls/{id...}", Delete)
+
+	KuttHealth        = compat("kuttHealth", "GET", "/api/v2/health", View)
+	KuttCreate        = compat("kuttCreate", "POST", "/api/v2/links", Create)
+	KuttList          = compat("kuttList", "GET", "/api/v2/links", Manage)
+	KuttEdit          = compat("kuttEdit", "PATCH", "/api/v2/links/{id}", Manage)
+	KuttDelete        = compat("kuttDelete", "DELETE", "/api/v2/links/{id}", Delete)
+	KuttStats         = compat("kuttStats", "GET", "/api/v2/links/{id}/stats", Manage)
+	KuttStatsByDelete = compat("kuttStatsByDelete", "DELETE", "/api/v2/links/{id}/stats", Manage) // how its npm client reads them
+
+	BitlyShorten = compat("bitlyShorten", "POST", "/v4/shorten", Create)
+	BitlyExpand  = compat("bitlyExpand", "POST", "/v4/expand", View)
+)
