@@ -92,6 +92,34 @@ func shlink(s *session) {
 		create(s, with(named, fields{"maxVisits": 1})).want(400)
 	})
 
+	s.test("Shlink: findIfExists never returns a link that visitors cannot follow", func(s *session) {
+		s.owner = s.newUser()
+		for _, closed := range []fields{{"paused": true}, {"password": "sesame"}, {"private": true}} {
+			plain := fields{"longUrl": freshURL(), "findIfExists": true}
+			named := with(plain, fields{"customSlug": fresh("slug")})
+			code := func(body fields) string {
+				id, _ := decode[fields](create(s, body).want(200))["shortCode"].(string)
+				return id
+			}
+			shut := func(id string) { s.call("PATCH", "/api/v1/urls/"+id).as(s.owner.Key).json(closed).want(200) }
+			first := code(plain)
+			shut(first)
+			assert.NotEqual(s, first, code(plain))
+			shut(code(named))
+			create(s, named).want(400)
+		}
+	})
+
+	s.test("Shlink: excludePastValidUntil leaves out an expired link that has a fallback", func(s *session) {
+		s.owner = s.newUser()
+		valid, expired := s.link(fields{"expires": "1h"}), s.link(fields{"expires": "1s", "fallback_url": freshURL()})
+		list := func(query string) []any {
+			return column(decode[map[string]fields](s.withAPIKey("GET", path+query).want(200))["shortUrls"]["data"], "shortCode")
+		}
+		s.await("the link is left out", func() bool { return assert.ObjectsAreEqual([]any{valid.ID}, list("?excludePastValidUntil=true")) })
+		assert.Equal(s, []any{expired.ID, valid.ID}, list("?excludePastValidUntil=false"))
+	})
+
 	s.test("Shlink: lists are paged and filtered", func(s *session) {
 		s.owner = s.newUser()
 		a, b, c := s.link(fields{"tags": []string{"x"}}).ID, s.link(fields{"tags": []string{"x", "y"}, "title": "needle"}).ID, s.link(nil).ID

@@ -3,6 +3,7 @@ package compat
 import (
 	"cmp"
 	"net/http"
+	"slices"
 	"time"
 
 	"snip/shared/access"
@@ -153,7 +154,7 @@ func (s shlink) createLink(w http.ResponseWriter, r *http.Request, caller access
 	return s.create(w, r, caller, options, http.StatusOK)
 }
 
-// existing returns the caller's link with the slug, if it has the target and the limits asked for.
+// existing returns the caller's link with the slug, if it has the target and the limits asked for, and no others.
 // Any failure is left for the create to report.
 func (s shlink) existing(r *http.Request, caller access.Caller, options *item.Options) *item.Item {
 	if !options.Alias.Given {
@@ -162,7 +163,8 @@ func (s shlink) existing(r *http.Request, caller access.Caller, options *item.Op
 	wanted, invalid := s.service.Compose(r.Context(), caller, item.NewLink, options, nil)
 	held, missing := s.service.Editable(r.Context(), caller, item.Link, options.Alias.Value)
 	if invalid != nil || missing != nil || held.URL != wanted.URL || held.MaxViews != wanted.MaxViews ||
-		!held.Starts.Equal(wanted.Starts) || !held.Expires.Equal(wanted.Expires) {
+		!held.Starts.Equal(wanted.Starts) || !held.Expires.Equal(wanted.Expires) ||
+		held.Paused || !slices.Equal(held.Gates(), wanted.Gates()) {
 		return nil
 	}
 	return held.Item

@@ -37,7 +37,7 @@ func (s shlink) listLinks(w http.ResponseWriter, r *http.Request, caller access.
 		"tags[]", "tagsMode", "excludeTags[]", "excludeTagsMode", "excludeMaxVisitsReached", "excludePastValidUntil")
 	current, badPage := number(query, "page", 1, 1)
 	asked, badSize := number(query, "itemsPerPage", shlinkPageSize, shlinkAllInOne)
-	keep, badFilter := shlinkFilter(query)
+	keep, badFilter := shlinkFilter(query, s.service.Now())
 	if err := cmp.Or(badQuery, badPage, badSize, badFilter); err != nil {
 		return err
 	}
@@ -58,12 +58,13 @@ func (s shlink) listLinks(w http.ResponseWriter, r *http.Request, caller access.
 	return httpx.WriteJSON(w, http.StatusOK, map[string]shlinkPage{"shortUrls": page})
 }
 
-// shlinkFilter has nothing to do for links that are expired or used up, since no list holds them.
-func shlinkFilter(query url.Values) (func(*item.Item) bool, error) {
+// shlinkFilter has nothing to do for links that are used up, since no list holds them.
+func shlinkFilter(query url.Values, now time.Time) (func(*item.Item) bool, error) {
 	if err := cmp.Or(
 		oneOf(query, "orderBy", "dateCreated-DESC"),
 		oneOf(query, "tagsMode", "any", "all"),
 		oneOf(query, "excludeTagsMode", "any", "all"),
+		oneOf(query, "excludePastValidUntil", "true", "false"),
 	); err != nil {
 		return nil, err
 	}
@@ -74,10 +75,12 @@ func shlinkFilter(query url.Values) (func(*item.Item) bool, error) {
 		}
 	}
 	wanted, unwanted := query["tags[]"], query["excludeTags[]"]
+	onlyValid := query.Get("excludePastValidUntil") == "true"
 	return func(link *item.Item) bool {
 		created := link.Created.Truncate(time.Second) // as it is shown
 		switch {
 		case created.Before(start), created.After(end):
+		case onlyValid && link.Expired(now): // and kept for its fallback
 		case wanted != nil && !hasTags(link, wanted, query.Get("tagsMode")):
 		case unwanted != nil && hasTags(link, unwanted, query.Get("excludeTagsMode")):
 		default:
