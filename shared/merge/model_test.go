@@ -4,6 +4,7 @@ import (
 	"fmt"
 	"math/rand/v2"
 	"slices"
+	"strings"
 	"testing"
 
 	"github.com/agnivade/levenshtein"
@@ -70,6 +71,19 @@ func (m model) evident() bool {
 	return spell(m.sides[0]...) != spell(m.sides[1]...)
 }
 
+// editsAmongEqual reports whether a side edited a line that was the same as the one before.
+func (m model) editsAmongEqual(side int) bool {
+	for i := 1; i < len(m.base); i++ {
+		if slices.Equal(m.base[i], m.base[i-1]) && !slices.Equal(m.base[i], m.sides[side][i]) {
+			return true
+		}
+	}
+	return false
+}
+
+// isEmpty reports whether no line is left, which as a text is the same as one blank line.
+func isEmpty(slots [][]string) bool { return len(slices.Concat(slots...)) == 0 }
+
 func TestReplacedLinesAlwaysLandInPlace(t *testing.T) {
 	random := rand.New(rand.NewPCG(1, 2))
 	for _, size := range append(slices.Repeat([]int{1, 2, 4, 10, 100}, 500), 20_000, 20_000, 100_000) {
@@ -84,18 +98,25 @@ func TestAnyEditsLandInPlaceOrConflict(t *testing.T) {
 	edit := func(line, fresh string) []string {
 		return [][]string{{fresh}, {fresh}, {""}, {"free"}, {}, {line, fresh}, {line, ""}, {line, "", fresh}}[random.IntN(8)]
 	}
-	var tried, merged int
+	var tried, merged, amongEqual int
 	for range 20_000 {
 		m := newModel(random, 2+random.IntN(30), 8, edit)
+		got, ok := m.merge()
+		if ok && join(m.sides[0]...) != join(m.sides[1]...) && !slices.ContainsFunc(m.sides[:], isEmpty) {
+			require.ElementsMatch(t, slices.Concat(m.want...), strings.Split(got, "\n"), "a line appeared or vanished: %q", m)
+		}
 		if !m.evident() {
 			continue
 		}
-		tried++
-		if got, ok := m.merge(); ok {
+		if tried++; ok {
 			merged++
 			require.Equal(t, join(m.want...), got, "%q", m)
+			if m.editsAmongEqual(0) && m.editsAmongEqual(1) {
+				amongEqual++
+			}
 		}
 	}
+	require.Greater(t, amongEqual, 500, "merges in which both sides edited a line that is like its neighbour")
 	t.Logf("%d of %d merged", merged, tried)
 	require.Greater(t, merged, max(10_000, tried*3/4), "a merge that refuses everything is never wrong")
 }

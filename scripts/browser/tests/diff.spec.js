@@ -27,11 +27,16 @@ test("merging with no change, or with the same change, gives the change", () => 
   );
 });
 
-test("keeping both loses no new line of either side", () => {
-  const edited = (marker) => fc.tuple(lines, lines).map(([before, after]) => [...before, marker, ...after].join(""));
-  holds(lines, edited("mine\n"), edited("theirs\n"), (base, mine, theirs) => {
-    const merged = merge(base.join(""), mine, theirs, (my, their) => my + their);
-    return ["mine", "theirs"].every((line) => merged.split("\n").includes(line));
+test("keeping both has each side's new lines once, whole and in order", () => {
+  const edited = (side) =>
+    fc.tuple(lines, lines, lines).map(([a, b, c]) => [...a, `${side} 1\n`, ...b, `${side} 2\n`, ...c].join(""));
+  holds(lines, edited("mine"), edited("theirs"), (base, mine, theirs) => {
+    const merged = toLines(merge(base.join(""), mine, theirs, (my, their) => my + their));
+    for (const side of ["mine", "theirs"]) {
+      expect(merged.filter((line) => line.includes(side))).toEqual([`${side} 1\n`, `${side} 2\n`]);
+    }
+    // Where the end of the text is in doubt, both sides bring theirs, and one becomes a blank line.
+    expect(merged.filter((line) => !toLines(`${mine}${theirs}\n`).includes(line))).toEqual([]);
   });
 });
 
