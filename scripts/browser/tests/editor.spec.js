@@ -216,3 +216,36 @@ test("the editor keeps its text when the paste is deleted", async ({ page, expec
   await letItSave(page, /Not saved: This paste has expired or been deleted/);
   await expect(editor(page)).toHaveValue("mine");
 });
+
+test("a change that arrives while a word is being composed waits for the word", async ({ page, context }) => {
+  const paste = await open(page, "Agenda\n");
+  const keyboard = await context.newCDPSession(page);
+  const compose = (text) => keyboard.send("Input.imeSetComposition", { text, selectionStart: 2, selectionEnd: 2 });
+  await editor(page).press("Control+End");
+  await editElsewhere(paste, "Our agenda\n");
+  const answered = page.waitForEvent("requestfinished", (request) => request.method() === "PATCH");
+  await compose("にほ");
+  await page.clock.runFor(1500);
+  await expectSaved(paste, "Our agenda\nにほ");
+  await answered;
+  await page.clock.runFor(500);
+  await compose("にほん");
+  await keyboard.send("Input.insertText", { text: "日本" });
+  await letItSave(page);
+  await expectSaved(paste, "Our agenda\n日本");
+  await page.keyboard.press("Control+z");
+  await expect(editor(page)).toHaveValue("Our agenda\n");
+});
+
+test("the browser's menu undoes step by step after a merge, and spares the other's text", async ({ page, context }) => {
+  const paste = await open(page, "Agenda\n");
+  const menu = await context.newCDPSession(page);
+  await editor(page).press("Control+End");
+  await page.keyboard.type("Budget\nHiring");
+  await editElsewhere(paste, "Our agenda\n");
+  await letItSave(page);
+  for (const left of ["Budget\n", "Budget", "", ""]) {
+    await menu.send("Input.dispatchKeyEvent", { type: "rawKeyDown", commands: ["undo"] });
+    await expect(editor(page)).toHaveValue(`Our agenda\n${left}`);
+  }
+});

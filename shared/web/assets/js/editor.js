@@ -1,7 +1,7 @@
 // The editor: saves as you type, takes in others' edits, and stops at a conflict.
 
 import { onClick } from "./action.js";
-import { hasStatus, isPassing } from "./api.js";
+import { hasStatus, isPassing, sleep } from "./api.js";
 import { diff, merge, patch, toLines } from "./diff.js";
 import { showDiff } from "./diff-view.js";
 import { byId, find } from "./dom.js";
@@ -169,7 +169,7 @@ export class Editor {
     byId("saving").textContent = "Saving…";
     this.#unanswered.add(sent);
     try {
-      this.#adopt(sent, await this.#paste.write(withEndings(sent, this.#base.text), this.#base.revision));
+      await this.#adopt(sent, await this.#paste.write(withEndings(sent, this.#base.text), this.#base.revision));
     } catch (error) {
       if (isPassing(error) || hasStatus(error, 415)) throw error;
       // A browser may send a request twice by itself, so even this text may be what the save collided with.
@@ -188,7 +188,7 @@ export class Editor {
       const after = await this.#paste.read(before.revision + 1);
       const sent = [...this.#unanswered].find((text) => mergeCleanly(base, text, asTyped(before.text)) === asTyped(after.text));
       if (sent !== undefined) {
-        this.#adopt(sent, after);
+        await this.#adopt(sent, after);
         return true;
       }
       before = after;
@@ -200,7 +200,7 @@ export class Editor {
   async #pull() {
     const revision = await this.#paste.latestRevision();
     const isNewer = revision > this.#base.revision;
-    if (isNewer) this.#adopt(asTyped(this.#base.text), await this.#paste.read(revision));
+    if (isNewer) await this.#adopt(asTyped(this.#base.text), await this.#paste.read(revision));
     else this.#unanswered.clear();
     return isNewer;
   }
@@ -210,7 +210,8 @@ export class Editor {
    * @param {string} ancestor
    * @param {Version} theirs
    */
-  #adopt(ancestor, theirs) {
+  async #adopt(ancestor, theirs) {
+    while (this.#text.isComposing && asTyped(theirs.text) !== ancestor) await sleep(0.1);
     this.#unanswered.clear();
     const merged = mergeCleanly(ancestor, this.#text.value, asTyped(theirs.text));
     if (merged === undefined) {

@@ -16,6 +16,8 @@ export class SharedTextarea {
   #group = 0;
   /** The kind of input that would continue the current group. */
   #typing = "none";
+  /** Whether an input method is in the middle of a word, which it types a second time if the text is replaced. */
+  isComposing = false;
 
   /**
    * @param {HTMLTextAreaElement} area
@@ -28,6 +30,11 @@ export class SharedTextarea {
     area.value = text;
     this.#known = area.value;
     area.addEventListener("input", (event) => this.#record(event instanceof InputEvent ? event.inputType : ""));
+    for (const type of ["compositionstart", "compositionend", "blur"]) {
+      area.addEventListener(type, () => {
+        this.isComposing = type === "compositionstart";
+      });
+    }
     area.addEventListener("beforeinput", (event) => {
       if (event.inputType === "historyUndo") this.#travel(event, "undo");
       if (event.inputType === "historyRedo") this.#travel(event, "redo");
