@@ -164,3 +164,13 @@ test("an encrypted save whose answer is lost is no conflict", async ({ page, net
   await page.getByLabel("Text", { exact: true }).fill("one two three");
   await expect.poll(() => String(snip(["get", url]))).toBe("one two three");
 });
+
+test("a reload of an opened encrypted paste spends no second view", async ({ page }) => {
+  for (const punctuation of ["", "."]) {
+    await page.goto(String(snip(["--encrypt", "--max-views", "1"], "the secret")).trim() + punctuation);
+    await button(page, "Open paste").click();
+    await expect(page.locator("#code")).toHaveText("the secret");
+    expect((await page.reload()).status()).toBe(200);
+    await expect(page.locator("#code")).toHaveText("the secret");
+  }
+});

@@ -56,7 +56,7 @@ async function decryptWhenKeyFits(ciphertext) {
     const file = await unseal(ciphertext, key);
     if (decrypted) return;
     decrypted = form.hidden = true;
-    history.replaceState(null, "", `#${key}`);
+    location.replace(`#${key}`); // after replaceState, a reload would not send the opening again
     edit?.setAttribute("href", manageURL(id, { key }));
     confirmArrival();
     await showFile(file);
