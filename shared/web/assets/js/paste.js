@@ -136,7 +136,7 @@ async function reloadWhenReady() {
  */
 async function watchDeadline(notice) {
   // The server gives a length of time, since this device's clock may be wrong.
-  const deadline = performance.timeOrigin + 1000 * Number(notice.dataset.seconds);
+  const deadline = Date.now() - performance.now() + 1000 * Number(notice.dataset.seconds);
   byId("deadline-time").textContent = new Date(deadline).toLocaleTimeString([], { timeStyle: "short" });
   // A timer stops while a device sleeps.
   while (Date.now() < deadline) await sleep(1);
