@@ -7,7 +7,6 @@ import (
 	"maps"
 	"math/rand/v2"
 	"net/netip"
-	"path/filepath"
 	"slices"
 	"strings"
 	"sync/atomic"
@@ -18,9 +17,9 @@ import (
 	"github.com/stretchr/testify/require"
 	"golang.org/x/sync/errgroup"
 
+	"snip/shared/host/server/datadir"
 	"snip/shared/service/blocklist"
 	"snip/shared/storage/kv"
-	"snip/shared/storage/kv/sqlite"
 	"snip/shared/storage/record"
 	"snip/shared/storage/region"
 )
@@ -41,10 +40,10 @@ type meter struct {
 }
 
 func newMeter(t *testing.T) *meter {
-	records, err := sqlite.Open(filepath.Join(t.TempDir(), "records.db"), make([]byte, 32))
+	dir, err := datadir.Open(datadir.Config{Dir: t.TempDir()})
 	require.NoError(t, err)
-	t.Cleanup(func() { require.NoError(t, records.Close()) })
-	return &meter{Store: records, beforeCommit: func() error { return nil }}
+	t.Cleanup(func() { require.NoError(t, dir.Close()) })
+	return &meter{Store: dir.Records, beforeCommit: func() error { return nil }}
 }
 
 func (m *meter) Get(ctx context.Context, read kv.Consistency, keys ...kv.Key) ([]kv.Record, error) {

@@ -1,5 +1,5 @@
 // Package kv is the handful of record operations that every rule is written on.
-// DynamoDB does each of them natively, and the embedded adapter matches it.
+// DynamoDB does each of them natively, and the SQLite adapter matches it.
 //
 // An adapter reports an unreachable backend as a fault.Unavailable and a full disk as a
 // fault.DiskFull. Its errors never quote a key, since keys hold paste ids.
@@ -18,7 +18,7 @@ const (
 	MaxCommitBytes = 3 << 20   // of values in one Commit
 )
 
-// Store holds opaque records.
+// Store holds opaque records. It keeps no value that it is given or returns, so the caller may reuse the memory.
 type Store interface {
 	// Get returns one record for each of the distinct keys, in their order. An absent one has Version 0.
 	Get(ctx context.Context, read Consistency, keys ...Key) ([]Record, error)
@@ -52,7 +52,7 @@ type Record struct {
 	Key     Key
 	Value   []byte
 	Version Version
-	// Reclaim, unless zero, is when the adapter may drop the record, to the second.
+	// ExpiresAt, unless zero, is when the adapter may drop the record, to the second.
 	// That can happen days later, and reads return the record until then.
 	ExpiresAt time.Time
 }

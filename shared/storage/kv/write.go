@@ -2,8 +2,10 @@ package kv
 
 import (
 	"errors"
+	"fmt"
 	"math/rand/v2"
 	"time"
+	"unicode/utf8"
 
 	"snip/shared/domain/fault"
 )
@@ -58,6 +60,20 @@ func (w Write) WithExpiry(t time.Time) Write {
 	return w
 }
 
+// CheckLimits rejects the writes that DynamoDB would, so that a rule that works on one store works on all.
+func CheckLimits(writes []Write) error {
+	size := 0
+	for i, w := range writes {
+		if size += len(w.Value); i == MaxWrites || len(w.Value) > MaxValueBytes || size > MaxCommitBytes {
+			return fmt.Errorf("kv: a Commit is over the limits at write %d, of %d bytes", i+1, len(w.Value))
+		}
+		if w.Key.Partition == "" || !utf8.ValidString(w.Key.Partition) || !utf8.ValidString(w.Key.Sort) {
+			return errors.New("kv: a key is empty or not UTF-8")
+		}
+	}
+	return nil
+}
+
 // ConflictError says that a Commit changed nothing, because a condition failed.
 type ConflictError struct {
 	// Found has the record that each failed condition met, with Version 0 where there was none.
@@ -65,7 +81,7 @@ type ConflictError struct {
 	Found map[Key]Record
 }
 
-func (*ConflictError) Error() string { return "store: a record was changed by another writer" }
+func (*ConflictError) Error() string { return "kv: a record was changed by another writer" }
 
 // ErrOutcomeUnknown says that a Commit was sent again, and then failed its condition in a way that its
 // own first attempt could have caused. A caller whose write may be applied twice can take it for a conflict.

@@ -4,7 +4,6 @@ import (
 	"context"
 	"net/http"
 	"net/http/httptest"
-	"path/filepath"
 	"strings"
 	"testing"
 	"time"
@@ -13,6 +12,7 @@ import (
 
 	"snip/shared/domain/fault"
 	"snip/shared/domain/settings"
+	"snip/shared/host/server/datadir"
 	"snip/shared/http/api"
 	"snip/shared/http/content"
 	"snip/shared/http/httpx"
@@ -22,7 +22,6 @@ import (
 	"snip/shared/storage/blob/disk"
 	"snip/shared/storage/catalog"
 	"snip/shared/storage/kv"
-	"snip/shared/storage/kv/sqlite"
 	"snip/shared/storage/region"
 )
 
@@ -59,10 +58,10 @@ func newWorld(t *testing.T) *world {
 	blobs, err := disk.Open(t.TempDir(), make([]byte, 32), policy.BaseURL)
 	require.NoError(t, err)
 	for _, digit := range []int{primary, secondary} {
-		records, err := sqlite.Open(filepath.Join(t.TempDir(), "records"), make([]byte, 32))
+		dir, err := datadir.Open(datadir.Config{Dir: t.TempDir()})
 		require.NoError(t, err)
-		t.Cleanup(func() { require.NoError(t, records.Close()) })
-		w.replicas[digit] = records
+		t.Cleanup(func() { require.NoError(t, dir.Close()) })
+		w.replicas[digit] = dir.Records
 
 		regions := region.NewSet(digit,
 			&region.Region{Digit: primary, Store: link{w: w, from: digit, to: primary}, Blobs: blobs},

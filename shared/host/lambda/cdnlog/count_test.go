@@ -8,7 +8,6 @@ import (
 	"fmt"
 	"io"
 	"net/netip"
-	"path/filepath"
 	"reflect"
 	"strings"
 	"sync/atomic"
@@ -22,12 +21,12 @@ import (
 	"snip/shared/domain/item"
 	"snip/shared/domain/settings"
 	"snip/shared/host/lambda/deployment"
+	"snip/shared/host/server/datadir"
 	"snip/shared/service"
 	"snip/shared/service/visits"
 	"snip/shared/storage/blob"
 	"snip/shared/storage/catalog"
 	"snip/shared/storage/kv"
-	"snip/shared/storage/kv/sqlite"
 	"snip/shared/storage/region"
 )
 
@@ -70,10 +69,10 @@ func (w *world) Commit(ctx context.Context, writes ...kv.Write) error {
 }
 
 func newWorld(t *testing.T) *world {
-	records, err := sqlite.Open(filepath.Join(t.TempDir(), "records"), make([]byte, 32))
+	dir, err := datadir.Open(datadir.Config{Dir: t.TempDir()})
 	require.NoError(t, err)
-	t.Cleanup(func() { require.NoError(t, records.Close()) })
-	w := &world{Store: records, t: t}
+	t.Cleanup(func() { require.NoError(t, dir.Close()) })
+	w := &world{Store: dir.Records, t: t}
 	w.service = service.New(service.Config{Settings: settings.Default(), Regions: region.Single(w, nil), Tuning: catalog.Lambda(1)})
 	return w
 }

@@ -14,6 +14,8 @@ import (
 	"snip/shared/storage/blob"
 	"snip/shared/storage/blob/disk"
 	"snip/shared/storage/diskspace"
+	"snip/shared/storage/kv"
+	"snip/shared/storage/kv/encrypted"
 	"snip/shared/storage/kv/sqlite"
 )
 
@@ -34,10 +36,11 @@ type Config struct {
 
 // Dir is an open data directory.
 type Dir struct {
-	Records *sqlite.Store
+	Records kv.Store
 	Blobs   *disk.Store
 
 	path     string
+	db       *sqlite.Store // behind Records
 	lock     *flock.Flock
 	hadSpace atomic.Int64 // when CheckSpace last found enough, in Unix nanoseconds
 }
@@ -52,21 +55,26 @@ func Open(config Config) (*Dir, error) {
 		return nil, err
 	}
 	keyFile := findKey(config)
-	key, err := loadKey(keyFile, recordsFile)
+	secret, err := loadKey(keyFile, recordsFile)
 	if err != nil {
 		return nil, err
 	}
-	records, err := sqlite.Open(recordsFile, key)
+	key, err := encrypted.NewKey(secret)
+	if err != nil {
+		return nil, err
+	}
+	db, err := sqlite.Open(recordsFile, key.Fingerprint)
 	if errors.Is(err, sqlite.ErrWrongKey) {
 		return nil, fmt.Errorf("%w; put the right key in %s", err, keyFile)
 	} else if err != nil {
 		return nil, err
 	}
-	blobs, err := disk.Open(blobsDir, key, config.BaseURL)
+	blobs, err := disk.Open(blobsDir, secret, config.BaseURL)
 	if err != nil {
-		return nil, errors.Join(err, records.Close())
+		return nil, errors.Join(err, db.Close())
 	}
-	return &Dir{Records: records, Blobs: blobs, path: config.Dir, lock: flock.New(filepath.Join(config.Dir, lockFile))}, nil
+	lock := flock.New(filepath.Join(config.Dir, lockFile))
+	return &Dir{Records: encrypted.New(db, key), Blobs: blobs, path: config.Dir, db: db, lock: lock}, nil
 }
 
 // checkRecords refuses a directory that has lost its records. As a new server it would give their names to anyone.
@@ -108,8 +116,8 @@ func (d *Dir) CheckSpace() error {
 
 // Reclaim takes what has been deleted or has lapsed off the disk. The server calls it after each sweep.
 func (d *Dir) Reclaim(ctx context.Context, now time.Time) error {
-	return errors.Join(d.Blobs.Reclaim(ctx), d.Records.Reclaim(ctx, now))
+	return errors.Join(d.Blobs.Reclaim(ctx), d.db.Reclaim(ctx, now))
 }
 
 // Close waits for the writes that are under way.
-func (d *Dir) Close() error { return errors.Join(d.Records.Close(), d.lock.Close()) }
+func (d *Dir) Close() error { return errors.Join(d.db.Close(), d.lock.Close()) }

@@ -12,9 +12,8 @@ import (
 	"strings"
 
 	"snip/shared/storage/diskspace"
+	"snip/shared/storage/kv/encrypted"
 )
-
-const keySize = 32
 
 // findKey returns the key's file. A directory that has its key inside goes on using it until the key is
 // moved to where it is configured to be, so that a new unit or image does not stop an existing server.
@@ -44,8 +43,8 @@ func loadKey(keyFile, recordsFile string) ([]byte, error) {
 		return nil, fmt.Errorf("reading the encryption key: %w", err)
 	}
 	key, err := hex.DecodeString(strings.TrimSpace(string(text)))
-	if err != nil || len(key) != keySize {
-		return nil, fmt.Errorf("the encryption key %s must be %d hexadecimal digits", keyFile, 2*keySize)
+	if err != nil || len(key) != encrypted.SecretSize {
+		return nil, fmt.Errorf("the encryption key %s must be %d hexadecimal digits", keyFile, 2*encrypted.SecretSize)
 	}
 	return key, nil
 }
@@ -65,7 +64,7 @@ func createKey(path string) error {
 	if err != nil {
 		return err
 	}
-	key := make([]byte, keySize)
+	key := make([]byte, encrypted.SecretSize)
 	rand.Read(key)
 	_, err = fmt.Fprintf(temp, "%x\n", key)
 	if err = diskspace.Finish(temp, err); err == nil {

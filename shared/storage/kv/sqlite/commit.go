@@ -1,14 +1,10 @@
 package sqlite
 
 import (
-	"bytes"
 	"cmp"
 	"context"
 	"errors"
-	"fmt"
 	"slices"
-	"sync"
-	"unicode/utf8"
 
 	"snip/shared/storage/kv"
 )
@@ -22,122 +18,86 @@ const (
 		DO UPDATE SET version = excluded.version, reclaim = excluded.reclaim, sealed = excluded.sealed`
 )
 
-// rooms hold the encrypted values of one Commit each.
-var rooms = sync.Pool{New: func() any { return new(bytes.Buffer) }}
-
-// change is a write, already encrypted so that the one writer has the least to do.
-type change struct {
-	*kv.Write
-	address
-	sealed []byte
-}
-
 // Commit implements kv.Store. Commits that wait together share one transaction and one sync.
 func (s *Store) Commit(ctx context.Context, writes ...kv.Write) error {
 	if err := ctx.Err(); err != nil {
 		return err
 	}
-	size, err := measure(writes)
-	if err != nil {
-		return err
-	}
-	room := rooms.Get().(*bytes.Buffer)
-	defer rooms.Put(room)
-	room.Reset()
-	changes := make([]change, len(writes))
+	size := 0
 	for i := range writes {
-		next := change{Write: &writes[i], address: s.sealer.address(writes[i].Key)}
-		if next.Op == kv.OpPut {
-			next.sealed = s.sealer.seal(room, next.address, next.Record)
+		if slices.ContainsFunc(writes[:i], func(earlier kv.Write) bool { return earlier.Key == writes[i].Key }) {
+			return errors.New("sqlite: a Commit names one key twice")
 		}
-		changes[i] = next
+		size += len(writes[i].Value)
 	}
 	// Reported only once the transaction is durable, since it may be with another write of that transaction.
 	var conflict error
-	err = s.writer.queue.do(size, func(c *conn) error {
-		applied, err := apply(c, changes)
+	err := s.writer.queue.do(size, func(c *conn) error {
+		applied, err := apply(c, writes)
 		if err == nil && !applied {
-			conflict = s.describeConflict(c, changes)
+			conflict = describeConflict(c, writes)
 		}
 		return err
 	})
 	return cmp.Or(err, conflict)
 }
 
-// measure returns the size of the values. It refuses what DynamoDB would, so that
-// a rule that works on this store works on both.
-func measure(writes []kv.Write) (size int, err error) {
-	for i := range writes {
-		write := &writes[i]
-		size += len(write.Value)
-		switch {
-		case i == kv.MaxWrites || len(write.Value) > kv.MaxValueBytes || size > kv.MaxCommitBytes:
-			return 0, fmt.Errorf("sqlite: a Commit is over the limits at write %d, of %d bytes", i+1, len(write.Value))
-		case write.Key.Partition == "" || !utf8.ValidString(write.Key.Partition) || !utf8.ValidString(write.Key.Sort):
-			return 0, errors.New("sqlite: a key is empty or not UTF-8")
-		case slices.ContainsFunc(writes[:i], func(earlier kv.Write) bool { return earlier.Key == write.Key }):
-			return 0, errors.New("sqlite: a Commit names one key twice")
-		}
-	}
-	return size, nil
-}
-
-func (ch change) isInsert() bool { return ch.Op == kv.OpPut && ch.Conditional && ch.Expected == 0 }
+func isInsert(w kv.Write) bool { return w.Op == kv.OpPut && w.Conditional && w.Expected == 0 }
 
 // apply runs one commit inside the open transaction. It changes nothing until it knows that every
 // condition holds, so a conflict needs no savepoint to undo it. An error ends the transaction.
-func apply(c *conn, changes []change) (applied bool, err error) {
+func apply(c *conn, writes []kv.Write) (applied bool, err error) {
 	// One insert can test its own condition, which saves the usual create a read.
-	insert := slices.IndexFunc(changes, change.isInsert)
-	holds, err := conditionsHold(c, changes, insert)
+	insert := slices.IndexFunc(writes, isInsert)
+	holds, err := conditionsHold(c, writes, insert)
 	if holds && insert >= 0 {
-		holds, err = changes[insert].put(c, insertRow)
+		holds, err = put(c, insertRow, &writes[insert])
 	}
-	for i := 0; i < len(changes) && holds && err == nil; i++ {
-		switch change := changes[i]; {
-		case change.Op == kv.OpPut && i != insert:
-			_, err = change.put(c, upsertRow)
-		case change.Op == kv.OpDelete:
-			_, err = c.exec(deleteRow, change.partition, change.sort)
+	for i := 0; i < len(writes) && holds && err == nil; i++ {
+		switch w := &writes[i]; {
+		case w.Op == kv.OpPut && i != insert:
+			_, err = put(c, upsertRow, w)
+		case w.Op == kv.OpDelete:
+			_, err = c.exec(deleteRow, blob(w.Key.Partition), w.Key.Sort)
 		}
 	}
 	return holds, err
 }
 
-func conditionsHold(c *conn, changes []change, except int) (bool, error) {
-	for i, change := range changes {
-		if !change.Conditional || i == except {
+func conditionsHold(c *conn, writes []kv.Write, except int) (bool, error) {
+	for i, w := range writes {
+		if !w.Conditional || i == except {
 			continue
 		}
-		version, err := c.number(selectVersion, change.partition, change.sort)
-		if err != nil || kv.Version(version) != change.Expected {
+		version, err := c.number(selectVersion, blob(w.Key.Partition), w.Key.Sort)
+		if err != nil || kv.Version(version) != w.Expected {
 			return false, err
 		}
 	}
 	return true, nil
 }
 
-func (s *Store) describeConflict(c *conn, changes []change) error {
+func describeConflict(c *conn, writes []kv.Write) error {
 	conflict := &kv.ConflictError{Found: map[kv.Key]kv.Record{}}
-	for _, change := range changes {
-		if !change.Conditional {
+	for _, w := range writes {
+		if !w.Conditional {
 			continue
 		}
-		found, err := s.sealer.fetch(c, change.Key)
+		found, err := fetch(c, w.Key)
 		if err != nil {
 			return err
 		}
-		if found.Version != change.Expected {
-			conflict.Found[change.Key] = found
+		if found.Version != w.Expected {
+			conflict.Found[w.Key] = found
 		}
 	}
 	return conflict
 }
 
-func (ch change) put(c *conn, query string) (changed bool, err error) {
-	var reclaim int64
-	if !ch.ExpiresAt.IsZero() {
-		reclaim = ch.ExpiresAt.Unix()
+func put(c *conn, query string, w *kv.Write) (changed bool, err error) {
+	var expires int64
+	if !w.ExpiresAt.IsZero() {
+		expires = w.ExpiresAt.Unix()
 	}
-	return c.exec(query, ch.partition, ch.sort, int64(ch.Version), reclaim, ch.sealed)
+	return c.exec(query, blob(w.Key.Partition), w.Key.Sort, int64(w.Version), expires, w.Value)
 }

@@ -29,6 +29,9 @@ type conn struct {
 // row is a statement that has stepped to a result.
 type row = *sqlite3.Stmt
 
+// blob is a string that is bound as a BLOB rather than as TEXT.
+type blob string
+
 // connect opens the file at an absolute path.
 func connect(path string, pragmas ...string) (*conn, error) {
 	options := url.Values{"vfs": {filesName}, "modeof": {path}, "_pragma": slices.Concat([]string{patientLocks}, pragmas, commonPragmas)}
@@ -70,6 +73,8 @@ func (c *conn) bind(query string, args []any) (statement *sqlite3.Stmt, err erro
 			err = statement.BindInt64(i+1, arg)
 		case string:
 			err = statement.BindText(i+1, arg)
+		case blob:
+			err = statement.BindBlob(i+1, []byte(arg))
 		case []byte:
 			err = statement.BindBlob(i+1, arg)
 		default:

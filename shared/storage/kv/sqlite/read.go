@@ -29,7 +29,7 @@ func (s *Store) Get(ctx context.Context, _ kv.Consistency, keys ...kv.Key) ([]kv
 	records := make([]kv.Record, len(keys))
 	err := s.readers.read(ctx, len(keys), func(c *conn) (err error) {
 		for i := 0; i < len(keys) && err == nil; i++ {
-			records[i], err = s.sealer.fetch(c, keys[i])
+			records[i], err = fetch(c, keys[i])
 		}
 		return err
 	})
@@ -45,8 +45,7 @@ func (s *Store) Query(ctx context.Context, q kv.Query) ([]kv.Record, error) {
 	if q.After != "" {
 		from = q.After + "\x00"
 	}
-	partition := s.sealer.address(kv.Key{Partition: q.Partition}).partition
-	records, _, err := s.list(ctx, q.Limit, query, partition, from, cmp.Or(q.Before, afterEverySort))
+	records, _, err := s.list(ctx, q.Limit, query, blob(q.Partition), from, cmp.Or(q.Before, afterEverySort))
 	return records, err
 }
 
@@ -71,30 +70,27 @@ func (s *Store) list(ctx context.Context, limit int, query string, args ...any) 
 	err = s.readers.read(ctx, limit, func(c *conn) error {
 		return c.query(limit, func(r row) error {
 			last = r.ColumnInt64(5)
-			record, err := s.sealer.record(address{r.ColumnBlob(3, nil), r.ColumnText(4)}, r)
-			records = append(records, record)
-			return err
+			records = append(records, recordOf(kv.Key{Partition: string(r.ColumnRawBlob(3)), Sort: r.ColumnText(4)}, r))
+			return nil
 		}, query, args...)
 	})
 	return records, last, err
 }
 
-func (s *sealer) fetch(c *conn, key kv.Key) (record kv.Record, err error) {
-	at := s.address(key)
+func fetch(c *conn, key kv.Key) (record kv.Record, err error) {
 	record.Key = key
-	err = c.query(1, func(r row) (err error) {
-		record, err = s.record(at, r)
-		return err
-	}, selectOne, at.partition, at.sort)
+	err = c.query(1, func(r row) error {
+		record = recordOf(key, r)
+		return nil
+	}, selectOne, blob(key.Partition), key.Sort)
 	return record, err
 }
 
-// record decrypts a row that begins with the columns of selectOne.
-func (s *sealer) record(at address, r row) (kv.Record, error) {
-	partition, value, err := s.open(at, r.ColumnBlob(2, nil))
-	record := kv.Record{Key: kv.Key{Partition: string(partition), Sort: at.sort}, Value: value, Version: kv.Version(r.ColumnInt64(0))}
-	if reclaim := r.ColumnInt64(1); reclaim != 0 {
-		record.ExpiresAt = time.Unix(reclaim, 0)
+// recordOf reads a row that begins with the columns of selectOne.
+func recordOf(key kv.Key, r row) kv.Record {
+	record := kv.Record{Key: key, Value: r.ColumnBlob(2, nil), Version: kv.Version(r.ColumnInt64(0))}
+	if expires := r.ColumnInt64(1); expires != 0 {
+		record.ExpiresAt = time.Unix(expires, 0)
 	}
-	return record, err
+	return record
 }

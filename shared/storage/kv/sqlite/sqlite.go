@@ -1,4 +1,4 @@
-// Package sqlite is the embedded adapter of package store: one encrypted table in one SQLite file.
+// Package sqlite is a kv.Store in one table of one SQLite file. It goes behind package encrypted.
 package sqlite
 
 import (
@@ -17,7 +17,6 @@ import (
 
 // Store is a kv.Store in a file. Several processes may have the file open at once.
 type Store struct {
-	sealer  *sealer
 	writer  *writer
 	readers *readers
 	closing sync.Once
@@ -25,21 +24,19 @@ type Store struct {
 
 var _ kv.Store = (*Store)(nil)
 
-// Open opens the file at path, creating it if need be. key is the secret that encrypts the records.
-func Open(path string, key []byte) (*Store, error) {
+// Open opens the file at path, creating it if need be. A new file keeps the
+// fingerprint of the encryption key, and any other gives ErrWrongKey unless it has the same one.
+func Open(path string, fingerprint []byte) (*Store, error) {
 	path, err := filepath.Abs(path)
 	if err != nil {
 		return nil, err
 	}
 	s := new(Store)
-	if s.sealer, err = newSealer(key); err != nil {
-		return nil, err
-	}
 	if err := cmp.Or(createPrivate(path), createPrivate(path+"-shm")); err != nil { // the log takes the mode of the first
 		return nil, err
 	}
-	if err = s.openShared(path); fault.Is(err, fault.DiskFull) {
-		err = s.openExclusive(path)
+	if err = s.openShared(path, fingerprint); fault.Is(err, fault.DiskFull) {
+		err = s.openExclusive(path, fingerprint)
 	}
 	if err != nil {
 		return nil, fmt.Errorf("opening %s: %w", path, err)
@@ -47,8 +44,8 @@ func Open(path string, key []byte) (*Store, error) {
 	return s, nil
 }
 
-func (s *Store) openShared(path string) (err error) {
-	if s.writer, err = openWriter(path, s.sealer.fingerprint); err != nil {
+func (s *Store) openShared(path string, fingerprint []byte) (err error) {
+	if s.writer, err = openWriter(path, fingerprint); err != nil {
 		return err
 	}
 	if s.readers, err = openReaders(path); err != nil {
@@ -59,8 +56,8 @@ func (s *Store) openShared(path string) (err error) {
 
 // openExclusive needs no room on the disk. Connections share the log's index
 // through a file, but one that has the records to itself keeps it in memory.
-func (s *Store) openExclusive(path string) (err error) {
-	if s.writer, err = openWriter(path, s.sealer.fingerprint, "locking_mode=EXCLUSIVE"); err != nil {
+func (s *Store) openExclusive(path string, fingerprint []byte) (err error) {
+	if s.writer, err = openWriter(path, fingerprint, "locking_mode=EXCLUSIVE"); err != nil {
 		return err
 	}
 	s.readers = readersThrough(s.writer)

@@ -1,7 +1,6 @@
 package sqlite
 
 import (
-	"bytes"
 	"context"
 	"crypto/rand"
 	"os"
@@ -19,10 +18,10 @@ import (
 	"snip/shared/storage/kv/kvtest"
 )
 
-var testKey = bytes.Repeat([]byte{7}, keySize)
+var fingerprint = []byte("fingerprint")
 
 func openAt(t testing.TB, path string) *Store {
-	s, err := Open(path, testKey)
+	s, err := Open(path, fingerprint)
 	require.NoError(t, err)
 	t.Cleanup(func() { assert.NoError(t, s.Close()) })
 	return s
@@ -102,53 +101,12 @@ func TestEachSystemsPathsBecomeURIs(t *testing.T) {
 
 func TestOpenRefuses(t *testing.T) {
 	s := openNew(t)
-	_, err := Open(pathOf(s), noise(keySize))
+	_, err := Open(pathOf(s), []byte("another"))
 	require.ErrorIs(t, err, ErrWrongKey)
 
-	_, err = Open(pathOf(s), testKey[:16])
-	require.ErrorContains(t, err, "must have 32")
-
 	exec(t, s, "PRAGMA user_version = "+strconv.Itoa(Format+1))
-	_, err = Open(pathOf(s), testKey)
+	_, err = Open(pathOf(s), fingerprint)
 	require.ErrorContains(t, err, "run a newer snip")
-}
-
-func TestNothingSecretIsOnDisk(t *testing.T) {
-	s := openNew(t)
-	require.NoError(t, s.Commit(t.Context(), kv.Put(kv.Key{Partition: "secret-id", Sort: "plain-sort"}, []byte("secret-value"))))
-	assert.True(t, bytes.Contains(onDisk(t, s), []byte("plain-sort")))
-	assert.False(t, bytes.Contains(onDisk(t, s), []byte("secret")))
-}
-
-func TestAValueCannotBeMovedToAnotherRow(t *testing.T) {
-	s := openNew(t)
-	keys := []kv.Key{keyOf(1), keyOf(2), {Partition: keyOf(1).Partition, Sort: "x"}}
-	for _, key := range keys {
-		require.NoError(t, s.Commit(t.Context(), kv.Put(key, nil)))
-	}
-	exec(t, s, "UPDATE records SET sealed = (SELECT sealed FROM records WHERE id = 1)")
-	assert.True(t, get(t, s, keys[0]).Exists())
-	for _, key := range keys[1:] {
-		_, err := s.Get(t.Context(), kv.Strong, key)
-		assert.ErrorIs(t, err, errDamaged)
-	}
-}
-
-func TestCommitsOverTheLimitsAreRefused(t *testing.T) {
-	s := openNew(t)
-	puts := func(count, size int) (writes []kv.Write) {
-		for i := range count {
-			writes = append(writes, kv.Put(keyOf(i), make([]byte, size)))
-		}
-		return writes
-	}
-	for _, writes := range [][]kv.Write{
-		puts(kv.MaxWrites+1, 1), puts(1, kv.MaxValueBytes+1), puts(9, kv.MaxValueBytes),
-		append(puts(1, 1), kv.Put(kv.Key{Partition: "\xff"}, nil)),
-	} {
-		require.Error(t, s.Commit(t.Context(), writes...))
-		assert.False(t, get(t, s, keyOf(0)).Exists())
-	}
 }
 
 // commitTogether queues commits while the writer is held up, so that they share a transaction.

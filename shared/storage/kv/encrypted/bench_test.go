@@ -1,4 +1,4 @@
-package sqlite
+package encrypted
 
 import (
 	"fmt"
@@ -18,8 +18,9 @@ const (
 	benchWriters = 32
 )
 
-func openFilled(b *testing.B) *Store {
-	s, value := openNew(b), noise(150)
+func openFilled(b *testing.B) kv.Store {
+	s, _ := open(b)
+	value := make([]byte, 150)
 	inParallel(b, benchRecords/kv.MaxWrites, func(batch int) error {
 		writes := make([]kv.Write, kv.MaxWrites)
 		for i := range writes {
@@ -47,7 +48,7 @@ func inParallel(b *testing.B, count int, work func(n int) error) {
 }
 
 func BenchmarkStore(b *testing.B) {
-	s, link, paste := openFilled(b), noise(150), noise(5000)
+	s, link, paste := openFilled(b), make([]byte, 150), make([]byte, 5000)
 	var made atomic.Int64
 	fresh := func() kv.Key { return keyOf(benchRecords + int(made.Add(1))) }
 
@@ -67,8 +68,8 @@ func BenchmarkStore(b *testing.B) {
 		b.ReportAllocs()
 		inParallel(b, b.N, func(n int) error {
 			now := time.Now()
-			due := kv.Key{Partition: fmt.Sprint("due#", n%16), Sort: fmt.Sprint(now.UnixNano())}
-			return s.Commit(b.Context(), kv.Put(fresh(), paste).IfAbsent().WithExpiry(now), kv.Put(due, link[:40]))
+			task := kv.Key{Partition: fmt.Sprint("due#", n%16), Sort: fmt.Sprint(now.UnixNano())}
+			return s.Commit(b.Context(), kv.Put(fresh(), paste).IfAbsent().WithExpiry(now), kv.Put(task, link[:40]))
 		})
 	})
 }
