@@ -32,13 +32,14 @@ require (
 	github.com/go-json-experiment/json v1.27.2
 	github.com/gofrs/flock v0.13.2
 	github.com/klauspost/compress v1.21.0
+	github.com/matthewhartstonge/argon2 v1.5.6
 	github.com/maypok86/otter/v2 v2.4.0
 	github.com/medama-io/go-useragent v1.2.5
 	github.com/minio/minlz v1.2.4
 	github.com/ncruces/go-sqlite3 v0.39.1
 	github.com/nlnwa/whatwg-url v0.6.2
+	github.com/piglig/go-qr v1.1.0
 	github.com/posener/complete v1.2.3
-	github.com/skip2/go-qrcode v0.0.0-20200617195104-da1b6568686e
 	github.com/sony/gobreaker/v2 v2.4.0
 	github.com/stretchr/testify v1.12.1
 	github.com/vbauerster/mpb/v8 v8.16.2

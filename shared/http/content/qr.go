@@ -2,22 +2,24 @@ package content
 
 import (
 	"bytes"
-	"fmt"
 	"image"
 	"image/color"
 	"image/png"
 	"net/http"
 
-	"github.com/skip2/go-qrcode"
+	qrcode "github.com/piglig/go-qr"
 
 	"snip/shared/budget"
 	"snip/shared/domain/access"
 	"snip/shared/http/httpx"
 )
 
-const minPNGWidth = 1024
+const (
+	minPNGWidth = 1024
+	quietZone   = 4 // the margin that scanners need, in modules
+)
 
-func (v *view) qr(contentType string, draw func(*qrcode.QRCode) ([]byte, error)) httpx.CallerHandler {
+func (v *view) qr(contentType string, draw func(*qrcode.QrCode) ([]byte, error)) httpx.CallerHandler {
 	return func(w http.ResponseWriter, r *http.Request, caller access.Caller) error {
 		viewable, err := v.Service.GetCached(r.Context(), caller, r.PathValue("id"))
 		if err != nil {
@@ -27,7 +29,7 @@ func (v *view) qr(contentType string, draw func(*qrcode.QRCode) ([]byte, error))
 			return err
 		}
 		// This level survives a quarter of the code being scuffed or covered.
-		code, err := qrcode.New(viewable.ShortURL(v.Service.Settings.BaseURL), qrcode.High)
+		code, err := qrcode.EncodeText(viewable.ShortURL(v.Service.Settings.BaseURL), qrcode.Quartile)
 		if err != nil {
 			return err
 		}
@@ -43,22 +45,22 @@ func (v *view) qr(contentType string, draw func(*qrcode.QRCode) ([]byte, error))
 }
 
 // qrPNG gives every module the same whole number of pixels, so that it prints sharp.
-// The library's own PNG is drawn a pixel at a time, which takes several times as long.
-func qrPNG(code *qrcode.QRCode) ([]byte, error) {
-	modules := code.Bitmap()
-	scale := minPNGWidth/len(modules) + 1
-	width := scale * len(modules)
+// The library's own PNG is in full colour, and takes five times as long and four times the memory.
+func qrPNG(code *qrcode.QrCode) ([]byte, error) {
+	modules := code.Size() + 2*quietZone
+	scale := minPNGWidth/modules + 1
+	width := scale * modules
 	picture := image.NewPaletted(image.Rect(0, 0, width, width), color.Palette{color.White, color.Black})
-	picture.Pix = picture.Pix[:0]
-	line := make([]byte, width)
-	for _, row := range modules {
-		for x := range line {
-			if line[x] = 0; row[x/scale] {
-				line[x] = 1
-			}
+	for y := range width {
+		row := picture.Pix[y*width:][:width]
+		if y%scale > 0 {
+			copy(row, picture.Pix[(y-1)*width:])
+			continue
 		}
-		for range scale {
-			picture.Pix = append(picture.Pix, line...)
+		for x := range row {
+			if code.Module(x/scale-quietZone, y/scale-quietZone) {
+				row[x] = 1
+			}
 		}
 	}
 	var out bytes.Buffer
@@ -66,16 +68,8 @@ func qrPNG(code *qrcode.QRCode) ([]byte, error) {
 	return out.Bytes(), err
 }
 
-func qrSVG(code *qrcode.QRCode) ([]byte, error) {
-	modules := code.Bitmap()
-	svg := fmt.Appendf(nil, `<svg xmlns="http://www.w3.org/2000/svg" viewBox="0 0 %[1]d %[1]d" shape-rendering="crispEdges">`+
-		`<path fill="#fff" d="M0 0h%[1]dv%[1]dH0z"/><path d="`, len(modules))
-	for y, row := range modules {
-		for x, dark := range row {
-			if dark {
-				svg = fmt.Appendf(svg, "M%d %dh1v1h-1z", x, y)
-			}
-		}
-	}
-	return append(svg, `"/></svg>`...), nil
+// qrSVG turns off antialiasing, which would blur the edges of modules at small sizes.
+func qrSVG(code *qrcode.QrCode) ([]byte, error) {
+	svg, err := code.ToSVGBytes(qrcode.NewQrCodeImgConfig(1, quietZone))
+	return bytes.Replace(svg, []byte("<svg "), []byte(`<svg shape-rendering="crispEdges" `), 1), err
 }
