@@ -1,39 +1,38 @@
 package auth
 
 import (
-	"crypto/rand"
-	"crypto/subtle"
-	"encoding/base64"
-	"strings"
-
-	"golang.org/x/crypto/argon2"
+	"github.com/matthewhartstonge/argon2"
 	"golang.org/x/text/unicode/norm"
 )
 
-// Argon2id at OWASP's recommended cost. Stored hashes are checked with these values,
-// so raising them takes a check that reads the parameters from each hash.
+// passwordCost is OWASP's recommendation. It can be raised up to the limits below, since each hash states its own.
+var passwordCost = argon2.Config{
+	Mode: argon2.ModeArgon2id, Version: argon2.Version13,
+	MemoryCost: 19 << 10, TimeCost: 2, Parallelism: 1, SaltLength: 16, HashLength: 32,
+}
+
+// A restored archive can hold any hash, so the cost of checking one is limited. RFC 9106's second recommendation fits.
 const (
-	argonMemoryKiB = 19 << 10
-	argonPasses    = 2
-	argonPrefix    = "$argon2id$v=19$m=19456,t=2,p=1$"
+	maxMemoryKiB   = 64 << 10
+	maxPasses      = 8
+	maxParallelism = 4
 )
 
 // HashPassword returns a salted hash in the PHC string format. It takes 19 MiB while it runs.
 func HashPassword(password string) string {
-	salt := make([]byte, 16)
-	rand.Read(salt)
-	return hashWith(password, salt)
+	hash, _ := passwordCost.HashEncoded(normalize(password)) // fails only for a nil password or another mode
+	return string(hash)
 }
 
-// PasswordMatches reports whether hash was made from password.
+// PasswordMatches reports whether hash was made from password. A malformed or too costly hash matches none.
 func PasswordMatches(password, hash string) bool {
-	encoded, _, _ := strings.Cut(strings.TrimPrefix(hash, argonPrefix), "$")
-	salt, err := base64.RawStdEncoding.DecodeString(encoded)
-	return err == nil && subtle.ConstantTimeCompare([]byte(hashWith(password, salt)), []byte(hash)) == 1
+	parsed, err := argon2.Decode([]byte(hash))
+	if cost := parsed.Config; err != nil || cost.MemoryCost > maxMemoryKiB || cost.TimeCost > maxPasses || cost.Parallelism > maxParallelism {
+		return false
+	}
+	matches, err := parsed.Verify(normalize(password))
+	return err == nil && matches
 }
 
-func hashWith(password string, salt []byte) string {
-	// Keyboards differ on whether é is one character or two.
-	sum := argon2.IDKey([]byte(norm.NFC.String(password)), salt, argonPasses, argonMemoryKiB, 1, 32)
-	return argonPrefix + base64.RawStdEncoding.EncodeToString(salt) + "$" + base64.RawStdEncoding.EncodeToString(sum)
-}
+// normalize exists because keyboards differ on whether é is one character or two.
+func normalize(password string) []byte { return []byte(norm.NFC.String(password)) }
