@@ -7,8 +7,10 @@ import (
 	"html/template"
 	"io"
 	"maps"
+	"mime"
 	"net/http"
 	"slices"
+	"strconv"
 	"strings"
 	"sync"
 	"time"
@@ -113,7 +115,7 @@ func sendGzipped(w http.ResponseWriter, r *http.Request, status int, body []byte
 	header := w.Header()
 	header["X-Content-Type-Options"] = noSniff
 	header["Vary"] = append(slices.Clip(header["Vary"]), "Accept-Encoding")
-	if strings.Contains(r.Header.Get("Accept-Encoding"), "gzip") {
+	if acceptsGzip(r) {
 		header["Content-Encoding"] = gzipEncoding
 	} else {
 		unpacker, err := gzip.NewReader(bytes.NewReader(body))
@@ -126,4 +128,15 @@ func sendGzipped(w http.ResponseWriter, r *http.Request, status int, body []byte
 	}
 	httpx.Write(w, status, body)
 	return nil
+}
+
+// acceptsGzip does not use gzhttp, which keeps its parser private and sends a compressed body on to any client.
+func acceptsGzip(r *http.Request) bool {
+	for coding := range strings.SplitSeq(strings.Join(r.Header["Accept-Encoding"], ","), ",") {
+		if name, params, _ := mime.ParseMediaType(coding); name == "gzip" {
+			weight, err := strconv.ParseFloat(params["q"], 64)
+			return err != nil || weight > 0
+		}
+	}
+	return false
 }

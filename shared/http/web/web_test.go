@@ -196,6 +196,14 @@ func TestPagesAreGzippedOnlyForThoseWhoAsk(t *testing.T) {
 	assert.Equal(t, []string{"Accept", "Accept-Encoding"}, packed.header.Values("Vary"))
 	assert.Empty(t, plain.header.Get("Content-Encoding"))
 	assert.Contains(t, plain.body, "hello")
+
+	for accepted, want := range map[string]string{
+		"br, GZIP": "gzip", "br;q=1.0, gzip ; q=0.5": "gzip", "gzip;q=0": "", "br, gzip; Q=0.000": "", "notgzip": "",
+	} {
+		for _, path := range []string{"/p/text", "/robots.txt"} {
+			assert.Equal(t, want, s.get(path, "Accept-Encoding", accepted).header.Get("Content-Encoding"), "%s with %s", path, accepted)
+		}
+	}
 }
 
 func TestTheFormTellsLinksFromText(t *testing.T) {
