@@ -11,7 +11,7 @@ import (
 	"github.com/aws/constructs-go/constructs/v10"
 	"github.com/aws/jsii-runtime-go"
 
-	"snip/shared/host/lambda/deployment"
+	"snip/shared/storage/kv/dynamo/attr"
 )
 
 // NewTable makes the table, with a replica in every region. It belongs in the primary's stack.
@@ -29,9 +29,9 @@ func NewTable(scope constructs.Construct, id string, props Props) awsdynamodb.Ta
 	}
 	table := awsdynamodb.NewTableV2(scope, &id, &awsdynamodb.TablePropsV2{
 		TableName:           &props.Name,
-		PartitionKey:        &awsdynamodb.Attribute{Name: new(deployment.AttrPartition), Type: awsdynamodb.AttributeType_STRING},
-		SortKey:             &awsdynamodb.Attribute{Name: new(deployment.AttrSort), Type: awsdynamodb.AttributeType_STRING},
-		TimeToLiveAttribute: new(deployment.AttrReclaim),
+		PartitionKey:        &awsdynamodb.Attribute{Name: new(attr.Partition), Type: awsdynamodb.AttributeType_STRING},
+		SortKey:             &awsdynamodb.Attribute{Name: new(attr.Sort), Type: awsdynamodb.AttributeType_STRING},
+		TimeToLiveAttribute: new(attr.TTL),
 		Billing:             awsdynamodb.Billing_OnDemand(nil),
 		Encryption:          encryption,
 		Replicas:            &replicas,

@@ -5,7 +5,7 @@ import (
 
 	"github.com/go-json-experiment/json"
 
-	"snip/shared/host/lambda/deployment"
+	"snip/shared/storage/kv/dynamo/attr"
 )
 
 type tableItem map[string]struct {
@@ -14,7 +14,7 @@ type tableItem map[string]struct {
 }
 
 func (item tableItem) key() [2]string {
-	return [2]string{item[deployment.AttrPartition].S, item[deployment.AttrSort].S}
+	return [2]string{item[attr.Partition].S, item[attr.Sort].S}
 }
 
 // size is by DynamoDB's rules: names and values, with a number taking a byte for two digits and one more.

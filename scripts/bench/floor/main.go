@@ -14,6 +14,7 @@ import (
 	"github.com/aws/aws-sdk-go-v2/service/dynamodb/types"
 
 	"snip/shared/host/lambda/deployment"
+	"snip/shared/storage/kv/dynamo/attr"
 )
 
 func main() {
@@ -26,7 +27,7 @@ func main() {
 	lambda.Start(func(ctx context.Context, _ events.APIGatewayProxyRequest) (events.APIGatewayProxyResponse, error) {
 		_, err := client.GetItem(ctx, &dynamodb.GetItemInput{
 			TableName: new(os.Getenv(deployment.EnvTable)),
-			Key:       map[string]types.AttributeValue{deployment.AttrPartition: key, deployment.AttrSort: key},
+			Key:       map[string]types.AttributeValue{attr.Partition: key, attr.Sort: key},
 		})
 		return events.APIGatewayProxyResponse{StatusCode: 200}, err
 	})

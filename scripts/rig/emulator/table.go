@@ -8,7 +8,7 @@ import (
 	"github.com/aws/aws-sdk-go-v2/service/dynamodb"
 	"github.com/aws/aws-sdk-go-v2/service/dynamodb/types"
 
-	"snip/shared/host/lambda/deployment"
+	"snip/shared/storage/kv/dynamo/attr"
 )
 
 // NewTable makes an empty table for snip's records, and returns its name.
@@ -17,12 +17,12 @@ func NewTable(ctx context.Context, config aws.Config) (string, error) {
 	_, err := dynamodb.NewFromConfig(config).CreateTable(ctx, &dynamodb.CreateTableInput{
 		TableName: &table, BillingMode: types.BillingModePayPerRequest,
 		KeySchema: []types.KeySchemaElement{
-			{AttributeName: new(deployment.AttrPartition), KeyType: types.KeyTypeHash},
-			{AttributeName: new(deployment.AttrSort), KeyType: types.KeyTypeRange},
+			{AttributeName: new(attr.Partition), KeyType: types.KeyTypeHash},
+			{AttributeName: new(attr.Sort), KeyType: types.KeyTypeRange},
 		},
 		AttributeDefinitions: []types.AttributeDefinition{
-			{AttributeName: new(deployment.AttrPartition), AttributeType: types.ScalarAttributeTypeS},
-			{AttributeName: new(deployment.AttrSort), AttributeType: types.ScalarAttributeTypeS},
+			{AttributeName: new(attr.Partition), AttributeType: types.ScalarAttributeTypeS},
+			{AttributeName: new(attr.Sort), AttributeType: types.ScalarAttributeTypeS},
 		},
 	})
 	return table, err

@@ -8,7 +8,7 @@ import (
 
 	"github.com/go-json-experiment/json"
 
-	"snip/shared/host/lambda/deployment"
+	"snip/shared/storage/kv/dynamo/attr"
 )
 
 // notebook answers as AWS might. Its table gives
@@ -21,7 +21,7 @@ type notebook struct {
 type tableItem map[string]map[string]string
 
 func (item tableItem) key() string {
-	return item[deployment.AttrPartition]["S"] + "\x00" + item[deployment.AttrSort]["S"]
+	return item[attr.Partition]["S"] + "\x00" + item[attr.Sort]["S"]
 }
 
 type write struct{ Item, Key tableItem }

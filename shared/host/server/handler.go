@@ -12,6 +12,7 @@ import (
 	"snip/shared/http/httpx"
 	"snip/shared/http/redirect"
 	"snip/shared/http/route"
+	"snip/shared/http/signedurl"
 	"snip/shared/http/web"
 	"snip/shared/service/visits"
 	"snip/shared/storage/blob/disk"
@@ -37,7 +38,7 @@ func (s *Server) handler(proxies proxyTrust, now func() time.Time) http.Handler 
 	)
 	return http.HandlerFunc(func(w http.ResponseWriter, r *http.Request) {
 		if strings.HasPrefix(r.URL.Path, disk.Prefix) {
-			s.data.Blobs.ServeHTTP(w, r)
+			signedurl.Handler{Blobs: s.data.Blobs}.ServeHTTP(w, r)
 		} else {
 			s.mux.ServeHTTP(w, r)
 		}

@@ -18,6 +18,7 @@ import (
 	"snip/shared/domain/item"
 	"snip/shared/domain/settings"
 	"snip/shared/host/server/datadir"
+	"snip/shared/http/signedurl"
 	"snip/shared/service"
 	"snip/shared/service/auth"
 	"snip/shared/service/visits"
@@ -160,7 +161,7 @@ func (w *world) upload(caller access.Caller, alias string) string {
 	created, parts, err := w.BeginUpload(w.t.Context(), caller, uploadDraft(named(alias)))
 	require.NoError(w.t, err)
 	answer := httptest.NewRecorder()
-	w.dir.Blobs.ServeHTTP(answer, httptest.NewRequest(http.MethodPut, parts[0].URL, bytes.NewReader(noise(inBlob, 0))))
+	signedurl.Handler{Blobs: w.dir.Blobs}.ServeHTTP(answer, httptest.NewRequest(http.MethodPut, parts[0].URL, bytes.NewReader(noise(inBlob, 0))))
 	require.Equal(w.t, http.StatusOK, answer.Code)
 	return created.Item.Content.Blob.Name
 }

@@ -17,15 +17,6 @@ func Functions() []route.Function {
 	}
 }
 
-// Attributes of the table, which has no index. Their names are short because they are billed.
-const (
-	AttrPartition = "pk"  // string; the partition key
-	AttrSort      = "sk"  // string; the sort key
-	AttrValue     = "v"   // binary
-	AttrVersion   = "n"   // number
-	AttrReclaim   = "ttl" // number; the time-to-live attribute
-)
-
 // HeaderOriginSecret is the custom origin header that carries Config.OriginSecret.
 const HeaderOriginSecret = "x-snip-origin"
 

@@ -1,4 +1,4 @@
-// Package disk is the embedded adapter of package blob. A blob is a directory of encrypted
+// Package disk is a blob.Store in a directory. A blob is a directory of encrypted
 // parts, numbered from 1, and a marker whose name is the blob's state:
 //
 //	open    parts may still arrive
@@ -32,7 +32,7 @@ const (
 
 var prefixes = []string{blob.PutPrefix, blob.UploadPrefix}
 
-// Store is a blob.Store in a directory, and the http.Handler of the URLs that it signs.
+// Store is a blob.Store in a directory. Package signedurl serves the URLs that it signs.
 type Store struct {
 	dir, baseURL    string
 	fileKey, urlKey []byte
@@ -43,7 +43,7 @@ type Store struct {
 var _ blob.Store = (*Store)(nil)
 
 // Open opens the directory, creating it if need be. key is the secret that encrypts
-// files and signs URLs, and baseURL is the origin at which the Store is served.
+// files and signs URLs, and baseURL is the origin of those URLs.
 func Open(dir string, key []byte, baseURL string) (*Store, error) {
 	fileKey, err := hkdf.Expand(sha256.New, key, "snip blobs files", sha256.Size)
 	if err != nil {

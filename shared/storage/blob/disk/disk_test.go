@@ -5,38 +5,23 @@ import (
 	"crypto/rand"
 	"io"
 	"io/fs"
-	"net/http"
-	"net/http/httptest"
 	"os"
 	"path/filepath"
 	"strings"
 	"testing"
-	"time"
 
 	"github.com/stretchr/testify/assert"
 	"github.com/stretchr/testify/require"
 
 	"snip/shared/storage/blob"
-	"snip/shared/storage/blob/blobtest"
 )
 
 var testKey = bytes.Repeat([]byte{7}, 32)
 
-func serve(t testing.TB) *Store {
-	server := httptest.NewUnstartedServer(nil)
-	s, err := Open(t.TempDir(), testKey, "http://"+server.Listener.Addr().String())
+func openNew(t testing.TB) *Store {
+	s, err := Open(t.TempDir(), testKey, "")
 	require.NoError(t, err)
-	server.Config.Handler = s
-	server.Start()
-	t.Cleanup(server.Close)
 	return s
-}
-
-func call(s *Store, method, address string, body io.Reader, length int64) *httptest.ResponseRecorder {
-	request, answer := httptest.NewRequest(method, address, body), httptest.NewRecorder()
-	request.ContentLength = length
-	s.ServeHTTP(answer, request)
-	return answer
 }
 
 func begin(t *testing.T, s *Store, size, partSize int64) blob.Upload {
@@ -46,17 +31,11 @@ func begin(t *testing.T, s *Store, size, partSize int64) blob.Upload {
 	return u
 }
 
-func sendPart(t *testing.T, s *Store, u blob.Upload, number int, body io.Reader) int {
-	request, err := s.PartRequest(t.Context(), u, number, time.Hour)
-	assert.NoError(t, err)
-	return call(s, http.MethodPut, request.URL, body, u.PartLength(number)).Code
-}
-
 // upload makes a blob of the given parts.
 func upload(t *testing.T, s *Store, parts ...string) blob.Upload {
 	u := begin(t, s, int64(len(strings.Join(parts, ""))), int64(len(parts[0])))
 	for i, part := range parts {
-		require.Equal(t, http.StatusOK, sendPart(t, s, u, i+1, strings.NewReader(part)))
+		require.NoError(t, s.PutPart(u.Name, i+1, int64(len(part)), strings.NewReader(part)))
 	}
 	require.NoError(t, s.Complete(t.Context(), u))
 	return u
@@ -85,12 +64,8 @@ func files(t *testing.T, s *Store) (contents []string) {
 	return contents
 }
 
-func TestConformance(t *testing.T) {
-	blobtest.Run(t, func(t *testing.T) blob.Store { return serve(t) })
-}
-
 func TestFilesAreEncryptedAndBoundToTheirPlace(t *testing.T) {
-	s := serve(t)
+	s := openNew(t)
 	u := upload(t, s, "secret-1", "secret-2")
 	assert.NotContains(t, strings.Join(files(t, s), ""), "secret")
 
@@ -106,7 +81,7 @@ func TestFilesAreEncryptedAndBoundToTheirPlace(t *testing.T) {
 }
 
 func TestALostPartIsAnErrorAndNoEnd(t *testing.T) {
-	s := serve(t)
+	s := openNew(t)
 	u := upload(t, s, "one", "two")
 	require.NoError(t, os.Remove(s.path(u.Name, "2")))
 	_, err := read(t, s, u.Name)
@@ -114,7 +89,7 @@ func TestALostPartIsAnErrorAndNoEnd(t *testing.T) {
 }
 
 func TestADownloadOutlivesDelete(t *testing.T) {
-	s := serve(t)
+	s := openNew(t)
 	u := upload(t, s, "one", "two", "3")
 	first, err := s.Open(t.Context(), u.Name, 0)
 	require.NoError(t, err)
@@ -137,7 +112,7 @@ func TestADownloadOutlivesDelete(t *testing.T) {
 }
 
 func TestWhatACrashLeavesIsErased(t *testing.T) {
-	crashed := serve(t)
+	crashed := openNew(t)
 	downloading, uploading := upload(t, crashed, "one"), begin(t, crashed, 3, 3)
 	_, err := crashed.Open(t.Context(), downloading.Name, 0)
 	require.NoError(t, err)
@@ -152,58 +127,35 @@ func TestWhatACrashLeavesIsErased(t *testing.T) {
 }
 
 func TestAPartInFlightCannotChangeACompletedBlob(t *testing.T) {
-	s := serve(t)
+	s := openNew(t)
 	u := begin(t, s, 3, 3)
-	require.Equal(t, http.StatusOK, sendPart(t, s, u, 1, strings.NewReader("old")))
+	require.NoError(t, s.PutPart(u.Name, 1, 3, strings.NewReader("old")))
 
 	body, sender := io.Pipe()
-	status := make(chan int)
-	go func() { status <- sendPart(t, s, u, 1, body) }()
+	result := make(chan error)
+	go func() { result <- s.PutPart(u.Name, 1, 3, body) }()
 	_, err := sender.Write([]byte("new"))
 	require.NoError(t, err)
 	require.NoError(t, s.Complete(t.Context(), u))
 	require.NoError(t, sender.Close())
 
-	assert.Equal(t, http.StatusNotFound, <-status)
+	assert.ErrorIs(t, <-result, blob.ErrNotFound)
 	content, err := read(t, s, u.Name)
 	require.NoError(t, err)
 	assert.Equal(t, "old", content)
 	assert.Len(t, files(t, s), 2)
 }
 
-func TestAPartThatCannotFitIsRefusedUnread(t *testing.T) {
-	s, body := serve(t), strings.NewReader("unread")
-	assert.Equal(t, http.StatusInsufficientStorage, sendPart(t, s, begin(t, s, 1<<60, 1<<60), 1, body))
-	assert.Equal(t, len("unread"), body.Len())
-}
-
 func TestNamesCannotLeaveTheirDirectory(t *testing.T) {
-	s := serve(t)
+	s := openNew(t)
 	for _, name := range []string{"", "pastes/", "pastes/..", "../x", "trash/pastes", "pastes/a/1"} {
 		assert.Error(t, s.Delete(t.Context(), name), name)
 		assert.Error(t, s.Put(t.Context(), name, strings.NewReader("x")), name)
 	}
 }
 
-func TestBytesNeverRunAsAPage(t *testing.T) {
-	s := serve(t)
-	address, err := s.DownloadURL(t.Context(), upload(t, s, "<script>").Name, blob.DownloadHeaders{ContentType: "text/html"}, time.Hour)
-	require.NoError(t, err)
-	for method, status := range map[string]int{"GET": 200, "HEAD": 200, "OPTIONS": 204, "POST": 403} {
-		answer := call(s, method, address, nil, 0)
-		assert.Equal(t, status, answer.Code, method)
-		assert.Equal(t, status >= 400, answer.Header().Get("Content-Type") == "application/problem+json", method)
-		for name, want := range map[string]string{
-			"Content-Security-Policy": "sandbox", "X-Content-Type-Options": "nosniff",
-			"Cache-Control": "no-store", "Access-Control-Allow-Origin": "*",
-		} {
-			assert.Equal(t, want, answer.Header().Get(name), "%s %s", method, name)
-		}
-	}
-}
-
 func BenchmarkStream(b *testing.B) {
-	s, content := serve(b), make([]byte, 64<<20)
+	s, content := openNew(b), make([]byte, 64<<20)
 	rand.Read(content)
 	var name string
 	b.Run("put", func(b *testing.B) {

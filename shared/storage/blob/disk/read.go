@@ -15,12 +15,19 @@ import (
 
 // Open implements blob.Store.
 func (s *Store) Open(_ context.Context, name string, offset int64) (io.ReadCloser, error) {
+	return s.openFrom(name, offset)
+}
+
+// OpenFile is Open for a caller that seeks, and does not know the blob's size.
+func (s *Store) OpenFile(name string) (io.ReadSeekCloser, error) { return s.openFrom(name, 0) }
+
+func (s *Store) openFrom(name string, offset int64) (io.ReadSeekCloser, error) {
 	r, err := s.open(name)
 	if err != nil {
 		return nil, err
 	}
 	return struct {
-		io.Reader
+		io.ReadSeeker
 		io.Closer
 	}{io.NewSectionReader(r, offset, r.size-offset), r}, nil
 }

@@ -7,13 +7,14 @@ import (
 	"net/http"
 	"net/url"
 	"strconv"
+	"strings"
 	"time"
 
 	"snip/shared/domain/fault"
 	"snip/shared/storage/blob"
 )
 
-// Prefix is the path under which the Store serves the URLs that it signs.
+// Prefix is the path of the URLs that the Store signs.
 const Prefix = "/-/blob/"
 
 // DownloadURL implements blob.Store.
@@ -36,21 +37,29 @@ func (s *Store) signature(method, name string, query url.Values) string {
 	return hex.EncodeToString(mac(s.urlKey, method+" "+url.PathEscape(name)+"?"+query.Encode()))
 }
 
-// verify checks that sign made this query for this method and name, and that it is still good.
-func (s *Store) verify(method, name string, query url.Values) error {
+// Grant is what a signed URL allows: a download with these headers, or the upload of one part.
+type Grant struct {
+	Name string
+	blob.DownloadHeaders
+	Part   int
+	Length int64
+}
+
+// Verify checks that the Store signed this URL for this method, and that it has not expired.
+func (s *Store) Verify(method string, u *url.URL) (Grant, error) {
+	name, query := strings.TrimPrefix(u.Path, Prefix), u.Query()
 	given := query.Get("signature")
 	query.Del("signature")
 	if !hmac.Equal([]byte(given), []byte(s.signature(method, name, query))) {
-		return fault.New(fault.Forbidden, "this URL's signature is wrong; use it exactly as it was given, with the method that it is for")
+		return Grant{}, fault.New(fault.Forbidden, "this URL's signature is wrong; use it exactly as it was given, with the method that it is for")
 	}
-	if time.Now().Unix() > signedNumber(query, "expires") {
-		return fault.New(fault.Forbidden, "this URL has expired; ask for a new one")
+	number := func(name string) int64 {
+		n, _ := strconv.ParseInt(query.Get(name), 10, 64) // sign wrote it, or left it out
+		return n
 	}
-	return nil
-}
-
-// signedNumber reads a value of a verified query, which sign itself wrote.
-func signedNumber(query url.Values, name string) int64 {
-	number, _ := strconv.ParseInt(query.Get(name), 10, 64)
-	return number
+	if time.Now().Unix() > number("expires") {
+		return Grant{}, fault.New(fault.Forbidden, "this URL has expired; ask for a new one")
+	}
+	headers := blob.DownloadHeaders{ContentType: query.Get("type"), ContentDisposition: query.Get("disposition")}
+	return Grant{name, headers, int(number("part")), number("length")}, nil
 }

@@ -48,6 +48,17 @@ func (s *Store) Begin(_ context.Context, name string) (string, error) {
 	return name, s.syncNames(name)
 }
 
+// PutPart stores r, which has the given length, as one part of an upload.
+func (s *Store) PutPart(name string, number int, length int64, r io.Reader) error {
+	if err := diskspace.Require(s.dir, length); err != nil {
+		return err
+	}
+	if _, err := s.receive(name, number, r); err != nil {
+		return err
+	}
+	return s.syncNames(name)
+}
+
 // Parts implements blob.Store.
 func (s *Store) Parts(_ context.Context, u blob.Upload) (numbers []int, err error) {
 	err = s.guarded(u.Name, func(*guard) error {

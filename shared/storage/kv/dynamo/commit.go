@@ -11,9 +11,9 @@ import (
 	"github.com/aws/aws-sdk-go-v2/service/dynamodb"
 	"github.com/aws/aws-sdk-go-v2/service/dynamodb/types"
 
-	"snip/shared/host/lambda/deployment"
 	"snip/shared/storage/awsretry"
 	"snip/shared/storage/kv"
+	"snip/shared/storage/kv/dynamo/attr"
 )
 
 const returnFound = types.ReturnValuesOnConditionCheckFailureAllOld
@@ -82,9 +82,9 @@ func condition(w kv.Write) (expression *string, values attributes) {
 	case !w.Conditional:
 		return nil, nil
 	case w.Expected == 0:
-		return new("attribute_not_exists(" + deployment.AttrPartition + ")"), nil
+		return new("attribute_not_exists(" + attr.Partition + ")"), nil
 	default:
-		return new(deployment.AttrVersion + " = :expected"), attributes{":expected": number(int64(w.Expected))}
+		return new(attr.Version + " = :expected"), attributes{":expected": number(int64(w.Expected))}
 	}
 }
 

@@ -12,9 +12,9 @@ import (
 	"github.com/aws/aws-sdk-go-v2/service/dynamodb"
 	"github.com/aws/aws-sdk-go-v2/service/dynamodb/types"
 
-	"snip/shared/host/lambda/deployment"
 	"snip/shared/storage/awsretry"
 	"snip/shared/storage/kv"
+	"snip/shared/storage/kv/dynamo/attr"
 )
 
 // Store is a kv.Store.
@@ -50,17 +50,17 @@ func number(n int64) types.AttributeValue {
 }
 
 func encodeKey(key kv.Key) attributes {
-	return attributes{deployment.AttrPartition: text(key.Partition), deployment.AttrSort: text(sortPrefix + key.Sort)}
+	return attributes{attr.Partition: text(key.Partition), attr.Sort: text(sortPrefix + key.Sort)}
 }
 
 func encode(r kv.Record) attributes {
 	item := encodeKey(r.Key)
-	item[deployment.AttrVersion] = number(int64(r.Version))
+	item[attr.Version] = number(int64(r.Version))
 	if len(r.Value) > 0 {
-		item[deployment.AttrValue] = &types.AttributeValueMemberB{Value: r.Value}
+		item[attr.Value] = &types.AttributeValueMemberB{Value: r.Value}
 	}
 	if !r.ExpiresAt.IsZero() {
-		item[deployment.AttrReclaim] = number(r.ExpiresAt.Unix())
+		item[attr.TTL] = number(r.ExpiresAt.Unix())
 	}
 	return item
 }
@@ -68,8 +68,8 @@ func encode(r kv.Record) attributes {
 var errForeignItem = errors.New("dynamo: the table holds an item that snip did not write")
 
 func decodeKey(item attributes) (kv.Key, error) {
-	partition, _ := item[deployment.AttrPartition].(*types.AttributeValueMemberS)
-	sort, _ := item[deployment.AttrSort].(*types.AttributeValueMemberS)
+	partition, _ := item[attr.Partition].(*types.AttributeValueMemberS)
+	sort, _ := item[attr.Sort].(*types.AttributeValueMemberS)
 	if partition == nil || sort == nil || !strings.HasPrefix(sort.Value, sortPrefix) {
 		return kv.Key{}, errForeignItem
 	}
@@ -78,14 +78,14 @@ func decodeKey(item attributes) (kv.Key, error) {
 
 func decode(item attributes) (kv.Record, error) {
 	key, err := decodeKey(item)
-	record := kv.Record{Key: key, Version: kv.Version(decodeNumber(item[deployment.AttrVersion]))}
+	record := kv.Record{Key: key, Version: kv.Version(decodeNumber(item[attr.Version]))}
 	if err != nil || !record.Exists() {
 		return kv.Record{}, errForeignItem
 	}
-	if value, ok := item[deployment.AttrValue].(*types.AttributeValueMemberB); ok {
+	if value, ok := item[attr.Value].(*types.AttributeValueMemberB); ok {
 		record.Value = value.Value
 	}
-	if seconds := decodeNumber(item[deployment.AttrReclaim]); seconds != 0 {
+	if seconds := decodeNumber(item[attr.TTL]); seconds != 0 {
 		record.ExpiresAt = time.Unix(seconds, 0)
 	}
 	return record, nil

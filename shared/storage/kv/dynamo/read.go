@@ -10,9 +10,9 @@ import (
 	"github.com/go-json-experiment/json"
 
 	"snip/shared/domain/fault"
-	"snip/shared/host/lambda/deployment"
 	"snip/shared/storage/awsretry"
 	"snip/shared/storage/kv"
+	"snip/shared/storage/kv/dynamo/attr"
 )
 
 // Get implements kv.Store.
@@ -119,9 +119,9 @@ func keyCondition(q kv.Query) (condition string, values attributes, onBounds int
 		condition, onBounds = " BETWEEN :after AND :before", 2
 	}
 	if condition != "" {
-		condition = " AND " + deployment.AttrSort + condition
+		condition = " AND " + attr.Sort + condition
 	}
-	return deployment.AttrPartition + " = :partition" + condition, values, onBounds
+	return attr.Partition + " = :partition" + condition, values, onBounds
 }
 
 func pageLimit(wanted, extra int) *int32 {
