@@ -36,4 +36,4 @@ SNIP_GATEWAY_URL=$(output GatewayURL)
 export SNIP_KEY SNIP_GATEWAY_URL
 
 # Without CloudFront the stack refuses a query that it cannot forward exactly.
-go test -tags remote -count 1 -parallel 8 -timeout 60m -skip 'TestLocalStack/Links/query_is_appended' ./scripts/localstack
+go test -tags remote -count 1 -v -parallel 8 -timeout 60m -skip 'TestLocalStack/Links/query_is_appended' ./scripts/localstack

@@ -5,7 +5,7 @@
 test-remote: export SNIP_URL := $(or $(URL),$(SNIP_URL))
 test-remote: export SNIP_KEY := $(or $(KEY),$(SNIP_KEY))
 test-remote: ## Run the black-box suite against URL=…, with an admin key in KEY=… or SNIP_KEY (SNIP_HOST=binary if it is not on AWS)
-	go test -tags remote -count 1 -timeout 60m -run TestRemote $(TESTFLAGS) ./shared/test/blackbox
+	go test -tags remote -count 1 -v -timeout 60m -run TestRemote $(TESTFLAGS) ./shared/test/blackbox
 
 CLIENTS := shared/http/compat/testdata/clients
 

@@ -19,10 +19,10 @@ type Target struct {
 	// Tidy deletes what each test made. The suite's keys are revoked in any case.
 	Tidy bool
 
-	// TallyVisits has the visits so far counted, at once or soon. Without it, counts are not tested.
+	// TallyVisits has the visits so far counted, at once or soon. Without it, the tests of counts are skipped.
 	TallyVisits func(testing.TB)
 	// Sweep runs or starts one sweep, and StoredBlobs returns the size of every blob.
-	// Without both, erasure is not tested. No request is under way while they run.
+	// Without both, the test of erasure is skipped. No request is under way while they run.
 	Sweep       func(testing.TB)
 	StoredBlobs func(testing.TB) []int64
 }

@@ -113,10 +113,10 @@ func blocks(s *session) {
 		assert.Equal(s, 8, s.blockAll(list).Unchanged)
 	})
 
-	if s.Tidy {
-		return // the operator's own entries would move to shards with the long list, and stay there
-	}
 	s.test("a list too long for one record is held, and lifted", func(s *session) {
+		if s.Tidy {
+			s.Skip("not run: the operator's own entries would move to shards with the long list, and stay there")
+		}
 		const count = 30_000
 		site := fresh("bulk") + ".example"
 		var list strings.Builder

@@ -13,7 +13,7 @@ import (
 
 func erasure(s *session) {
 	if s.Sweep == nil || s.StoredBlobs == nil {
-		return
+		s.Skip("not run: the suite cannot sweep this target, or list its blobs")
 	}
 	// Each content has a size that no other test uses, and is found by it. Encryption adds a little.
 	const step = 64 * kib

@@ -35,10 +35,13 @@ func visits(s *session) {
 		link := s.link(nil)
 		assert.JSONEq(s, `{"total": 0, "bots": 0, "days": {}, "referrers": {}, "countries": {}}`, s.get(visitsPath(link)).as(link.Token).want(200).text)
 	})
-	if s.TallyVisits == nil {
-		return
-	}
+	s.alone("Counts", visitCounts)
+}
 
+func visitCounts(s *session) {
+	if s.TallyVisits == nil {
+		s.Skip("not run: the suite cannot have this target count its visits")
+	}
 	s.alone("people are counted by day and referrer, and bots apart", func(s *session) {
 		link := s.link(fields{"alias": fresh("Counted")})
 		firstDay := time.Now().UTC().Format(time.DateOnly)
