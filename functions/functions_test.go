@@ -8,35 +8,21 @@ import (
 	"strings"
 	"testing"
 
-	"github.com/go-json-experiment/json"
 	"github.com/stretchr/testify/assert"
 	"github.com/stretchr/testify/require"
 
-	"snip/scripts/rig/compile"
-	"snip/scripts/rig/replay"
 	"snip/shared/host/lambda/deployment"
 	"snip/shared/http/route"
 )
 
-type gatewayAnswer struct {
-	Status  int                 `json:"statusCode"`
-	Headers map[string][]string `json:"multiValueHeaders"`
-	Body    []byte              `json:"body"`
-}
-
 // A function logs an error at its start when a route of its own has no handler, so this covers the whole route table.
 func TestSampleEvents(t *testing.T) {
-	built, err := compile.Functions()
-	require.NoError(t, err)
-	account, err := replay.NewAccount()
-	require.NoError(t, err)
-	defer account.Close()
-
-	var replayed, functions []string
+	a := newAccount(t)
+	var sent, functions []string
 	for _, sample := range []struct {
 		name   string
-		status int // 0 for a job
-		holds  string
+		status int // 0 for a job, which here finds nothing to do
+		want   string
 	}{
 		{"create-link", 201, `"short_url":"https://snip.example.com/sample-link"`},
 		{"create-paste", 201, "https://snip.example.com/p/sample-paste\n"},
@@ -51,26 +37,20 @@ func TestSampleEvents(t *testing.T) {
 		{"sweep-schedule", 0, `"SweepsFinished":1`},
 	} {
 		function, _, _ := strings.Cut(sample.name, "-")
-		replayed, functions = append(replayed, "../events/"+sample.name+".json"), append(functions, function)
-		event, err := account.Event(sample.name)
-		require.NoError(t, err)
-		encoded, log, err := account.Run(t.Context(), filepath.Join(built, function, "bootstrap"), event)
-		require.NoError(t, err, sample.name)
-		assert.NotContains(t, log, `"level":"ERROR"`, sample.name)
-		assert.Contains(t, log, `"requestId":"replayed"`, sample.name)
+		sent, functions = append(sent, "../events/"+sample.name+".json"), append(functions, function)
 		if sample.status == 0 {
-			assert.Contains(t, log, sample.holds)
+			_, log := a.invoke(sample.name)
+			assert.Contains(t, log, sample.want, sample.name)
 			continue
 		}
-		var answer gatewayAnswer
-		require.NoError(t, json.Unmarshal(encoded, &answer))
-		assert.Equal(t, sample.status, answer.Status, sample.name)
-		assert.Contains(t, string(answer.Body)+strings.Join(answer.Headers["Location"], ""), sample.holds)
+		response := a.request(sample.name)
+		assert.Equal(t, sample.status, response.Status, sample.name)
+		assert.Contains(t, string(response.Body)+strings.Join(response.Headers["Location"], ""), sample.want)
 	}
 
 	files, err := filepath.Glob("../events/*.json")
 	require.NoError(t, err)
-	assert.ElementsMatch(t, files, replayed)
+	assert.ElementsMatch(t, files, sent)
 	for _, function := range deployment.Functions() {
 		assert.Contains(t, functions, string(function))
 	}
@@ -84,7 +64,7 @@ func TestFunctionsLinkOnlyWhatTheyUse(t *testing.T) {
 	linkedBy := map[string][]route.Function{
 		"github.com/aws/aws-sdk-go-v2/service/s3":  withBytes,
 		"github.com/aws/aws-sdk-go-v2/service/sqs": {deployment.Metadata},
-		"snip/shared/service":                      {route.Create, route.View, route.Upload, route.Manage, route.Delete, deployment.Metadata, deployment.Sweep},
+		"snip/shared/service\n":                    {route.Create, route.View, route.Upload, route.Manage, route.Delete, deployment.Metadata, deployment.Sweep},
 		"html/template":                            {route.View},
 		"github.com/alecthomas/chroma/":            {route.View},
 		"github.com/yuin/goldmark":                 {route.View},
@@ -98,7 +78,7 @@ func TestFunctionsLinkOnlyWhatTheyUse(t *testing.T) {
 		packages, err := exec.Command("go", "list", "-deps", "-tags=lambda.norpc", "./"+string(function)).Output()
 		require.NoError(t, err)
 		for prefix, allowed := range linkedBy {
-			assert.Equal(t, slices.Contains(allowed, function), strings.Contains(string(packages), "\n"+prefix), "whether %s links %s", function, prefix)
+			assert.Equal(t, slices.Contains(allowed, function), strings.Contains(string(packages), "\n"+prefix), "whether %s links %q", function, prefix)
 		}
 	}
 }

@@ -16,7 +16,7 @@ import (
 	"github.com/aws/aws-lambda-go/events"
 	"github.com/go-json-experiment/json"
 
-	"snip/scripts/rig/replay"
+	"snip/scripts/rig/runtimeapi"
 )
 
 // invocations is how long a function took from the start of its process to its first answer, and to each later one.
@@ -29,7 +29,7 @@ type invocations struct {
 // invoke starts a function and sends it one event many times.
 func invoke(ctx context.Context, bootstrap string, environment []string, event []byte, count int) (out invocations, err error) {
 	begun := time.Now()
-	function, err := replay.Start(ctx, bootstrap, environment)
+	function, err := runtimeapi.Start(ctx, bootstrap, environment)
 	if err != nil {
 		return out, err
 	}

@@ -1,4 +1,6 @@
-package replay
+// Package runtimeapi runs a compiled function behind a minimal Lambda runtime API.
+// AWS's emulator would have to be installed, and takes longer to start than a function does.
+package runtimeapi
 
 import (
 	"bytes"
@@ -13,8 +15,12 @@ import (
 	"time"
 )
 
-// Function is a process behind a stand-in for Lambda's runtime API.
-// AWS's emulator would have to be installed, and takes longer to start than a function does.
+// RequestID is the id of every invocation.
+const RequestID = "local"
+
+const timeout = 2 * time.Minute
+
+// Function is a running function.
 type Function struct {
 	Process *os.Process
 
@@ -31,7 +37,7 @@ func Start(ctx context.Context, bootstrap string, environment []string) (*Functi
 	routes := http.NewServeMux()
 	routes.HandleFunc("GET /2018-06-01/runtime/invocation/next", f.next)
 	// A function exits when it reports a failure, for which there is no route.
-	routes.HandleFunc("POST /2018-06-01/runtime/invocation/replayed/response", func(w http.ResponseWriter, r *http.Request) {
+	routes.HandleFunc("POST /2018-06-01/runtime/invocation/"+RequestID+"/response", func(w http.ResponseWriter, r *http.Request) {
 		answer, _ := io.ReadAll(r.Body) // a part of one fails to parse
 		f.answers <- answer
 		w.WriteHeader(http.StatusAccepted)
@@ -57,7 +63,7 @@ func Start(ctx context.Context, bootstrap string, environment []string) (*Functi
 func (f *Function) next(w http.ResponseWriter, _ *http.Request) {
 	select {
 	case event := <-f.events:
-		w.Header().Set("Lambda-Runtime-Aws-Request-Id", "replayed")
+		w.Header().Set("Lambda-Runtime-Aws-Request-Id", RequestID)
 		w.Header().Set("Lambda-Runtime-Deadline-Ms", fmt.Sprint(time.Now().Add(timeout).UnixMilli()))
 		_, _ = w.Write(event) // a failure shows in the function
 	case <-f.ended:
