@@ -16,6 +16,7 @@ import (
 	"github.com/alecthomas/kong"
 
 	"snip/shared/client"
+	"snip/shared/domain/item"
 )
 
 type commands struct {
@@ -65,6 +66,7 @@ func Main(version string) int {
 		version = info.Main.Version
 	}
 	var grammar commands
+	grammar.Create.Attributes, grammar.Edit.Attributes = attributeFlags(item.NewLink, item.NewPaste), attributeFlags(item.EditLink, item.EditPaste)
 	app := newApp(&grammar.Globals)
 	parser := kong.Must(&grammar,
 		kong.Name("snip"), kong.Description(description), kong.Vars{"version": "snip " + version},

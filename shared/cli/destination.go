@@ -9,6 +9,8 @@ import (
 	"path/filepath"
 	"strings"
 	"unicode"
+
+	"snip/shared/domain/item"
 )
 
 // writeTo runs write on standard output, a file, or a new file in a directory under
@@ -75,15 +77,10 @@ func claim(dir, name string) (string, error) {
 	}
 }
 
-// safeName turns a sender's text into the name of a file that is neither hidden nor elsewhere.
+// safeName turns a sender's text into a name that this system can give a file.
 func safeName(name string) string {
 	const longest = 240 // of 255 bytes, leaving room for a number
-	name = strings.Map(func(r rune) rune {
-		if visible(r) != r || r == unicode.ReplacementChar || strings.ContainsRune(`<>:"|?*`, r) {
-			return '_'
-		}
-		return r
-	}, name[strings.LastIndexAny(name, `/\`)+1:])
+	name = strings.ReplaceAll(item.SafeFileName(name), string(unicode.ReplacementChar), "_")
 	name = strings.Trim(strings.ToValidUTF8(name[max(0, len(name)-longest):], ""), ". ")
 	if !filepath.IsLocal(name) {
 		return "paste"

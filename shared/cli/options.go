@@ -4,6 +4,7 @@ import (
 	"context"
 	"errors"
 	"os"
+	"reflect"
 	"strings"
 	"time"
 
@@ -14,35 +15,55 @@ import (
 type optionFlags struct {
 	Expires  *string `short:"e" placeholder:"WHEN" help:"When it ends: 10m, 1h, 7d, 2w, 6mo, 1y, a date, a date and time, or never."`
 	Starts   *string `placeholder:"WHEN" help:"Until when it is unknown to others."`
-	Paused   *bool   `negatable:"" help:"Make it unknown to all who cannot edit it, until --no-paused."`
 	MaxViews *int    `placeholder:"N" help:"Erase it after this many views; 1 is burn after reading."`
 	passwordFlags
 	Private *bool    `negatable:"" help:"Only you and the named users may open it."`
 	Readers []string `placeholder:"USER" help:"Users who may open it; makes it private."`
 	Editors []string `placeholder:"USER" help:"Users who may change it."`
-	Title   *string  `placeholder:"TEXT" help:"A title for your list."`
-	Tags    []string `aliases:"tag" placeholder:"TAG" help:"Tags for your list."`
 
-	URL          *string `group:"Links" placeholder:"URL" help:"The target, which here needs no scheme."`
-	Permanent    *bool   `group:"Links" negatable:"" help:"Redirect with 301."`
-	ForwardQuery *bool   `group:"Links" negatable:"" help:"Append the visitor's query to the target."`
-	FallbackURL  *string `group:"Links" placeholder:"URL" help:"Where to go once it has expired."`
+	URL         *string `group:"Links" placeholder:"URL" help:"The target, which here needs no scheme."`
+	FallbackURL *string `group:"Links" placeholder:"URL" help:"Where to go once it has expired."`
 
-	Content  *string `group:"Pastes" placeholder:"TEXT" help:"The text itself, instead of a file."`
-	Name     *string `group:"Pastes" placeholder:"NAME" help:"The file name."`
-	Language *string `group:"Pastes" short:"l" placeholder:"NAME" help:"The language to highlight it as."`
+	Content *string `group:"Pastes" placeholder:"TEXT" help:"The text itself, instead of a file."`
+
+	Attributes any `embed:""` // from attributeFlags
+}
+
+// attributeFlags returns a pointer to a struct for kong, with a flag for each attribute that the uses take.
+func attributeFlags(link, paste item.Use) any {
+	var flags []reflect.StructField
+	for _, opt := range item.AttributeOptions(link, paste) {
+		value, _ := opt.Field.Type.FieldByName("Value")
+		flag := reflect.StructField{Name: opt.Field.Name, Type: value.Type, Tag: opt.Field.Tag}
+		if value.Type.Kind() != reflect.Slice { // so that any flag is nil unless it is given
+			flag.Type = reflect.PointerTo(value.Type)
+		}
+		if value.Type.Kind() == reflect.Bool {
+			flag.Tag += ` negatable:""`
+		}
+		if !opt.AppliesTo(paste) {
+			flag.Tag += ` group:"Links"`
+		} else if !opt.AppliesTo(link) {
+			flag.Tag += ` group:"Pastes"`
+		}
+		flags = append(flags, flag)
+	}
+	return reflect.New(reflect.StructOf(flags)).Interface()
 }
 
 // options returns all but the content, which is an input like any other.
 func (f *optionFlags) options(ctx context.Context) (item.Options, error) {
 	password, err := f.read(ctx, true)
-	return item.Options{
-		Expires: when(f.Expires), Starts: when(f.Starts), Paused: field(f.Paused), MaxViews: field(f.MaxViews),
-		Password: field(password), Private: field(f.Private), Readers: listField(f.Readers), Editors: listField(f.Editors),
-		Title: field(f.Title), Tags: listField(f.Tags),
-		URL: field(f.URL), Permanent: field(f.Permanent), ForwardQuery: field(f.ForwardQuery), FallbackURL: field(f.FallbackURL),
-		Name: field(f.Name), Language: field(f.Language),
-	}, err
+	options := item.Options{
+		Expires: when(f.Expires), Starts: when(f.Starts), MaxViews: field(f.MaxViews), Password: field(password), Private: field(f.Private),
+		Readers: listField(f.Readers), Editors: listField(f.Editors), URL: field(f.URL), FallbackURL: field(f.FallbackURL),
+	}
+	for flag, value := range reflect.ValueOf(f.Attributes).Elem().Fields() {
+		if name, _, _ := strings.Cut(flag.Tag.Get("json"), ","); !value.IsNil() {
+			item.LookupOption(name).In(&options).SetValue(reflect.Indirect(value).Interface())
+		}
+	}
+	return options, err
 }
 
 func field[T any](flag *T) item.Field[T] {

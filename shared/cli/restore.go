@@ -60,7 +60,7 @@ func (cmd *importCmd) restore(ctx context.Context, app *App, c *client.Client, f
 
 // isWholeItem is true of one entry for each item.
 func isWholeItem(e apitypes.Entry) bool {
-	return e.Item != nil && !e.Item.Retired && !e.Withdrawn && (e.Revision == nil || e.Revision.Number == e.Item.Revision)
+	return e.Item != nil && !e.Item.Tombstone && !e.Withdrawn && (e.Revision == nil || e.Revision.Number == e.Item.Revision)
 }
 
 func (cmd *importCmd) readArchive(app *App, label string, in io.Reader, size int64, each func(apitypes.Entry, io.Reader) error) (archive.Header, error) {
@@ -99,7 +99,7 @@ type restorer struct {
 
 func (r *restorer) add(ctx context.Context, entry apitypes.Entry, bytes io.Reader) error {
 	if entry.Format() > r.format {
-		if isWholeItem(entry) || entry.Item != nil && entry.Item.Retired {
+		if isWholeItem(entry) || entry.Item != nil && entry.Item.Tombstone {
 			r.app.Notef("%s: the server is too old to keep its restrictions; upgrade the server, and restore again", entry.Item.ID)
 			r.total.Refused++
 		}

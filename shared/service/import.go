@@ -147,8 +147,9 @@ func (im *Import) compose(ctx context.Context, in *incomingLink) error {
 		return fault.InField("visits", "it cannot be negative")
 	case in.Created.After(now.Add(24 * time.Hour)): // less may be a wrong time zone
 		return fault.InField("created_at", "%s is in the future", in.Created.Format(time.RFC3339))
-	case in.Created.Before(time.Time{}):
-		return fault.InField("created_at", "it is before the year 1")
+	}
+	if err := item.CheckTime(in.Created); err != nil {
+		return fault.InField("created_at", "it %v", err)
 	}
 	link.Expires = cmp.Or(link.Expires, lapsed)
 	if !in.Created.IsZero() && in.Created.Before(now) {

@@ -113,9 +113,7 @@ func (s *Service) checkLife(caller access.Caller, it *item.Item, now time.Time) 
 
 func (s *Service) defaultExpiry(caller access.Caller, it *item.Item, now time.Time) (expires time.Time) {
 	if it.Kind == item.Paste && s.Settings.PasteLife > 0 {
-		if expires = later(now, it.Starts).Add(s.Settings.PasteLife); expires.After(item.MaxTime) {
-			expires = item.MaxTime
-		}
+		expires = item.ClampTime(later(now, it.Starts).Add(s.Settings.PasteLife))
 	}
 	if latest := s.latestExpiry(caller, it, now); outlasts(expires, latest) {
 		return latest

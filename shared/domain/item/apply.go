@@ -2,44 +2,30 @@ package item
 
 import (
 	"cmp"
-	"fmt"
 	"slices"
 	"strings"
 	"time"
-	"unicode"
 	"unicode/utf8"
 
 	"snip/shared/domain/fault"
 	"snip/shared/domain/naming"
 )
 
-// Limits on options, in characters or entries.
 const (
-	maxTitle    = 1000
-	maxName     = 255
-	maxLanguage = 64
-	maxTag      = 64
-	maxTags     = 32
-	maxUsers    = 100
-	maxPassword = 1024
+	maxUsers    = 100  // among the readers, and among the editors
+	maxPassword = 1024 // characters
 )
 
-// ApplyTo checks the options that a create and an edit share, and sets them on the item.
-// It leaves out the password, which is slow to hash, the targets, which the service checks against its block list, and the content.
+// ApplyTo checks the options that a create and an edit share, and sets them on the item. It leaves to the
+// service those that need more than the item: the targets, the password's hash and the content.
 func (o *Options) ApplyTo(it *Item, now time.Time) error {
-	set(&it.Paused, o.Paused)
-	set(&it.Permanent, o.Permanent)
-	set(&it.ForwardQuery, o.ForwardQuery)
 	set(&it.Encrypted, o.Encrypted)
 	return cmp.Or(
 		applyTimes(it, o, now),
 		applyMaxViews(it, o.MaxViews),
 		applySharing(it, o),
 		CheckLength("password", o.Password.Value, maxPassword),
-		applyText("title", &it.Title, o.Title, maxTitle),
-		applyLine("name", &it.Name, o.Name, maxName),
-		applyLine("language", &it.Language, o.Language, maxLanguage),
-		applyList("tags", &it.Tags, o.Tags, maxTags, tagName),
+		o.applyAttributes(&it.Attributes),
 	)
 }
 
@@ -143,26 +129,6 @@ func applyList(field string, list *[]string, f Field[[]string], most int, clean 
 
 func notBlank(text string) bool { return strings.TrimSpace(text) != "" }
 
-func tagName(typed string) (string, error) {
-	tag := strings.TrimSpace(typed)
-	if utf8.RuneCountInString(tag) > maxTag || strings.ContainsFunc(tag, unicode.IsControl) {
-		return "", fmt.Errorf("%.80q is not a tag, which is one line of at most %d characters", tag, maxTag)
-	}
-	return tag, nil
-}
-
-func applyLine(field string, text *string, f Field[string], most int) error {
-	if strings.ContainsFunc(f.Value, unicode.IsControl) {
-		return fault.InField(field, "it has a line break or another control character")
-	}
-	return applyText(field, text, f, most)
-}
-
-func applyText(field string, text *string, f Field[string], most int) error {
-	set(text, f)
-	return CheckLength(field, f.Value, most)
-}
-
 // CheckLength rejects a field that is not UTF-8, or has more characters than most.
 func CheckLength(field, text string, most int) error {
 	switch {
@@ -174,7 +140,8 @@ func CheckLength(field, text string, most int) error {
 	return nil
 }
 
-// CheckNew is CheckFor for a create. It also rejects what an edit would take as removing a gate: on a create it is more likely an unset variable.
+// CheckNew is CheckFor for a create. It also rejects what an edit would take
+// as removing a gate, which on a create is more likely an unset variable.
 func (o *Options) CheckNew(use Use) error {
 	if err := o.CheckFor(use); err != nil {
 		return err
@@ -203,17 +170,13 @@ func (o *Options) CheckNew(use Use) error {
 
 // OptionBytes returns the length of the text that a caller chose to store with an item.
 func (it *Item) OptionBytes() int64 {
-	n := len(it.URL) + len(it.FallbackURL) + len(it.Title) + len(it.Name) + len(it.Language)
-	for _, tag := range it.Tags {
-		n += len(tag)
-	}
-	return int64(n)
+	return int64(len(it.URL) + len(it.FallbackURL) + it.textBytes())
 }
 
 // NeedsOwner reports whether the edit from old to edited changes what only the owner may: the item's lifetime, gates or sharing.
 // An editor may send back the values that the item already has.
 func (o *Options) NeedsOwner(old, edited *Item) bool {
-	return Reshared(old, edited) || !edited.Expires.Equal(old.Expires) || !edited.Starts.Equal(old.Starts) || edited.Paused != old.Paused ||
+	return Reshared(old, edited) || !edited.Expires.Equal(old.Expires) || !edited.Starts.Equal(old.Starts) || old.needOwner(&edited.Attributes) ||
 		edited.MaxViews != old.MaxViews || edited.FallbackURL != old.FallbackURL ||
 		o.Password.Given && (o.Password.Value != "" || old.PasswordHash != "")
 }

@@ -4,6 +4,7 @@ import (
 	"strconv"
 	"strings"
 	"time"
+	"unicode"
 )
 
 // UploadTTL is how long a client has to finish an upload.
@@ -58,3 +59,15 @@ type EditConflict struct {
 }
 
 func (c *EditConflict) Error() string { return "at revision " + strconv.Itoa(c.Revision) }
+
+// SafeFileName returns a name for a paste's file that stays in the folder it is saved to, is not hidden,
+// and reads as what it is. It is empty if nothing of the name is left.
+func SafeFileName(name string) string {
+	name = name[strings.LastIndexAny(name, `/\`)+1:]
+	return strings.Trim(strings.Map(func(r rune) rune {
+		if strings.ContainsRune(`<>:"|?*;`, r) || unicode.IsControl(r) || unicode.Is(unicode.Bidi_Control, r) {
+			return '_'
+		}
+		return r
+	}, name), ". ")
+}

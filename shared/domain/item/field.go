@@ -22,6 +22,20 @@ type Field[T any] struct {
 // Set returns a field with a value.
 func Set[T any](value T) Field[T] { return Field[T]{Value: value, Given: true} }
 
+// SetUnlessZero returns a field that is absent when value is zero.
+func SetUnlessZero[T comparable](value T) Field[T] {
+	var zero T
+	return Field[T]{Value: value, Given: value != zero}
+}
+
+// SetUnlessEmpty returns a field that is absent when the list is empty.
+func SetUnlessEmpty(list []string) Field[[]string] {
+	if len(list) == 0 {
+		return Field[[]string]{}
+	}
+	return Set(list)
+}
+
 // Clear returns a null field.
 func Clear[T any]() Field[T] { return Field[T]{Given: true, Null: true} }
 
@@ -51,7 +65,7 @@ func (f *Field[T]) UnmarshalJSONFrom(dec *jsontext.Decoder) error {
 // maxListEntries bounds a list as it is sent, blank and repeated entries included. No option keeps nearly so many.
 const maxListEntries = 500
 
-// ErrListTooLong refuses a list before all of it is in memory.
+// ErrListTooLong rejects a list before all of it is in memory.
 var ErrListTooLong = fmt.Errorf("there are more than %d entries", maxListEntries)
 
 func decodeList(dec *jsontext.Decoder, list *[]string) error {
@@ -69,11 +83,16 @@ func decodeList(dec *jsontext.Decoder, list *[]string) error {
 	return err
 }
 
-// field is a Field of any type.
-type field interface {
+// AnyField is a pointer to a Field of any type.
+type AnyField interface {
+	// SetValue gives the field a value, which must be of its type.
+	SetValue(value any)
 	given() bool
 	setText(text string) error
 }
+
+// SetValue implements AnyField.
+func (f *Field[T]) SetValue(value any) { *f = Set(value.(T)) }
 
 func (f *Field[T]) given() bool { return f.Given }
 
@@ -96,7 +115,7 @@ func (f *Field[T]) setText(text string) (err error) {
 		}
 		*value = append(*value, strings.Split(text, ",")...)
 	case *bool:
-		*value, err = parseSwitch(text)
+		*value, err = ParseSwitch(text)
 	case *int:
 		if *value, err = strconv.Atoi(strings.TrimSpace(text)); err != nil {
 			err = fmt.Errorf("%.40q is not a whole number", text)
@@ -107,12 +126,12 @@ func (f *Field[T]) setText(text string) (err error) {
 	return err
 }
 
-// parseSwitch reads an empty value as true, so that ?private cannot make a public item.
-func parseSwitch(text string) (bool, error) {
+// ParseSwitch reads a boolean in a query or form. An empty one is true, so that ?private cannot make a public item.
+func ParseSwitch(text string) (bool, error) {
 	switch strings.ToLower(strings.TrimSpace(text)) {
-	case "", "1", "true", "yes", "on":
+	case "", "1", "t", "true", "yes", "on":
 		return true, nil
-	case "0", "false", "no", "off":
+	case "0", "f", "false", "no", "off":
 		return false, nil
 	}
 	return false, fmt.Errorf("%.40q is neither true nor false", text)

@@ -19,49 +19,44 @@ const (
 )
 
 // Item is a link or a paste. Items are shared through a cache, so change only a copy.
-// The numbers in the tags are the stored format: never reuse one.
+// The CBOR numbers are the stored format: never reuse one. The JSON names are the format of
+// archives, which leave out only what belongs to one host.
 type Item struct {
-	ID    string `cbor:"1,keyasint"`
-	Alias bool   `cbor:"2,keyasint,omitzero"` // matched after case folding; otherwise exactly
-	// UID tells apart the items that have held one name. Visits and revisions are filed under it.
-	UID       uint64    `cbor:"3,keyasint"`
-	Kind      Kind      `cbor:"4,keyasint"`
-	Created   time.Time `cbor:"5,keyasint"`
-	Revision  int       `cbor:"6,keyasint"` // counts from 1 the targets or contents it has had
-	Owner     string    `cbor:"7,keyasint,omitzero"`
-	TokenHash []byte    `cbor:"8,keyasint,omitempty"`
-	// Tombstone marks what is left of an owned item after its end: a claim on the name.
-	Tombstone bool `cbor:"9,keyasint,omitzero"`
+	ID    string `cbor:"1,keyasint" json:"id"`
+	Alias bool   `cbor:"2,keyasint,omitzero" json:"is_alias,omitzero"` // matched after case folding; otherwise exactly
+	// UID tells apart the items that have had one name. Visits and revisions are stored under it.
+	UID       uint64    `cbor:"3,keyasint" json:"-"`
+	Kind      Kind      `cbor:"4,keyasint" json:"kind"`
+	Created   time.Time `cbor:"5,keyasint" json:"created_at,omitzero"`
+	Revision  int       `cbor:"6,keyasint" json:"revision,omitzero"` // counts from 1 the targets or contents it has had
+	Owner     string    `cbor:"7,keyasint,omitzero" json:"owner,omitzero"`
+	TokenHash []byte    `cbor:"8,keyasint,omitempty" json:"token_hash,omitempty"`
+	// Tombstone marks what is left of an owned item after its end, which keeps the name for its owner.
+	Tombstone bool `cbor:"9,keyasint,omitzero" json:"is_claim,omitzero"`
 
-	Expires      time.Time `cbor:"10,keyasint,omitzero"`
-	Starts       time.Time `cbor:"11,keyasint,omitzero"`
-	MaxViews     int       `cbor:"12,keyasint,omitzero"`
-	Views        int       `cbor:"13,keyasint,omitzero"` // spent out of MaxViews
-	PasswordHash string    `cbor:"14,keyasint,omitzero"`
-	Private      bool      `cbor:"15,keyasint,omitzero"`
-	Readers      []string  `cbor:"16,keyasint,omitempty"`
-	Editors      []string  `cbor:"17,keyasint,omitempty"`
-	Title        string    `cbor:"18,keyasint,omitzero"`
-	Tags         []string  `cbor:"19,keyasint,omitempty"`
+	Expires      time.Time `cbor:"10,keyasint,omitzero" json:"expires_at,omitzero"`
+	Starts       time.Time `cbor:"11,keyasint,omitzero" json:"starts,omitzero"`
+	MaxViews     int       `cbor:"12,keyasint,omitzero" json:"max_views,omitzero"`
+	Views        int       `cbor:"13,keyasint,omitzero" json:"views_spent,omitzero"` // out of MaxViews
+	PasswordHash string    `cbor:"14,keyasint,omitzero" json:"password_hash,omitzero"`
+	Private      bool      `cbor:"15,keyasint,omitzero" json:"private,omitzero"`
+	Readers      []string  `cbor:"16,keyasint,omitempty" json:"readers,omitempty"`
+	Editors      []string  `cbor:"17,keyasint,omitempty" json:"editors,omitempty"`
+	Attributes
 
-	URL          string `cbor:"20,keyasint,omitzero"`
-	Reuse        bool   `cbor:"21,keyasint,omitzero"` // made by the reuse option, and never edited
-	Permanent    bool   `cbor:"22,keyasint,omitzero"`
-	ForwardQuery bool   `cbor:"23,keyasint,omitzero"`
-	FallbackURL  string `cbor:"24,keyasint,omitzero"`
+	URL         string `cbor:"20,keyasint,omitzero" json:"url,omitzero"`
+	Reuse       bool   `cbor:"21,keyasint,omitzero" json:"reuse,omitzero"` // made by the reuse option, and never edited
+	FallbackURL string `cbor:"24,keyasint,omitzero" json:"fallback_url,omitzero"`
 
-	Name      string   `cbor:"25,keyasint,omitzero"`
-	Language  string   `cbor:"26,keyasint,omitzero"`
-	Encrypted bool     `cbor:"27,keyasint,omitzero"`
-	Content   *Content `cbor:"28,keyasint,omitzero"` // of the current revision
-	Upload    *Upload  `cbor:"29,keyasint,omitzero"` // until the paste is ready
-	// RetainUntil keeps the bytes past the item's end, for a download or a repeated opening that a spent view paid for.
-	RetainUntil time.Time `cbor:"30,keyasint,omitzero"`
-	// Restoring marks a stand-in for a paste that is on its way in from an archive, and says for which.
-	Restoring string `cbor:"31,keyasint,omitzero"`
+	Encrypted bool     `cbor:"27,keyasint,omitzero" json:"encrypted,omitzero"`
+	Content   *Content `cbor:"28,keyasint,omitzero" json:"-"` // of the current revision
+	Upload    *Upload  `cbor:"29,keyasint,omitzero" json:"-"` // until the paste is ready
+	// RetainUntil keeps the bytes past the item's end, so that the reader of its last view can finish or repeat the download.
+	RetainUntil time.Time `cbor:"30,keyasint,omitzero" json:"-"`
+	// Restoring marks a placeholder for a paste that is being restored from an archive, and says for which.
+	Restoring string `cbor:"31,keyasint,omitzero" json:"-"`
 	// LargestEarlier is the size of the largest revision before the current one.
-	LargestEarlier int64 `cbor:"32,keyasint,omitzero"`
-	Paused         bool  `cbor:"33,keyasint,omitzero"`
+	LargestEarlier int64 `cbor:"32,keyasint,omitzero" json:"largest_earlier,omitzero"`
 }
 
 // Format returns the oldest record format whose readers know all of the item's restrictions.
@@ -72,7 +67,7 @@ func (it *Item) Format() byte {
 	return 1
 }
 
-// Ref returns a name for this item that no other holder of its id has, and that opens nothing.
+// Ref returns what tells this item from others that have had its id. It grants no access.
 func (it *Item) Ref() string { return strconv.FormatUint(it.UID, 36) }
 
 // ToTombstone returns what an owned item leaves after its end.
@@ -83,7 +78,7 @@ func (it *Item) ToTombstone() *Item {
 // TakenDown is the owner of a name that an admin has taken from its holder. No user's name has a space.
 const TakenDown = "taken down"
 
-// NewUID returns a random incarnation, which is never 0.
+// NewUID returns a random UID, which is never 0.
 func NewUID() uint64 { return max(rand.Uint64(), 1) }
 
 // Gate is a condition on opening an item, named after its option.
@@ -123,12 +118,12 @@ func (it *Item) Visible(now time.Time) bool { return !it.Paused && !now.Before(i
 // ViewsExhausted reports whether the item's last view has been used.
 func (it *Item) ViewsExhausted() bool { return it.MaxViews > 0 && it.Views >= it.MaxViews }
 
-// Retained reports whether the item is spent, and kept only for those who may still be receiving it. It takes a nil item.
+// Retained reports whether the item has no views left, and is kept only for those who may still be receiving it. It takes a nil item.
 func (it *Item) Retained(now time.Time) bool {
 	return it != nil && it.ViewsExhausted() && now.Before(it.RetainUntil)
 }
 
-// Expired reports whether the item's life is over. A link with a fallback outlasts that.
+// Expired reports whether the item's expiry has passed. A link with a fallback still exists then.
 func (it *Item) Expired(now time.Time) bool { return !it.Expires.IsZero() && !now.Before(it.Expires) }
 
 // End returns when the item ceases to exist, or zero if it never does.
@@ -137,8 +132,8 @@ func (it *Item) End() time.Time {
 		return time.Time{}
 	}
 	if it.Upload != nil && !it.Upload.Completed() {
-		if lapse := it.Created.Add(UploadTTL); it.Expires.IsZero() || lapse.Before(it.Expires) {
-			return lapse
+		if deadline := it.Created.Add(UploadTTL); it.Expires.IsZero() || deadline.Before(it.Expires) {
+			return deadline
 		}
 	}
 	return it.Expires

@@ -8,35 +8,56 @@ import (
 	"snip/shared/domain/fault"
 )
 
-// Options is what a caller asks for when creating or editing an item, not yet checked.
-// It reads from JSON and, through SetText, from forms and queries. The "for" tag lists the uses that take a field.
+// Options is what a caller asks for when creating or editing an item, not yet checked. It reads from JSON and,
+// through SetText, from forms and queries. The "for" tag lists the uses that take a field. The field of an
+// attribute also has its help text, and any other tag that kong should see on its flag.
 type Options struct {
 	Alias    Field[string]   `json:"alias,omitzero" for:"link paste upload"`
 	Expires  Field[When]     `json:"expires,omitzero" for:"link paste upload link-edit paste-edit"`
 	Starts   Field[When]     `json:"starts,omitzero" for:"link paste upload link-edit paste-edit"`
-	Paused   Field[bool]     `json:"paused,omitzero" for:"link paste upload link-edit paste-edit"`
+	Paused   Field[bool]     `json:"paused,omitzero" for:"link paste upload link-edit paste-edit" help:"Keep the item unknown to all who cannot edit it."`
 	MaxViews Field[int]      `json:"max_views,omitzero" for:"link paste upload link-edit paste-edit"`
 	Password Field[string]   `json:"password,omitzero" for:"link paste upload link-edit paste-edit"`
 	Private  Field[bool]     `json:"private,omitzero" for:"link paste upload link-edit paste-edit"`
 	Readers  Field[[]string] `json:"readers,omitzero" for:"link paste upload link-edit paste-edit"`
 	Editors  Field[[]string] `json:"editors,omitzero" for:"link paste upload link-edit paste-edit"`
-	Title    Field[string]   `json:"title,omitzero" for:"link paste upload link-edit paste-edit"`
-	Tags     Field[[]string] `json:"tags,omitzero" for:"link paste upload link-edit paste-edit"`
+	Title    Field[string]   `json:"title,omitzero" for:"link paste upload link-edit paste-edit" placeholder:"TEXT" help:"A title for the owner's list."`
+	Tags     Field[[]string] `json:"tags,omitzero" for:"link paste upload link-edit paste-edit" aliases:"tag" placeholder:"TAG" help:"Tags for the owner's list."`
 
 	URL          Field[string] `json:"url,omitzero" for:"link link-edit"`
 	Reuse        Field[bool]   `json:"reuse,omitzero" for:"link"`
-	Permanent    Field[bool]   `json:"permanent,omitzero" for:"link link-edit"`
-	ForwardQuery Field[bool]   `json:"forward_query,omitzero" for:"link link-edit"`
+	Permanent    Field[bool]   `json:"permanent,omitzero" for:"link link-edit" help:"Redirect with 301."`
+	ForwardQuery Field[bool]   `json:"forward_query,omitzero" for:"link link-edit" help:"Append the visitor's query to the target."`
 	FallbackURL  Field[string] `json:"fallback_url,omitzero" for:"link link-edit"`
 
 	Content       Field[string] `json:"content,omitzero" for:"paste paste-edit"`
 	ContentBase64 Field[[]byte] `json:"content_base64,omitzero" for:"paste paste-edit"` // for bytes that are not text
-	Name          Field[string] `json:"name,omitzero" for:"paste upload paste-edit"`
-	Language      Field[string] `json:"language,omitzero" for:"paste upload paste-edit"`
+	Name          Field[string] `json:"name,omitzero" for:"paste upload paste-edit" placeholder:"NAME" help:"The file name."`
+	Language      Field[string] `json:"language,omitzero" for:"paste upload paste-edit" short:"l" placeholder:"NAME" help:"The language to highlight it as."`
 	Encrypted     Field[bool]   `json:"encrypted,omitzero" for:"paste upload"`
 	Size          Field[int64]  `json:"size,omitzero" for:"upload"`
 
 	BaseRevision Field[int] `json:"base_revision,omitzero" for:"link-edit paste-edit"`
+}
+
+// Attributes is the options that an item keeps just as they were given. Each is a bool, a string or a []string,
+// and has a field of the same name in Options. Those two fields are its whole declaration: the checks, the record,
+// the API, archives, CSV, the CLI's flag and the OpenAPI document follow from them. The tags are:
+//
+//	cbor     the stored number, which shares its sequence with those of Item
+//	show     "all" if anyone who may read the item sees it; otherwise only those who can edit it do
+//	edit     "editors" if they may change it; otherwise only the owner may
+//	max      the most characters of a string, or of each entry of a list
+//	entries  the most entries of a list
+//	lines    "many" if a string may have line breaks and other control characters
+type Attributes struct {
+	Paused       bool     `cbor:"33,keyasint,omitzero" json:"paused,omitzero" show:"all"`
+	Title        string   `cbor:"18,keyasint,omitzero" json:"title,omitzero" edit:"editors" max:"1000" lines:"many"`
+	Name         string   `cbor:"25,keyasint,omitzero" json:"name,omitzero" show:"all" edit:"editors" max:"255"`
+	Language     string   `cbor:"26,keyasint,omitzero" json:"language,omitzero" show:"all" edit:"editors" max:"64"`
+	Tags         []string `cbor:"19,keyasint,omitempty" json:"tags,omitempty" edit:"editors" max:"64" entries:"32"`
+	Permanent    bool     `cbor:"22,keyasint,omitzero" json:"permanent,omitzero" show:"all" edit:"editors"`
+	ForwardQuery bool     `cbor:"23,keyasint,omitzero" json:"forward_query,omitzero" show:"all" edit:"editors"`
 }
 
 // Use is an operation that takes options.
@@ -51,39 +72,50 @@ const (
 	EditPaste Use = "paste-edit"
 )
 
-// option describes one field of Options.
-type option struct {
-	name string
-	uses []string
+// Option describes one field of Options.
+type Option struct {
+	Name  string // in JSON, forms and queries
+	Field reflect.StructField
+	uses  []string
 }
 
-var options = func() (all []option) {
+var options = func() (all []*Option) {
 	for f := range reflect.TypeFor[Options]().Fields() {
 		name, _, _ := strings.Cut(f.Tag.Get("json"), ",")
-		all = append(all, option{name, strings.Fields(f.Tag.Get("for"))})
+		all = append(all, &Option{name, f, strings.Fields(f.Tag.Get("for"))})
 	}
 	return all
 }()
 
-func optionIndex(name string) int {
-	return slices.IndexFunc(options, func(o option) bool { return o.name == name })
-}
-
-func (o *Options) field(i int) field {
-	f, _ := reflect.TypeAssert[field](reflect.ValueOf(o).Elem().Field(i).Addr())
-	return f
+// LookupOption returns the option of this name, or nil.
+func LookupOption(name string) *Option {
+	for _, opt := range options {
+		if opt.Name == name {
+			return opt
+		}
+	}
+	return nil
 }
 
 // IsOption reports whether any use takes an option of this name.
-func IsOption(name string) bool { return optionIndex(name) >= 0 }
+func IsOption(name string) bool { return LookupOption(name) != nil }
+
+// AppliesTo reports whether the use takes the option.
+func (opt *Option) AppliesTo(use Use) bool { return slices.Contains(opt.uses, string(use)) }
+
+// In returns the option's field in o, such as a *Field[bool].
+func (opt *Option) In(o *Options) AnyField {
+	f, _ := reflect.TypeAssert[AnyField](reflect.ValueOf(o).Elem().Field(opt.Field.Index[0]).Addr())
+	return f
+}
 
 // SetText sets an option from a form field or a query parameter.
 func (o *Options) SetText(name, text string) error {
-	i := optionIndex(name)
-	if i < 0 {
+	opt := LookupOption(name)
+	if opt == nil {
 		return fault.New(fault.Invalid, "unknown field %.80q", name)
 	}
-	if err := o.field(i).setText(text); err != nil {
+	if err := opt.In(o).setText(text); err != nil {
 		return fault.InField(name, "%v", err)
 	}
 	return nil
@@ -92,19 +124,19 @@ func (o *Options) SetText(name, text string) error {
 // Given returns the names of the options that the caller set.
 func (o *Options) Given() []string {
 	var names []string
-	for i, opt := range options {
-		if o.field(i).given() {
-			names = append(names, opt.name)
+	for _, opt := range options {
+		if opt.In(o).given() {
+			names = append(names, opt.Name)
 		}
 	}
 	return names
 }
 
-// CheckFor refuses any option that the use would otherwise ignore.
+// CheckFor rejects any option that the use would otherwise ignore.
 func (o *Options) CheckFor(use Use) error {
-	for i, opt := range options {
-		if o.field(i).given() && !slices.Contains(opt.uses, string(use)) {
-			return fault.InField(opt.name, "this field does not apply to %s", use.describe())
+	for _, opt := range options {
+		if opt.In(o).given() && !opt.AppliesTo(use) {
+			return fault.InField(opt.Name, "this field does not apply to %s", use.describe())
 		}
 	}
 	return nil

@@ -49,7 +49,7 @@ func TestAForwardedQueryGoesBeforeTheFragment(t *testing.T) {
 		"https://example.com/?q=2#top": "https://example.com/?q=2&a=1&x#top",
 		"https://example.com/#a?b":     "https://example.com/?a=1&x#a?b",
 	} {
-		link := item.Item{URL: target, ForwardQuery: true}
+		link := item.Item{URL: target, Attributes: item.Attributes{ForwardQuery: true}}
 		assert.Equal(t, want, link.Destination(time.Now(), "a=1&x"))
 	}
 }

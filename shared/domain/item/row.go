@@ -25,11 +25,10 @@ func (r *Row) ID() string {
 // RowOf returns a link as it is exported. The views that it has spent are gone for good.
 func RowOf(link *Item, visits int64) Row {
 	row := Row{Code: link.ID, Created: link.Created, Visits: visits, HasPassword: link.PasswordHash != "", Options: Options{
-		URL: SetUnlessZero(link.URL), FallbackURL: SetUnlessZero(link.FallbackURL), Title: SetUnlessZero(link.Title),
-		Permanent: SetUnlessZero(link.Permanent), ForwardQuery: SetUnlessZero(link.ForwardQuery),
-		MaxViews: SetUnlessZero(link.MaxViews - link.Views), Private: SetUnlessZero(link.Private), Paused: SetUnlessZero(link.Paused),
-		Tags: SetUnlessEmpty(link.Tags), Readers: SetUnlessEmpty(link.Readers), Editors: SetUnlessEmpty(link.Editors),
+		URL: SetUnlessZero(link.URL), FallbackURL: SetUnlessZero(link.FallbackURL), MaxViews: SetUnlessZero(link.MaxViews - link.Views),
+		Private: SetUnlessZero(link.Private), Readers: SetUnlessEmpty(link.Readers), Editors: SetUnlessEmpty(link.Editors),
 	}}
+	link.copyTo(&row.Options, NewLink)
 	if link.Alias {
 		row.Code, row.Alias = "", Set(link.ID)
 	}
@@ -40,18 +39,4 @@ func RowOf(link *Item, visits int64) Row {
 		row.Starts = Set(At(link.Starts))
 	}
 	return row
-}
-
-// SetUnlessZero returns a field that is absent when value is zero.
-func SetUnlessZero[T comparable](value T) Field[T] {
-	var zero T
-	return Field[T]{Value: value, Given: value != zero}
-}
-
-// SetUnlessEmpty returns a field that is absent when the list is empty.
-func SetUnlessEmpty(list []string) Field[[]string] {
-	if len(list) == 0 {
-		return Field[[]string]{}
-	}
-	return Set(list)
 }

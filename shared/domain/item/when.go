@@ -38,8 +38,27 @@ func (w *When) UnmarshalJSONFrom(dec *jsontext.Decoder) error {
 	return err
 }
 
-// MaxTime is the latest that can be stored or answered, since RFC 3339 has no later year.
+// MaxTime is the latest that a record or a response can hold, since RFC 3339 has no later year.
 var MaxTime = time.Date(9999, time.December, 31, 23, 59, 59, 0, time.UTC)
+
+// ClampTime returns the time nearest to t in the years 1 to 9999, which are all that a record can hold.
+func ClampTime(t time.Time) time.Time {
+	switch {
+	case t.Before(time.Time{}):
+		return time.Time{}
+	case t.After(MaxTime):
+		return MaxTime
+	}
+	return t
+}
+
+// CheckTime rejects a time that ClampTime would change. The error continues a sentence about the time.
+func CheckTime(t time.Time) error {
+	if !ClampTime(t).Equal(t) {
+		return errors.New("is not in the years 1 to 9999")
+	}
+	return nil
+}
 
 const day = 24 * 60 * 60
 

@@ -42,33 +42,27 @@ type Item struct {
 
 	Alias     string    `json:"alias,omitzero"`
 	Starts    time.Time `json:"starts,omitzero"`
-	Paused    bool      `json:"paused,omitzero"`
 	MaxViews  int       `json:"max_views,omitzero"`
 	ViewsLeft int       `json:"views_left,omitzero"`
 	Private   bool      `json:"private,omitzero"`
+	item.Attributes
 
 	// Only for those who can edit the item.
 	Ref     string   `json:"ref,omitzero"` // tells the item from later holders of its name
 	Owner   string   `json:"owner,omitzero"`
 	Readers []string `json:"readers,omitempty"`
 	Editors []string `json:"editors,omitempty"`
-	Title   string   `json:"title,omitzero"`
-	Tags    []string `json:"tags,omitempty"`
 	Visits  *int64   `json:"visits,omitzero"` // in a list sorted by visits
 
-	URL          string `json:"url,omitzero"`
-	Reuse        bool   `json:"reuse,omitzero"`
-	Permanent    bool   `json:"permanent,omitzero"`
-	ForwardQuery bool   `json:"forward_query,omitzero"`
-	FallbackURL  string `json:"fallback_url,omitzero"`
+	URL         string `json:"url,omitzero"`
+	Reuse       bool   `json:"reuse,omitzero"`
+	FallbackURL string `json:"fallback_url,omitzero"`
 
 	RawURL      string `json:"raw_url,omitzero"`
 	State       string `json:"state,omitzero"`
 	Size        int64  `json:"size,omitzero"`
 	SHA256      string `json:"sha256,omitzero"`
 	ContentType string `json:"content_type,omitzero"`
-	Name        string `json:"name,omitzero"`
-	Language    string `json:"language,omitzero"`
 	Content     string `json:"content,omitzero"`
 }
 

@@ -10,9 +10,8 @@ import (
 func NewItem(it *item.Item, shortURL string, canEdit bool) Item {
 	out := Item{
 		LockedItem: NewLockedItem(it), ShortURL: shortURL, CreatedAt: it.Created, Revision: it.Revision,
-		Starts: it.Starts, Paused: it.Paused, MaxViews: it.MaxViews, ViewsLeft: it.MaxViews - it.Views, Private: it.Private,
-		URL: it.URL, Reuse: it.Reuse, Permanent: it.Permanent, ForwardQuery: it.ForwardQuery, FallbackURL: it.FallbackURL,
-		Name: it.Name, Language: it.Language,
+		Starts: it.Starts, MaxViews: it.MaxViews, ViewsLeft: it.MaxViews - it.Views, Private: it.Private,
+		URL: it.URL, Reuse: it.Reuse, FallbackURL: it.FallbackURL,
 	}
 	if !it.Expires.IsZero() {
 		out.ExpiresAt = &it.Expires
@@ -21,8 +20,9 @@ func NewItem(it *item.Item, shortURL string, canEdit bool) Item {
 		out.Alias = it.ID
 	}
 	if canEdit {
-		out.Ref = it.Ref()
-		out.Owner, out.Readers, out.Editors, out.Title, out.Tags = it.Owner, it.Readers, it.Editors, it.Title, it.Tags
+		out.Attributes, out.Ref, out.Owner, out.Readers, out.Editors = it.Attributes, it.Ref(), it.Owner, it.Readers, it.Editors
+	} else {
+		out.Attributes = it.Public()
 	}
 	if c := it.Content; c != nil {
 		out.RawURL, out.State = out.ShortURL+"/raw", Pending
@@ -39,23 +39,7 @@ func NewLockedItem(it *item.Item) LockedItem {
 }
 
 // NewSavedItem returns an item as an archive holds it.
-func NewSavedItem(it *item.Item) *SavedItem {
-	return &SavedItem{
-		ID: it.ID, Alias: it.Alias, Kind: it.Kind, Created: it.Created, Revision: it.Revision, Owner: it.Owner,
-		TokenHash: it.TokenHash, Retired: it.Tombstone, Expires: it.Expires, Starts: it.Starts, MaxViews: it.MaxViews, Views: it.Views,
-		PasswordHash: it.PasswordHash, Private: it.Private, Readers: it.Readers, Editors: it.Editors, Title: it.Title, Tags: it.Tags,
-		URL: it.URL, Reuse: it.Reuse, Permanent: it.Permanent, ForwardQuery: it.ForwardQuery, FallbackURL: it.FallbackURL,
-		Name: it.Name, Language: it.Language, Encrypted: it.Encrypted, LargestEarlier: it.LargestEarlier, Paused: it.Paused,
-	}
-}
+func NewSavedItem(it *item.Item) *SavedItem { return (*SavedItem)(it) }
 
-// Item returns the item that was saved.
-func (it *SavedItem) Item() *item.Item {
-	return &item.Item{
-		ID: it.ID, Alias: it.Alias, Kind: it.Kind, Created: it.Created, Revision: it.Revision, Owner: it.Owner,
-		TokenHash: it.TokenHash, Tombstone: it.Retired, Expires: it.Expires, Starts: it.Starts, MaxViews: it.MaxViews, Views: it.Views,
-		PasswordHash: it.PasswordHash, Private: it.Private, Readers: it.Readers, Editors: it.Editors, Title: it.Title, Tags: it.Tags,
-		URL: it.URL, Reuse: it.Reuse, Permanent: it.Permanent, ForwardQuery: it.ForwardQuery, FallbackURL: it.FallbackURL,
-		Name: it.Name, Language: it.Language, Encrypted: it.Encrypted, LargestEarlier: it.LargestEarlier, Paused: it.Paused,
-	}
-}
+// Item returns the item that was saved. It is not a copy.
+func (it *SavedItem) Item() *item.Item { return (*item.Item)(it) }

@@ -120,40 +120,8 @@ type SavedKey struct {
 	CreatedAt time.Time `json:"created_at"`
 }
 
-// SavedItem is all of an item that does not depend on its host. Its fields are named as item.Item's are.
-type SavedItem struct {
-	ID        string    `json:"id"`
-	Alias     bool      `json:"is_alias,omitzero"`
-	Kind      item.Kind `json:"kind"`
-	Created   time.Time `json:"created_at,omitzero"`
-	Revision  int       `json:"revision,omitzero"`
-	Owner     string    `json:"owner,omitzero"`
-	TokenHash []byte    `json:"token_hash,omitempty"`
-	Retired   bool      `json:"is_claim,omitzero"`
-
-	Expires      time.Time `json:"expires_at,omitzero"`
-	Starts       time.Time `json:"starts,omitzero"`
-	Paused       bool      `json:"paused,omitzero"`
-	MaxViews     int       `json:"max_views,omitzero"`
-	Views        int       `json:"views_spent,omitzero"`
-	PasswordHash string    `json:"password_hash,omitzero"`
-	Private      bool      `json:"private,omitzero"`
-	Readers      []string  `json:"readers,omitempty"`
-	Editors      []string  `json:"editors,omitempty"`
-	Title        string    `json:"title,omitzero"`
-	Tags         []string  `json:"tags,omitempty"`
-
-	URL          string `json:"url,omitzero"`
-	Reuse        bool   `json:"reuse,omitzero"`
-	Permanent    bool   `json:"permanent,omitzero"`
-	ForwardQuery bool   `json:"forward_query,omitzero"`
-	FallbackURL  string `json:"fallback_url,omitzero"`
-
-	Name           string `json:"name,omitzero"`
-	Language       string `json:"language,omitzero"`
-	Encrypted      bool   `json:"encrypted,omitzero"`
-	LargestEarlier int64  `json:"largest_earlier,omitzero"`
-}
+// SavedItem is an item in an archive, under the JSON names of item.Item.
+type SavedItem item.Item
 
 // SavedRevision is one content of a paste.
 type SavedRevision struct {

@@ -43,10 +43,7 @@ func (w *row) created() time.Time {
 		return time.Time{}
 	}
 	t, err := w.parseTime(w.value(created), w.zone())
-	if t.Year() < 1 || t.After(item.MaxTime) {
-		t, err = time.Time{}, errors.New("is not in the years 1 to 9999")
-	}
-	w.fail(created, err)
+	w.fail(created, cmp.Or(err, item.CheckTime(t)))
 	return t
 }
 

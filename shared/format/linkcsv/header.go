@@ -2,70 +2,76 @@ package linkcsv
 
 import (
 	"fmt"
+	"maps"
 	"regexp"
 	"slices"
 	"strings"
 	"unicode"
+
+	"snip/shared/domain/item"
 )
 
-// role is what a column holds.
-type role int
+// role is what a column holds. The role of an attribute is its option's name.
+type role string
 
 const (
-	target role = iota
-	shortLink
-	customLinks
-	code
-	alias
-	domain
-	title
-	tags
-	created
-	visits
-	expires
-	starts
-	maxViews
-	viewsLeft
-	password
-	hasPassword
-	paused
-	private
-	readers
-	editors
-	status
-	permanent
-	forwardQuery
-	fallback
-	roleCount
+	target       role = "url"
+	shortLink    role = "short_url"
+	customLinks  role = "custom_links"
+	code         role = "code"
+	alias        role = "alias"
+	domain       role = "domain"
+	title        role = "title"
+	created      role = "created_at"
+	visits       role = "visits"
+	expires      role = "expires"
+	starts       role = "starts"
+	maxViews     role = "max_views"
+	viewsLeft    role = "views_left"
+	password     role = "password"
+	hasPassword  role = "has_password"
+	private      role = "private"
+	readers      role = "readers"
+	editors      role = "editors"
+	status       role = "status"
+	forwardQuery role = "forward_query"
+	fallback     role = "fallback_url"
 )
 
-// names holds each role's column names, as simplify leaves them.
-var names = [roleCount]string{
-	target:       "url longurl longlink destination destinationurl target targeturl originalurl originallink redirectto redirecturl",
-	shortLink:    "shorturl shortlink shortenedurl bitlink",
-	customLinks:  "customlink customlinks custombitlink custombitlinks",
-	code:         "code shortcode keyword slug customslug slashtag backhalf",
-	alias:        "alias customalias",
-	domain:       "domain",
-	title:        "title",
-	tags:         "tags tag labels",
-	created:      "created createdat createdon datecreated createddate creationdate",
-	visits:       "visits clicks hits engagements visitcount visitscount totalclicks",
-	expires:      "expires expiresat expireson expire expireat expirein expiresin expiry expirydate expiration expirationdate validuntil",
-	starts:       "starts startsat startdate validsince validfrom",
-	maxViews:     "maxviews maxvisits maxclicks",
-	viewsLeft:    "viewsleft",
-	password:     "password",
-	hasPassword:  "haspassword passwordprotected",
-	paused:       "paused ispaused",
-	private:      "private",
-	readers:      "readers",
-	editors:      "editors",
-	status:       "status",
-	permanent:    "permanent",
-	forwardQuery: "forwardquery",
-	fallback:     "fallbackurl expiredurl",
+// otherNames holds what else a role's column may be called, as simplify leaves it.
+var otherNames = map[role]string{
+	target:      "longurl longlink destination destinationurl target targeturl originalurl originallink redirectto redirecturl",
+	shortLink:   "shortlink shortenedurl bitlink",
+	customLinks: "customlink custombitlink custombitlinks",
+	code:        "shortcode keyword slug customslug slashtag backhalf",
+	alias:       "customalias",
+	created:     "created createdon datecreated createddate creationdate",
+	visits:      "clicks hits engagements visitcount visitscount totalclicks",
+	expires:     "expiresat expireson expire expireat expirein expiresin expiry expirydate expiration expirationdate validuntil",
+	starts:      "startsat startdate validsince validfrom",
+	maxViews:    "maxvisits maxclicks",
+	hasPassword: "passwordprotected",
+	fallback:    "expiredurl",
+	"tags":      "tag labels",
+	"paused":    "ispaused",
 }
+
+var attributes = item.AttributeOptions(item.NewLink)
+
+// roles finds a role by its column's name, as simplify leaves it. Every exported column has one.
+var roles = func() map[string]role {
+	all := []role{customLinks, code, domain, maxViews, password, status}
+	for _, column := range exported {
+		all = append(all, role(column))
+	}
+	byName := map[string]role{}
+	for _, r := range all {
+		for _, name := range append(strings.Fields(otherNames[r]), simplify(string(r))) {
+			byName[name] = r
+		}
+	}
+	return byName
+}()
 
 // looseNames mean different things in different files. Each column takes the first of its roles that is still free.
 var looseNames = []struct {
@@ -87,31 +93,31 @@ var limiting = regexp.MustCompile(`expir|valid|until|ttl|lifetime|deadline|^(sta
 
 // format is one service's export.
 type format struct {
-	name         string
-	columns      string // that tell it from the others
-	codeColumn   string // where that has a name of its own
-	tagMarks     string // what separates tags
-	forwardQuery bool   // the service's default, which its export leaves out
-	note         string
+	name           string
+	columns        string // that tell it from the others
+	codeColumn     string // where that has a name of its own
+	listSeparators string // between tags
+	forwardQuery   bool   // the service's default, which its export leaves out
+	note           string
 }
 
 const ownFormat = "snip"
 
 // formats is in order of precedence.
 var formats = []format{
-	{name: ownFormat, columns: "shorturl url viewsleft haspassword", tagMarks: ","},
+	{name: ownFormat, columns: "shorturl url viewsleft haspassword", listSeparators: ","},
 	{
-		name: "Shlink", columns: "createdat shorturl longurl tags visits", tagMarks: "|", forwardQuery: true,
+		name: "Shlink", columns: "createdat shorturl longurl tags visits", listSeparators: "|", forwardQuery: true,
 		note: "Shlink's export leaves out each link's dates of validity and limit on visits; add columns named starts, expires and max_visits to keep them",
 	},
-	{name: "Bitly", columns: "link customlink destinationurl", tagMarks: ",|"},
+	{name: "Bitly", columns: "link customlink destinationurl", listSeparators: ",|"},
 	{
-		name: "Dub", columns: "shortlink destinationurl", tagMarks: ",", forwardQuery: true,
+		name: "Dub", columns: "shortlink destinationurl", listSeparators: ",", forwardQuery: true,
 		note: "Dub's export leaves out each link's expiry and password; add columns named expires and password to keep them",
 	},
-	{name: "YOURLS", columns: "keyword url timestamp clicks", tagMarks: ",|;"},
-	{name: "YOURLS", columns: "source target hits", codeColumn: "source", tagMarks: ",|;"},
-	{name: "spreadsheet", tagMarks: ",|;"},
+	{name: "YOURLS", columns: "keyword url timestamp clicks", listSeparators: ",|;"},
+	{name: "YOURLS", columns: "source target hits", codeColumn: "source", listSeparators: ",|;"},
+	{name: "spreadsheet", listSeparators: ",|;"},
 }
 
 // header says what the columns of a file hold.
@@ -119,15 +125,15 @@ type header struct {
 	format
 	separator rune
 	cells     []string
-	width     int            // up to the last column that has a name
-	column    [roleCount]int // -1 where the file has none
-	limits    []int          // columns that may limit a link in a way that snip cannot
+	width     int // up to the last column that has a name
+	column    map[role]int
+	limits    []int // columns that may limit a link in a way that snip cannot
 	ignored   []string
 }
 
 // readHeader returns nil when no cell names a column of targets.
 func readHeader(cells []string, separator rune) (*header, error) {
-	h := &header{cells: cells, separator: separator}
+	h := &header{cells: cells, separator: separator, column: map[role]int{}}
 	simple := make([]string, len(cells))
 	for i, cell := range cells {
 		if simple[i] = simplify(cell); cell != "" {
@@ -143,7 +149,7 @@ func readHeader(cells []string, separator rune) (*header, error) {
 	}
 	for i, name := range simple {
 		switch {
-		case cells[i] == "" || slices.Contains(h.column[:], i):
+		case cells[i] == "" || h.assigned(i):
 		case limiting.MatchString(name):
 			h.limits = append(h.limits, i)
 		default:
@@ -155,21 +161,18 @@ func readHeader(cells []string, separator rune) (*header, error) {
 
 // assign gives each role its column.
 func (h *header) assign(simple []string) (err error) {
-	for r := range roleCount {
-		h.column[r] = -1
-		known := strings.Fields(names[r])
-		for i, name := range simple {
-			if !slices.Contains(known, name) {
-				continue
-			}
-			if h.has(r) {
-				err = fmt.Errorf("the columns %.40q and %.40q mean the same; rename or remove one", h.cells[h.column[r]], h.cells[i])
-			}
-			h.column[r] = i
+	for i, name := range simple {
+		r, known := roles[name]
+		if !known {
+			continue
 		}
+		if h.has(r) {
+			err = fmt.Errorf("the columns %.40q and %.40q mean the same; rename or remove one", h.cells[h.column[r]], h.cells[i])
+		}
+		h.column[r] = i
 	}
 	take := func(name string, r role) {
-		if i := slices.Index(simple, name); name != "" && !h.has(r) && !slices.Contains(h.column[:], i) {
+		if i := slices.Index(simple, name); i >= 0 && name != "" && !h.has(r) && !h.assigned(i) {
 			h.column[r] = i
 		}
 	}
@@ -183,7 +186,14 @@ func (h *header) assign(simple []string) (err error) {
 	return err
 }
 
-func (h *header) has(r role) bool { return h.column[r] >= 0 }
+func (h *header) has(r role) bool {
+	_, ok := h.column[r]
+	return ok
+}
+
+func (h *header) assigned(column int) bool {
+	return slices.Contains(slices.Collect(maps.Values(h.column)), column)
+}
 
 func (h *header) namesLinks() bool {
 	return slices.ContainsFunc([]role{shortLink, customLinks, code, alias}, h.has)

@@ -126,14 +126,9 @@ func (r *Reader) Read() ([]item.Row, error) {
 		if err != nil {
 			return nil, err
 		}
-		untrimmed := slices.Clone(cells)
-		trimAll(cells)
 		// The header comes again where exports were joined end to end.
-		if !slices.ContainsFunc(cells, isFilled) || slices.Equal(cells, r.header.cells) {
+		if !slices.ContainsFunc(cells, isFilled) || slices.Equal(trimAll(slices.Clone(cells)), r.header.cells) {
 			continue
-		}
-		if i := r.header.column[title]; r.header.name == ownFormat && i >= 0 && i < len(cells) {
-			cells[i] = untrimmed[i] // snip's own titles come back as they were
 		}
 		links, err := r.links(line, cells)
 		if err != nil {
@@ -193,7 +188,7 @@ func (r *Reader) wants(host string) bool {
 	return true
 }
 
-func isFilled(cell string) bool { return cell != "" }
+func isFilled(cell string) bool { return strings.TrimSpace(cell) != "" }
 
 func trimAll(cells []string) []string {
 	for i, cell := range cells {

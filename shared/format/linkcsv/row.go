@@ -123,9 +123,10 @@ func hostOf(domain string) string {
 func (w *row) link() item.Row {
 	link := item.Row{Created: w.created(), Visits: w.count(visits)}
 	link.URL, link.FallbackURL = item.SetUnlessZero(w.url(target)), item.SetUnlessZero(w.url(fallback))
-	link.Title, link.Tags = item.SetUnlessZero(w.text(title)), w.tags()
-	link.Permanent = item.SetUnlessZero(w.flag(permanent))
-	link.ForwardQuery = item.SetUnlessZero(w.flag(forwardQuery) || w.header.forwardQuery && w.value(forwardQuery) == "")
+	w.readAttributes(&link.Options)
+	if w.header.forwardQuery && w.value(forwardQuery) == "" {
+		link.ForwardQuery = item.Set(true)
+	}
 	w.readLimits(&link)
 	if !link.URL.Given && w.err == nil {
 		w.err = fmt.Errorf("there is no target under %.40q", w.header.cells[w.header.column[target]])
@@ -133,10 +134,24 @@ func (w *row) link() item.Row {
 	return link
 }
 
+func (w *row) readAttributes(o *item.Options) {
+	for _, opt := range attributes {
+		column := role(opt.Name)
+		switch f := opt.In(o).(type) {
+		case *item.Field[bool]:
+			*f = item.SetUnlessZero(w.flag(column))
+		case *item.Field[string]:
+			*f = item.SetUnlessZero(w.freeText(column))
+		case *item.Field[[]string]:
+			*f = w.freeList(column)
+		}
+	}
+}
+
 // readLimits reads who may open the link and for how long, and fails on a limit that it cannot keep.
 func (w *row) readLimits(link *item.Row) {
 	link.Expires, link.Starts = item.SetUnlessZero(w.when(expires)), item.SetUnlessZero(w.when(starts))
-	link.Private, link.Paused = item.SetUnlessZero(w.flag(private)), item.SetUnlessZero(w.flag(paused))
+	link.Private = item.SetUnlessZero(w.flag(private))
 	link.Readers, link.Editors = w.list(readers, ",|;"), w.list(editors, ",|;")
 
 	w.limitViews(link, viewsLeft, 0)
@@ -157,7 +172,7 @@ func (w *row) readLimits(link *item.Row) {
 		w.fail(status, errors.New("does not say that the link is active; clear the cell to import it anyway"))
 	}
 	for _, i := range w.header.limits {
-		if !limitsNothing(w.header.cells[i], w.cells[i]) && w.err == nil {
+		if !limitsNothing(w.header.cells[i], strings.TrimSpace(w.cells[i])) && w.err == nil {
 			// The value may be a secret, so it is not quoted.
 			w.err = fmt.Errorf("the column %.40q may limit who sees the link or for how long, and snip cannot keep it; "+
 				"rename it to expires, starts, paused, max_views, password, private or readers, or remove it", w.header.cells[i])
@@ -187,12 +202,22 @@ func limitsNothing(column, value string) bool {
 	return err == nil && on == permitting.MatchString(simplify(column))
 }
 
-// raw returns a cell as it stands, or nothing if the file has no such column.
-func (w *row) raw(column role) string {
-	if !w.header.has(column) {
-		return ""
+// untrimmed returns a cell as it stands, or nothing if the file has no such column.
+func (w *row) untrimmed(column role) string {
+	if i, ok := w.header.column[column]; ok {
+		return w.cells[i]
 	}
-	return w.cells[w.header.column[column]]
+	return ""
+}
+
+func (w *row) raw(column role) string { return strings.TrimSpace(w.untrimmed(column)) }
+
+// freeText keeps outer spaces only in snip's own export, whose text comes back as it was.
+func (w *row) freeText(column role) string {
+	if w.header.name == ownFormat {
+		return unguard(w.untrimmed(column))
+	}
+	return w.text(column)
 }
 
 func (w *row) text(column role) string { return unguard(w.raw(column)) }
@@ -217,16 +242,16 @@ func (w *row) list(column role, marks string) item.Field[[]string] {
 	return item.SetUnlessEmpty(splitList(w.text(column), marks))
 }
 
-// tags reads snip's own as a record within the cell, since a tag may have a comma.
-func (w *row) tags() item.Field[[]string] {
-	if cell := w.text(tags); w.header.name == ownFormat && strings.Contains(cell, `"`) {
+// freeList reads a list whose entries may be any text. In snip's own export it is what joinList wrote.
+func (w *row) freeList(column role) item.Field[[]string] {
+	if cell := w.text(column); w.header.name == ownFormat && strings.Contains(cell, `"`) {
 		list, err := csv.NewReader(strings.NewReader(cell)).Read()
 		if err != nil {
-			w.fail(tags, errors.New("has a stray quote"))
+			w.fail(column, errors.New("has a stray quote"))
 		}
 		return item.SetUnlessEmpty(list)
 	}
-	return w.list(tags, w.header.tagMarks)
+	return w.list(column, w.header.listSeparators)
 }
 
 func (w *row) flag(column role) bool {

@@ -4,6 +4,7 @@ import (
 	"encoding/csv"
 	"io"
 	"regexp"
+	"slices"
 	"strconv"
 	"strings"
 	"time"
@@ -32,13 +33,18 @@ func unguard(cell string) string {
 	return guarded.ReplaceAllString(cell, "$1$2")
 }
 
-// exported is the header of snip's own export. A code is written only as part
-// of its short URL, where no spreadsheet takes it for a number or a date.
-var exported = []string{
-	"\ufeffshort_url", // without the byte-order mark, Excel does not read UTF-8
-	"alias", "url", "title", "tags", "created_at", "visits", "expires", "starts", "views_left",
-	"has_password", "private", "readers", "editors", "permanent", "forward_query", "fallback_url", "paused",
-}
+// exported is the header of snip's own export. Programs may count on the order, so an attribute that is not listed
+// comes last. A code is written only as part of its short URL, where no spreadsheet takes it for a number or a date.
+var exported = func() []string {
+	columns := strings.Fields(`short_url alias url title tags created_at visits expires starts views_left
+		has_password private readers editors permanent forward_query fallback_url paused`)
+	for _, opt := range item.AttributeOptions(item.NewLink) {
+		if !slices.Contains(columns, opt.Name) {
+			columns = append(columns, opt.Name)
+		}
+	}
+	return columns
+}()
 
 // Writer writes snip's own export.
 type Writer struct {
@@ -49,36 +55,45 @@ type Writer struct {
 // NewWriter returns a writer of links whose short URLs begin with base.
 func NewWriter(out io.Writer, base string) *Writer {
 	w := &Writer{csv: csv.NewWriter(out), base: base}
-	_ = w.csv.Write(exported) // it is buffered, and Flush reports any error
+	header := slices.Clone(exported)
+	header[0] = "\ufeff" + header[0] // without the byte-order mark, Excel does not read UTF-8
+	_ = w.csv.Write(header)          // it is buffered, and Flush reports any error
 	return w
 }
 
 // Write adds a link.
 func (w *Writer) Write(link item.Row) error {
-	cells := []string{
-		(&item.Item{ID: link.ID()}).ShortURL(w.base),
-		link.Alias.Value,
-		link.URL.Value,
-		link.Title.Value,
-		joinTags(link.Tags.Value),
-		link.Created.UTC().Format(time.RFC3339Nano),
-		strconv.FormatInt(link.Visits, 10),
-		string(link.Expires.Value),
-		string(link.Starts.Value),
-		onlyIf(link.MaxViews.Given, strconv.Itoa(link.MaxViews.Value)),
-		onlyIf(link.HasPassword, "true"),
-		onlyIf(link.Private.Value, "true"),
-		strings.Join(link.Readers.Value, ","),
-		strings.Join(link.Editors.Value, ","),
-		onlyIf(link.Permanent.Value, "true"),
-		onlyIf(link.ForwardQuery.Value, "true"),
-		link.FallbackURL.Value,
-		onlyIf(link.Paused.Value, "true"),
-	}
-	for i, cell := range cells {
-		cells[i] = guard(cell)
+	cells := make([]string, len(exported))
+	for i, column := range exported {
+		cells[i] = guard(w.cell(&link, column))
 	}
 	return w.csv.Write(cells)
+}
+
+func (w *Writer) cell(link *item.Row, column string) string {
+	switch column {
+	case "short_url":
+		return (&item.Item{ID: link.ID()}).ShortURL(w.base)
+	case "created_at":
+		return link.Created.UTC().Format(time.RFC3339Nano)
+	case "visits":
+		return strconv.FormatInt(link.Visits, 10)
+	case "views_left":
+		return onlyIf(link.MaxViews.Given, strconv.Itoa(link.MaxViews.Value))
+	case "has_password":
+		return onlyIf(link.HasPassword, "true")
+	}
+	switch f := item.LookupOption(column).In(&link.Options).(type) {
+	case *item.Field[bool]:
+		return onlyIf(f.Value, "true")
+	case *item.Field[string]:
+		return f.Value
+	case *item.Field[item.When]:
+		return string(f.Value)
+	case *item.Field[[]string]:
+		return joinList(f.Value)
+	}
+	return ""
 }
 
 // Flush writes what is buffered, and returns the first error of any write.
@@ -94,8 +109,12 @@ func onlyIf(set bool, cell string) string {
 	return ""
 }
 
-func joinTags(tags []string) string {
+// joinList writes a record within the cell, since an entry may have a comma.
+func joinList(list []string) string {
+	if len(list) == 0 {
+		return ""
+	}
 	var record strings.Builder
-	_ = csv.NewWriter(&record).WriteAll([][]string{tags}) // a Builder does not fail
+	_ = csv.NewWriter(&record).WriteAll([][]string{list}) // a Builder does not fail
 	return strings.TrimSuffix(record.String(), "\n")
 }

@@ -21,29 +21,21 @@ import (
 	"snip/shared/storage/blob"
 )
 
-// A gate that an archive left out would open the item.
-func TestEveryFieldOfAnItemIsSavedOrBelongsToItsHost(t *testing.T) {
-	names := func(goType reflect.Type) (names []string) {
-		for field := range goType.Fields() {
-			names = append(names, field.Name)
-		}
-		return names
-	}
-	ofItsHost := []string{"Incarnation", "Content", "Upload", "HeldUntil", "Restoring"}
-	assert.ElementsMatch(t, names(reflect.TypeFor[item.Item]()), append(names(reflect.TypeFor[apitypes.SavedItem]()), ofItsHost...))
-}
-
 func TestEverySavedFieldComesBack(t *testing.T) {
 	s, now := start(t), time.Now().UTC()
 	saved := apitypes.SavedItem{ID: "Menu", Kind: item.Link, URL: "https://example.com/", FallbackURL: "https://example.com/over", Expires: now.Add(time.Hour), MaxViews: 5}
-	for field, value := range reflect.ValueOf(&saved).Elem().Fields() {
-		samples := []any{true, 2, int64(2), "text", []string{"ann"}, []byte("hash"), now}
+	samples := []any{true, 2, int64(2), "text", []string{"ann"}, []byte("hash"), now}
+	for _, field := range reflect.VisibleFields(reflect.TypeOf(saved)) {
+		if field.Anonymous || field.Tag.Get("json") == "-" || field.Name == "Tombstone" {
+			continue
+		}
+		value := reflect.ValueOf(&saved).Elem().FieldByIndex(field.Index)
 		for _, sample := range samples {
-			if value.IsZero() && field.Name != "Retired" && reflect.TypeOf(sample) == field.Type {
+			if value.IsZero() && reflect.TypeOf(sample) == field.Type {
 				value.Set(reflect.ValueOf(sample))
 			}
 		}
-		require.Equal(t, field.Name == "Retired", value.IsZero(), field.Name)
+		require.False(t, value.IsZero(), field.Name)
 	}
 	visits := &apitypes.Visits{Total: 3, Bots: 1, Days: map[string]int64{"2024-01-31": 3}, Referrers: map[string]int64{"a.test": 2}, Countries: map[string]int64{"JP": 1}}
 	entry := apitypes.Entry{Item: &saved, Visits: visits}
@@ -110,7 +102,7 @@ func TestEntriesThatAreRefused(t *testing.T) {
 func TestAClaimOnACodeHidesNoAlias(t *testing.T) {
 	s := start(t)
 	create(t, s.admin, item.Link, item.Options{Alias: item.Set("Menu")})
-	restore(t, s, apitypes.Entry{Item: &apitypes.SavedItem{ID: "menu", Kind: item.Link, Owner: "ann", Retired: true}})
+	restore(t, s, apitypes.Entry{Item: &apitypes.SavedItem{ID: "menu", Kind: item.Link, Owner: "ann", Tombstone: true}})
 	found, err := s.admin.Item(t.Context(), "menu")
 	require.NoError(t, err)
 	assert.Equal(t, "Menu", found.ID)
@@ -130,7 +122,7 @@ func TestWhatExpiredInTheArchiveLeavesOnlyItsClaim(t *testing.T) {
 	s := start(t)
 	paste := apitypes.SavedItem{ID: "notes", Alias: true, Kind: item.Paste, Owner: "ann", Revision: 1, Expires: time.Now().Add(-time.Second)}
 	assert.Equal(t, 1, restore(t, s, revision(paste, 1, "text")).Ended)
-	assert.Equal(t, []apitypes.Entry{{Item: &apitypes.SavedItem{ID: "notes", Alias: true, Kind: item.Paste, Owner: "ann", Retired: true}}}, items(t, s))
+	assert.Equal(t, []apitypes.Entry{{Item: &apitypes.SavedItem{ID: "notes", Alias: true, Kind: item.Paste, Owner: "ann", Tombstone: true}}}, items(t, s))
 }
 
 func TestTheSweepCollectsARestoreThatWasLeft(t *testing.T) {

@@ -10,6 +10,7 @@ import (
 	"github.com/go-json-experiment/json"
 
 	"snip/shared/domain/fault"
+	"snip/shared/domain/item"
 	"snip/shared/format/apitypes"
 	"snip/shared/http/httpx"
 	"snip/shared/http/route"
@@ -57,14 +58,11 @@ func writePage(w http.ResponseWriter, read func(limit int) (page any, err error)
 
 // switchOf reads a parameter that is true if it is given with no value.
 func switchOf(query url.Values, name string) (bool, error) {
-	if query.Get(name) == "" {
-		return query.Has(name), nil
-	}
-	on, err := strconv.ParseBool(query.Get(name))
+	on, err := item.ParseSwitch(query.Get(name))
 	if err != nil {
 		return false, fault.InField(name, "it must be true or false")
 	}
-	return on, nil
+	return on && query.Has(name), nil
 }
 
 // formatOf returns the newest format of entries that both ends know.

@@ -57,7 +57,7 @@ func (b bitly) shorten(w http.ResponseWriter, r *http.Request, caller access.Cal
 	if err != nil {
 		return err
 	}
-	options := &item.Options{URL: unlessEmpty(in.LongURL), Expires: unlessEmpty(item.When(in.ExpirationAt))}
+	options := &item.Options{URL: item.SetUnlessZero(in.LongURL), Expires: item.SetUnlessZero(item.When(in.ExpirationAt))}
 	if t, err := time.Parse(bitlyTime, in.ExpirationAt); err == nil {
 		options.Expires = item.Set(item.At(t))
 	}

@@ -44,7 +44,7 @@ type kuttRequest struct {
 func (in kuttRequest) options() (*item.Options, error) {
 	life, err := kuttLife(in.ExpireIn)
 	return &item.Options{
-		URL: unlessEmpty(in.Target), Title: unlessEmpty(in.Description), Expires: unlessEmpty(life), Password: unlessEmpty(in.Password),
+		URL: item.SetUnlessZero(in.Target), Title: item.SetUnlessZero(in.Description), Expires: item.SetUnlessZero(life), Password: item.SetUnlessZero(in.Password),
 	}, err
 }
 
@@ -137,7 +137,7 @@ func (k kutt) createLink(w http.ResponseWriter, r *http.Request, caller access.C
 	if err := cmp.Or(badBody, badOption, checkDomain(k.service, in.Domain)); err != nil {
 		return err
 	}
-	if options.Alias = unlessEmpty(in.CustomURL); in.Reuse {
+	if options.Alias = item.SetUnlessZero(in.CustomURL); in.Reuse {
 		reuseIfPlain(options)
 	}
 	return k.create(w, r, caller, options, http.StatusCreated)

@@ -97,7 +97,7 @@ func (p pastebin) create(w http.ResponseWriter, r *http.Request, caller access.C
 		return "", fault.New(fault.Invalid, "invalid api_paste_expire_date; use N, 10M, 1H, 1D, 1W, 2W, 1M, 6M or 1Y")
 	}
 	options := &item.Options{
-		Expires: unlessEmpty(life), Title: unlessEmpty(form.Get("api_paste_name")), Language: unlessEmpty(form.Get("api_paste_format")),
+		Expires: item.SetUnlessZero(life), Title: item.SetUnlessZero(form.Get("api_paste_name")), Language: item.SetUnlessZero(form.Get("api_paste_format")),
 	}
 	switch form.Get("api_paste_private") {
 	case "", pastebinPublic, pastebinUnlisted:

@@ -59,15 +59,6 @@ func number(values url.Values, name string, unset, least int) (int, error) {
 	return int(n), nil
 }
 
-// unlessEmpty leaves out an option whose value is empty, as the protocols' clients send for "none".
-func unlessEmpty[T comparable](value T) item.Field[T] {
-	var zero T
-	if value == zero {
-		return item.Field[T]{}
-	}
-	return item.Set(value)
-}
-
 // textRequest returns the draft of a paste that came as a form's field, which need not be UTF-8.
 func textRequest(r *http.Request, options *item.Options, content string) service.CreateRequest {
 	req := api.NewCreateRequest(r, options)

@@ -142,7 +142,7 @@ func (s shlink) createLink(w http.ResponseWriter, r *http.Request, caller access
 		return err
 	}
 	options := in.options()
-	options.Alias = unlessEmpty(in.CustomSlug)
+	options.Alias = item.SetUnlessZero(in.CustomSlug)
 	if in.FindIfExists {
 		if found := s.existing(r, caller, options); found != nil {
 			return s.answer(w, r, found)

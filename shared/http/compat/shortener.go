@@ -71,7 +71,7 @@ func reuseIfPlain(o *item.Options) {
 }
 
 func orNull[T comparable](value T) *T {
-	if field := unlessEmpty(value); field.Given {
+	if field := item.SetUnlessZero(value); field.Given {
 		return &field.Value
 	}
 	return nil

@@ -4,7 +4,6 @@ import (
 	"cmp"
 	"mime"
 	"strings"
-	"unicode"
 
 	"snip/shared/domain/item"
 	"snip/shared/storage/blob"
@@ -27,8 +26,8 @@ func Presentation(it *item.Item, c *item.Content, download bool) blob.DownloadHe
 	switch {
 	case download:
 		as.ContentDisposition = disposition("attachment", FileName(it, c))
-	case SafeName(it.Name) != "":
-		as.ContentDisposition = disposition("inline", SafeName(it.Name))
+	case item.SafeFileName(it.Name) != "":
+		as.ContentDisposition = disposition("inline", item.SafeFileName(it.Name))
 	}
 	return as
 }
@@ -40,7 +39,7 @@ func isMarkup(contentType string) bool {
 
 // FileName returns the name under which a paste is saved.
 func FileName(it *item.Item, c *item.Content) string {
-	return cmp.Or(SafeName(it.Name), SafeName(it.ID)+defaultExtension(c))
+	return cmp.Or(item.SafeFileName(it.Name), item.SafeFileName(it.ID)+defaultExtension(c))
 }
 
 func defaultExtension(c *item.Content) string {
@@ -52,16 +51,4 @@ func defaultExtension(c *item.Content) string {
 
 func disposition(kind, name string) string {
 	return mime.FormatMediaType(kind, map[string]string{"filename": name})
-}
-
-// SafeName returns a file name that stays in the folder it is saved to, is not hidden,
-// and reads as what it is. It is empty if nothing of the name is left.
-func SafeName(name string) string {
-	name = name[strings.LastIndexAny(name, `/\`)+1:]
-	return strings.Trim(strings.Map(func(r rune) rune {
-		if strings.ContainsRune(`<>:"|?*;`, r) || unicode.IsControl(r) || unicode.Is(unicode.Bidi_Control, r) {
-			return '_'
-		}
-		return r
-	}, name), ". ")
 }

@@ -3,6 +3,8 @@ package openapi
 
 import _ "embed" // for the document
 
+//go:generate go test -run TestAttributesAreUpToDate -update
+
 // Document is the API in OpenAPI 3.0. Each operationId is the name of a route.
 //
 //go:embed openapi.json

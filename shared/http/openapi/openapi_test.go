@@ -78,10 +78,7 @@ func TestSchemasHaveTheFieldsOfTheirTypes(t *testing.T) {
 		require.Contains(t, schemas, goType.Name())
 		assert.ElementsMatch(t, jsonNames(goType, ""), properties(schemas[goType.Name()].Value), goType.Name())
 	}
-	for name, use := range map[string]item.Use{
-		"NewLink": item.NewLink, "NewPaste": item.NewPaste, "NewUpload": item.NewUpload,
-		"LinkEdit": item.EditLink, "PasteEdit": item.EditPaste,
-	} {
+	for name, use := range requestSchemas {
 		assert.ElementsMatch(t, jsonNames(reflect.TypeFor[item.Options](), use), properties(schemas[name].Value), name)
 	}
 }
@@ -90,7 +87,7 @@ func TestSchemasHaveTheFieldsOfTheirTypes(t *testing.T) {
 func jsonNames(goType reflect.Type, use item.Use) (names []string) {
 	for _, field := range reflect.VisibleFields(goType) {
 		name, _, _ := strings.Cut(field.Tag.Get("json"), ",")
-		if name != "" && (use == "" || slices.Contains(strings.Fields(field.Tag.Get("for")), string(use))) {
+		if name != "" && name != "-" && (use == "" || slices.Contains(strings.Fields(field.Tag.Get("for")), string(use))) {
 			names = append(names, name)
 		}
 	}
