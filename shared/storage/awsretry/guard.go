@@ -6,21 +6,21 @@ import (
 	"context"
 	"errors"
 	"log/slog"
-	"math/rand/v2"
 	"sync/atomic"
 	"time"
 
 	"github.com/aws/aws-sdk-go-v2/aws/retry"
 	"github.com/aws/smithy-go"
 	smithyhttp "github.com/aws/smithy-go/transport/http"
+	"github.com/cenkalti/backoff/v5"
 	"github.com/sony/gobreaker/v2"
 
 	"snip/shared/domain/fault"
 )
 
 const (
-	maxRetries = 3
-	firstPause = 50 * time.Millisecond // at most; it doubles with each retry
+	maxAttempts = 4
+	firstPause  = 25 * time.Millisecond // on average; it doubles with each retry
 
 	// An instance serves one request at a time, so few failures say a lot.
 	failuresToOpen = 3
@@ -93,23 +93,20 @@ func (g *Guard) explain(err error) error {
 	return &fault.Error{Kind: fault.Unavailable, Message: g.dependency + " is not answering; try again shortly", RetryAfter: wait, Cause: err}
 }
 
-func withRetries(ctx context.Context, patience time.Duration, attempt func(context.Context) error) error {
-	all, cancel := context.WithTimeout(ctx, 3*patience)
+// withRetries returns the last attempt's error, also when the time runs out.
+func withRetries(ctx context.Context, timeout time.Duration, attempt func(context.Context) error) (err error) {
+	all, cancel := context.WithTimeout(ctx, 3*timeout)
 	defer cancel()
-	first, cancelFirst := context.WithTimeout(all, patience)
+	next, cancelFirst := context.WithTimeout(all, timeout)
 	defer cancelFirst()
 
-	err := attempt(first)
-	for retries := 0; retries < maxRetries && (IsTransient(err) || throttled(err)); retries++ {
-		select {
-		case <-time.After(rand.N(firstPause << retries)):
-		case <-all.Done():
+	waits := &backoff.ExponentialBackOff{InitialInterval: firstPause, Multiplier: 2, RandomizationFactor: 1, MaxInterval: time.Second}
+	_, _ = backoff.Retry(all, func() (any, error) {
+		if err, next = attempt(next), all; IsTransient(err) || throttled(err) {
+			return nil, err
 		}
-		if all.Err() != nil {
-			break
-		}
-		err = attempt(all)
-	}
+		return nil, nil
+	}, backoff.WithBackOff(waits), backoff.WithMaxTries(maxAttempts))
 	return err
 }
 

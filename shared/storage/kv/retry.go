@@ -1,34 +1,34 @@
 package kv
 
 import (
+	"cmp"
 	"context"
-	"math/rand/v2"
 	"time"
+
+	"github.com/cenkalti/backoff/v5"
 
 	"snip/shared/domain/fault"
 )
 
-const (
-	maxConflicts = 60
-	maxPause     = 100 * time.Millisecond
-)
+const maxRetries = 59
+
+var errContended = &fault.Error{Kind: fault.Unavailable, Message: "too many requests are changing this at once; try again", RetryAfter: time.Second}
 
 // RetryOnConflict runs attempt, which reads records and commits on the condition that they are
 // unchanged, until it no longer loses to another writer.
 func RetryOnConflict(ctx context.Context, attempt func() error) error {
-	for conflicts := range maxConflicts {
-		err := attempt()
-		if _, lost := AsConflict(err); !lost {
-			return err
-		}
-		if conflicts == 0 {
-			continue // the first is usually a record that was assumed absent, not a race
-		}
-		select {
-		case <-time.After(rand.N(min(time.Millisecond<<min(conflicts, 10), maxPause))):
-		case <-ctx.Done():
-			return ctx.Err()
-		}
+	err := attempt()
+	if _, conflict := AsConflict(err); !conflict {
+		return err
 	}
-	return &fault.Error{Kind: fault.Unavailable, Message: "too many requests are changing this at once; try again", RetryAfter: time.Second}
+	// The first retry follows at once: that conflict is usually a record that was assumed absent, not a race.
+	waits := &backoff.ExponentialBackOff{InitialInterval: time.Millisecond, Multiplier: 2, RandomizationFactor: 1, MaxInterval: 50 * time.Millisecond}
+	_, gaveUp := backoff.Retry(ctx, func() (any, error) {
+		err = attempt()
+		if _, conflict := AsConflict(err); conflict {
+			return nil, errContended
+		}
+		return nil, nil
+	}, backoff.WithBackOff(waits), backoff.WithMaxTries(maxRetries))
+	return cmp.Or(gaveUp, err)
 }
