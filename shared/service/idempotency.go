@@ -83,7 +83,11 @@ func (s *Service) mayBeRepeat(ctx context.Context, caller access.Caller, d Creat
 
 func (m *memo) write(answer Created, now time.Time) kv.Write {
 	answer.Item = answer.Item.Summary()
-	stored := storedMemo{Sealed: m.cipher.Seal(nil, nil, record.Encode(answer), nil), Until: now.Add(memoLife)}
+	encoded, err := record.Encode(answer)
+	if err != nil {
+		return kv.Write{Err: err}
+	}
+	stored := storedMemo{Sealed: m.cipher.Seal(nil, nil, encoded, nil), Until: now.Add(memoLife)}
 	return record.Put(m.key, stored).If(m.expired).WithExpiry(stored.Until)
 }
 

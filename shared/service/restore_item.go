@@ -70,7 +70,7 @@ func (r *restoreStep) check() error {
 		return nil
 	case it.Revision < 1 || it.Views < 0 || it.MaxViews < 0 || it.MaxViews > 0 && it.Views >= it.MaxViews:
 		return fault.New(fault.Invalid, "its revision or its count of views is impossible")
-	case len(record.Encode(it))+len(record.Encode(r.Counts)) > kv.MaxValueBytes-r.tuning.InlineBytes:
+	case record.Size(it)+record.Size(r.Counts) > kv.MaxValueBytes-r.tuning.InlineBytes:
 		return fault.New(fault.Invalid, "its options and visits are larger than a record can be")
 	case it.Kind == item.Link:
 		return r.checkTargets()

@@ -83,7 +83,7 @@ func (c *listChange) step(ctx context.Context) error {
 func (c *listChange) plan(ctx context.Context, r *root) (writes []kv.Write, done []shardID, err error) {
 	if len(r.Shards) == 0 {
 		whole := c.apply(r.Blocks, c.entries)
-		if whole.Len() <= r.Len() || len(record.Encode(whole)) <= maxInlineBytes {
+		if whole.Len() <= r.Len() || record.Size(whole) <= maxInlineBytes {
 			r.Blocks = whole
 			return nil, slices.Collect(maps.Keys(c.pending)), nil
 		}

@@ -26,6 +26,7 @@ type Write struct {
 	Op          Op
 	Conditional bool
 	Expected    Version // what a conditional write must find; 0 for no record
+	Err         error   // why the value could not be made; it fails the Commit
 }
 
 // Put writes value under key, with a new version.
@@ -60,10 +61,13 @@ func (w Write) WithExpiry(t time.Time) Write {
 	return w
 }
 
-// CheckLimits rejects the writes that DynamoDB would, so that a rule that works on one store works on all.
-func CheckLimits(writes []Write) error {
+// Validate rejects a write that has an Err, and those that DynamoDB would, so that what works on one store works on all.
+func Validate(writes []Write) error {
 	size := 0
 	for i, w := range writes {
+		if w.Err != nil {
+			return w.Err
+		}
 		if size += len(w.Value); i == MaxWrites || len(w.Value) > MaxValueBytes || size > MaxCommitBytes {
 			return fmt.Errorf("kv: a Commit is over the limits at write %d, of %d bytes", i+1, len(w.Value))
 		}

@@ -13,6 +13,7 @@ import (
 
 	"github.com/fxamacker/cbor/v2"
 
+	"snip/shared/domain/fault"
 	"snip/shared/storage/kv"
 )
 
@@ -30,8 +31,8 @@ var (
 	scratch  = sync.Pool{New: func() any { return new(bytes.Buffer) }}
 )
 
-// Encode returns the stored form of v.
-func Encode(v any) []byte {
+// Encode returns the stored form of v. It gives a fault.Invalid for a time that RFC 3339 cannot write.
+func Encode(v any) ([]byte, error) {
 	buf := scratch.Get().(*bytes.Buffer)
 	defer scratch.Put(buf)
 	buf.Reset()
@@ -40,10 +41,19 @@ func Encode(v any) []byte {
 		format = versioned.Format()
 	}
 	buf.WriteByte(format)
-	if err := encoding.MarshalToBuffer(v, buf); err != nil {
-		panic(err) // only a type that CBOR cannot hold fails
+	err := encoding.MarshalToBuffer(v, buf)
+	if _, badTime := errors.AsType[*cbor.UnsupportedValueError](err); badTime {
+		return nil, &fault.Error{Kind: fault.Invalid, Message: "a time is not in the years 1 to 9999", Cause: err}
+	} else if err != nil {
+		return nil, fmt.Errorf("encode a record: %w", err)
 	}
-	return bytes.Clone(buf.Bytes())
+	return bytes.Clone(buf.Bytes()), nil
+}
+
+// Size returns the length of v's stored form, or 0 if it has none.
+func Size(v any) int {
+	data, _ := Encode(v) // the Commit of its Put reports the error
+	return len(data)
 }
 
 // Decode reads what Encode wrote.
@@ -60,8 +70,13 @@ func Decode(data []byte, v any) error {
 	return nil
 }
 
-// Put returns the write that stores v under key.
-func Put(key kv.Key, v any) kv.Write { return kv.Put(key, Encode(v)) }
+// Put returns the write that stores v under key. If v cannot be encoded, the write fails its Commit.
+func Put(key kv.Key, v any) kv.Write {
+	data, err := Encode(v)
+	write := kv.Put(key, data)
+	write.Err = err
+	return write
+}
 
 // Value decodes r, and gives the zero value when r is absent.
 func Value[T any](r kv.Record) (v T, err error) {

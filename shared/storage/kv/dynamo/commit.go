@@ -20,9 +20,9 @@ const returnFound = types.ReturnValuesOnConditionCheckFailureAllOld
 
 // Commit implements kv.Store. Only several writes make a transaction, which costs double.
 func (s *Store) Commit(ctx context.Context, writes ...kv.Write) error {
-	switch {
-	case len(writes) == 0:
-		return nil
+	switch err := kv.Validate(writes); {
+	case err != nil || len(writes) == 0:
+		return err
 	case len(writes) == 1 && writes[0].Op == kv.OpCheck:
 		return s.check(ctx, writes[0])
 	}

@@ -48,7 +48,7 @@ func (s *store) Scan(ctx context.Context, cursor string, limit int) ([]kv.Record
 }
 
 func (s *store) Commit(ctx context.Context, writes ...kv.Write) error {
-	if err := kv.CheckLimits(writes); err != nil { // the inner store sees neither the true keys nor the true sizes
+	if err := kv.Validate(writes); err != nil { // the inner store sees neither the true keys nor the true sizes
 		return err
 	}
 	buf := buffers.Get().(*bytes.Buffer)

@@ -100,6 +100,13 @@ func (s suite) repeatedKeyIsRefused() {
 	s.holds(absent(secret))
 }
 
+func (s suite) failedWriteIsRejected() {
+	valid, failed := kv.Put(key("valid", ""), nil), kv.Put(key("failed", ""), nil)
+	failed.Err = assert.AnError
+	require.ErrorIs(s.t, s.store.Commit(s.t.Context(), valid, failed), assert.AnError)
+	s.holds(absent(valid.Key), absent(failed.Key))
+}
+
 func (s suite) racingInserts() {
 	const racers = 20
 	writes, errs := make([]kv.Write, racers), make([]error, racers)

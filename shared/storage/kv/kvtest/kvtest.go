@@ -26,6 +26,7 @@ func Run(t *testing.T, open func(t *testing.T) kv.Store) {
 		{"conditions", suite.conditions},
 		{"a conflict changes nothing and reports every failed condition", suite.conflictIsAtomic},
 		{"a commit cannot name a key twice", suite.repeatedKeyIsRefused},
+		{"a write with an error fails its commit", suite.failedWriteIsRejected},
 		{"one of many racing inserts wins", suite.racingInserts},
 		{"racing transactions lose no update", suite.racingTransactions},
 		{"query bounds and order", suite.queryRanges},

@@ -25,6 +25,9 @@ func (s *Store) Commit(ctx context.Context, writes ...kv.Write) error {
 	}
 	size := 0
 	for i := range writes {
+		if writes[i].Err != nil {
+			return writes[i].Err
+		}
 		if slices.ContainsFunc(writes[:i], func(earlier kv.Write) bool { return earlier.Key == writes[i].Key }) {
 			return errors.New("sqlite: a Commit names one key twice")
 		}
