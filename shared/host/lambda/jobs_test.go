@@ -39,7 +39,7 @@ func TestASweepThatRunsOutOfTimeSaysSoBeforeLambdaEndsIt(t *testing.T) {
 	defer cancel()
 	err := Sweeper(h, func(ctx context.Context) (int, error) {
 		deadline, _ := ctx.Deadline()
-		assert.True(t, deadline.Before(limit))
+		assert.WithinRange(t, deadline, limit.Add(-30*time.Second), limit.Add(-time.Millisecond))
 		return 7, context.DeadlineExceeded
 	})(ctx)
 	assert.ErrorIs(t, err, context.DeadlineExceeded)

@@ -195,6 +195,7 @@ func TestListsAreAsFreshAsAnItemsCounts(t *testing.T) {
 
 	s.visit(s.links[0], 1)
 	s.flush()
+	s.CatchUpBriefly(t.Context())
 	counts, err := s.CountsOf(t.Context(), []*item.Item{s.links[0].Item})
 	require.NoError(t, err)
 	assert.EqualValues(t, 4, counts[0].Total)
@@ -204,6 +205,7 @@ func TestVisitsInTheJournalEndWithTheirItem(t *testing.T) {
 	s := newSite(t, 1)
 	s.visit(s.links[0], 3)
 	s.flush()
+	require.Equal(t, 1, s.stored("journal#"))
 	require.NoError(t, s.items.Apply(t.Context(), catalog.Change{Old: s.links[0]}, now))
 	s.fold()
 	assert.Zero(t, s.stored("visits#")+s.stored("journal#"))

@@ -35,9 +35,9 @@ func TestOnlyTheDayHostAndCountryAreKept(t *testing.T) {
 }
 
 func TestAReferrerIsNeverLongerThanAHost(t *testing.T) {
-	for _, letter := range []string{"a", "\xff", "Ⱥ"} { // the last grows by a byte in lower case
+	for letter, want := range map[string]int{"a": 252, "\xff": 0, "Ⱥ": 0} { // the last grows by a byte in lower case
 		v := Visitor{UserAgent: "curl/8", Referrer: "http://" + strings.Repeat(letter, 252/len(letter))}
-		assert.LessOrEqual(t, len(v.origin(time.Now()).Referrer), maxHostBytes, letter)
+		assert.Len(t, v.origin(time.Now()).Referrer, want, letter)
 	}
 }
 

@@ -22,12 +22,16 @@ var attachment = blob.DownloadHeaders{
 }
 
 type answer struct {
-	status int // 0 when the server hung up, as it may on a body that it refuses
+	status int
 	header http.Header
 	body   []byte
 }
 
-func (a answer) succeeded() bool { return a.status/100 == 2 }
+// rejected asserts that the server responded with an error. Which one varies: S3 gives a chunked body a 501.
+func (s suite) rejected(r answer, what ...any) {
+	s.t.Helper()
+	assert.GreaterOrEqual(s.t, r.status, http.StatusBadRequest, "%v", what)
+}
 
 func (s suite) send(method, address string, headers map[string]string, body io.Reader) answer {
 	s.t.Helper()
@@ -37,10 +41,7 @@ func (s suite) send(method, address string, headers map[string]string, body io.R
 		request.Header.Set(name, value)
 	}
 	response, err := http.DefaultClient.Do(request)
-	if err != nil {
-		s.t.Log(err)
-		return answer{}
-	}
+	require.NoError(s.t, err)
 	defer response.Body.Close()
 	content, err := io.ReadAll(response.Body)
 	require.NoError(s.t, err)
@@ -112,7 +113,7 @@ func (s suite) alteredDownload() {
 		assert.Contains(s.t, []int{http.StatusBadRequest, http.StatusForbidden}, s.fetch(altered).status, altered)
 	}
 	for _, method := range []string{http.MethodPut, http.MethodDelete} {
-		assert.False(s.t, s.send(method, address, nil, bytes.NewReader(noise(100))).succeeded(), method)
+		s.rejected(s.send(method, address, nil, bytes.NewReader(noise(100))), method)
 	}
 	s.sameBytes(content, s.fetch(address).body)
 }

@@ -92,12 +92,12 @@ func (s suite) wrongLength() {
 	upload := s.begin(1000)
 	request := s.partRequest(upload, 1, longLife)
 	for _, length := range []int{0, 999, 1001} {
-		assert.False(s.t, s.sendPart(request, noise(length)).succeeded(), "%d bytes", length)
+		s.rejected(s.sendPart(request, noise(length)), length)
 		chunked := io.MultiReader(bytes.NewReader(noise(length)))
-		assert.False(s.t, s.send(http.MethodPut, request.URL, request.Headers, chunked).succeeded(), "%d bytes, chunked", length)
+		s.rejected(s.send(http.MethodPut, request.URL, request.Headers, chunked), length, "chunked")
 	}
 	s.hasParts(upload)
-	assert.True(s.t, s.sendPart(request, noise(1000)).succeeded())
+	assert.Equal(s.t, http.StatusOK, s.sendPart(request, noise(1000)).status)
 }
 
 func (s suite) cutOffPart() {
@@ -112,7 +112,7 @@ func (s suite) cutOffPart() {
 		request.Header.Set(name, value)
 	}
 	_, err = http.DefaultClient.Do(request) //nolint:bodyclose // there is no response
-	require.Error(s.t, err)
+	require.ErrorIs(s.t, err, io.ErrClosedPipe)
 
 	s.hasParts(upload)
 	require.ErrorIs(s.t, s.complete(upload), blob.ErrIncomplete)
@@ -125,9 +125,9 @@ func (s suite) alteredPart() {
 	upload, other := s.begin(10), s.begin(10)
 	request := s.partRequest(upload, 1, longLife)
 	for _, altered := range append(s.alterations(request.URL), strings.Replace(request.URL, upload.Name, other.Name, 1)) {
-		assert.False(s.t, s.sendPart(blob.SignedRequest{URL: altered, Headers: request.Headers}, noise(10)).succeeded(), altered)
+		s.rejected(s.sendPart(blob.SignedRequest{URL: altered, Headers: request.Headers}, noise(10)), altered)
 	}
-	assert.False(s.t, s.fetch(request.URL).succeeded())
+	s.rejected(s.fetch(request.URL))
 	s.hasParts(upload)
 	s.hasParts(other)
 }
@@ -138,7 +138,7 @@ func (s suite) replayAfterComplete() {
 	request := s.upload(upload, 1, content)
 	require.NoError(s.t, s.complete(upload))
 
-	assert.False(s.t, s.sendPart(request, noise(1000)).succeeded())
+	s.rejected(s.sendPart(request, noise(1000)))
 	require.NoError(s.t, s.complete(upload))
 	s.isOver(upload)
 	s.holds(upload.Name, content, 0)
@@ -162,7 +162,7 @@ func (s suite) deleteUnfinished() {
 	request := s.upload(upload, 1, content)
 	require.NoError(s.t, s.blobs.Delete(s.t.Context(), upload.Name))
 
-	assert.False(s.t, s.sendPart(request, content).succeeded())
+	s.rejected(s.sendPart(request, content))
 	s.isOver(upload)
 	require.ErrorIs(s.t, s.complete(upload), blob.ErrNotFound)
 	s.lacks(upload.Name)
