@@ -17,7 +17,7 @@ import (
 )
 
 // Functions holds the functions of one region.
-type Functions map[route.Function]awslambda.Function
+type Functions map[FunctionName]awslambda.Function
 
 const (
 	// The gateway gives up after 30 seconds, and a function should do so first.
@@ -44,7 +44,7 @@ var functionSpecs = map[route.Function]functionSpec{
 }
 
 // NewFunction makes one function, with a log group and a role of its own.
-func NewFunction(scope constructs.Construct, name route.Function, props Props, config deployment.Config) (awslambda.Function, error) {
+func NewFunction(scope constructs.Construct, name FunctionName, props Props, config FunctionConfig) (awslambda.Function, error) {
 	architecture, loops := awslambda.Architecture_ARM_64(), awslambda.RecursiveLoop_TERMINATE
 	if props.Architecture == "amd64" {
 		architecture = awslambda.Architecture_X86_64()

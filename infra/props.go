@@ -15,13 +15,11 @@ import (
 
 	"github.com/alecthomas/kong"
 	"github.com/aws/aws-cdk-go/awscdk/v2/regioninfo"
-
-	"snip/shared/domain/settings"
 )
 
 // Props describes a service in all of its regions. Start from DefaultProps.
 type Props struct {
-	settings.Settings `embed:""`
+	Settings `embed:""`
 
 	// Name is that of the primary stack and of the table, and begins the buckets' names.
 	Name string `default:"snip"`

@@ -19,18 +19,18 @@ const (
 )
 
 // Me checks the client's key, and returns whose it is and what it may store.
-func (c *Client) Me(ctx context.Context) (apitypes.Me, error) {
-	return get[apitypes.Me](ctx, c, "/api/v1/me")
+func (c *Client) Me(ctx context.Context) (Me, error) {
+	return get[Me](ctx, c, "/api/v1/me")
 }
 
 // CreateKey makes a key. This answer alone has its secret.
-func (c *Client) CreateKey(ctx context.Context, key apitypes.NewKey) (apitypes.Key, error) {
-	return Call[apitypes.Key](ctx, c, Request{Method: http.MethodPost, Path: keysPath, Retry: IfUnprocessed}, key)
+func (c *Client) CreateKey(ctx context.Context, key NewKey) (Key, error) {
+	return Call[Key](ctx, c, Request{Method: http.MethodPost, Path: keysPath, Retry: IfUnprocessed}, key)
 }
 
 // Keys lists every key.
-func (c *Client) Keys(ctx context.Context) iter.Seq2[apitypes.Key, error] {
-	return list(ctx, c, keysPath, nil, func(p apitypes.Keys) ([]apitypes.Key, *string) { return p.Keys, p.Next })
+func (c *Client) Keys(ctx context.Context) iter.Seq2[Key, error] {
+	return list(ctx, c, keysPath, nil, func(p apitypes.Keys) ([]Key, *string) { return p.Keys, p.Next })
 }
 
 // RevokeKey ends the key with the given id.
@@ -39,30 +39,30 @@ func (c *Client) RevokeKey(ctx context.Context, id string) error {
 }
 
 // Block adds a domain or an address to the block lists.
-func (c *Client) Block(ctx context.Context, block apitypes.Block) error {
+func (c *Client) Block(ctx context.Context, block Block) error {
 	_, err := Call[jsontext.Value](ctx, c, Request{Method: http.MethodPost, Path: blocksPath}, block)
 	return err
 }
 
 // BlockAll blocks the entries in the text of a list, which must fit one request.
-func (c *Client) BlockAll(ctx context.Context, list []byte) (apitypes.BlockChanges, error) {
+func (c *Client) BlockAll(ctx context.Context, list []byte) (BlockChanges, error) {
 	return c.changeBlocks(ctx, "/add", list)
 }
 
 // UnblockAll is the opposite of BlockAll.
-func (c *Client) UnblockAll(ctx context.Context, list []byte) (apitypes.BlockChanges, error) {
+func (c *Client) UnblockAll(ctx context.Context, list []byte) (BlockChanges, error) {
 	return c.changeBlocks(ctx, "/remove", list)
 }
 
-func (c *Client) changeBlocks(ctx context.Context, action string, list []byte) (apitypes.BlockChanges, error) {
+func (c *Client) changeBlocks(ctx context.Context, action string, list []byte) (BlockChanges, error) {
 	header := withHeader(nil, "Content-Type", "text/plain; charset=utf-8")
-	return Call[apitypes.BlockChanges](ctx, c, Request{Method: http.MethodPost, Path: blocksPath + action, Header: header, Body: list, Retry: Patiently}, nil)
+	return Call[BlockChanges](ctx, c, Request{Method: http.MethodPost, Path: blocksPath + action, Header: header, Body: list, Retry: Patiently}, nil)
 }
 
 // Blocks yields the pages of the block lists, or of the entries that contain some text.
-func (c *Client) Blocks(ctx context.Context, containing string) iter.Seq2[apitypes.Blocks, error] {
-	return list(ctx, c, blocksPath, url.Values{"q": {containing}}, func(p apitypes.BlockPage) ([]apitypes.Blocks, *string) {
-		return []apitypes.Blocks{p.Blocks}, p.Next
+func (c *Client) Blocks(ctx context.Context, containing string) iter.Seq2[Blocks, error] {
+	return list(ctx, c, blocksPath, url.Values{"q": {containing}}, func(p apitypes.BlockPage) ([]Blocks, *string) {
+		return []Blocks{p.Blocks}, p.Next
 	})
 }
 
@@ -77,13 +77,13 @@ func (c *Client) Unblock(ctx context.Context, entry string) error {
 }
 
 // Report tells the admins about an item.
-func (c *Client) Report(ctx context.Context, report apitypes.NewReport) (apitypes.Report, error) {
-	return create[apitypes.Report](ctx, c, reportsPath, report)
+func (c *Client) Report(ctx context.Context, report NewReport) (Report, error) {
+	return create[Report](ctx, c, reportsPath, report)
 }
 
 // Reports lists the reports of abuse, newest first.
-func (c *Client) Reports(ctx context.Context) iter.Seq2[apitypes.OpenReport, error] {
-	return list(ctx, c, reportsPath, nil, func(p apitypes.Reports) ([]apitypes.OpenReport, *string) { return p.Reports, p.Next })
+func (c *Client) Reports(ctx context.Context) iter.Seq2[OpenReport, error] {
+	return list(ctx, c, reportsPath, nil, func(p apitypes.Reports) ([]OpenReport, *string) { return p.Reports, p.Next })
 }
 
 // DismissReport removes a report, and leaves its item.

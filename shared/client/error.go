@@ -9,13 +9,11 @@ import (
 	"time"
 
 	"github.com/go-json-experiment/json"
-
-	"snip/shared/format/apitypes"
 )
 
 // Error is a server's refusal.
 type Error struct {
-	apitypes.Problem
+	Problem
 	RetryAfter time.Duration
 }
 

@@ -7,51 +7,50 @@ import (
 	"net/http"
 	"net/url"
 
-	"snip/shared/domain/item"
 	"snip/shared/format/apitypes"
 )
 
-var kindPaths = map[item.Kind]string{item.Link: "/api/v1/urls", item.Paste: "/api/v1/paste"}
+var kindPaths = map[Kind]string{Link: "/api/v1/urls", Paste: "/api/v1/paste"}
 
 func itemPath(id string) string { return "/api/v1/items/" + url.PathEscape(id) }
 
 // Create makes a link, or a paste that is small enough for a JSON body.
-func (c *Client) Create(ctx context.Context, kind item.Kind, options item.Options) (apitypes.Item, error) {
-	return create[apitypes.Item](ctx, c, kindPaths[kind], options)
+func (c *Client) Create(ctx context.Context, kind Kind, options Options) (Item, error) {
+	return create[Item](ctx, c, kindPaths[kind], options)
 }
 
 // Item describes a link or a paste. If it is gated against the caller, only its Sealed part is set.
-func (c *Client) Item(ctx context.Context, id string) (apitypes.Item, error) {
-	return get[apitypes.Item](ctx, c, itemPath(id))
+func (c *Client) Item(ctx context.Context, id string) (Item, error) {
+	return get[Item](ctx, c, itemPath(id))
 }
 
 // Edit changes an item's options, target or content. After a lost answer it is sent again only
 // by a client from For, and never with content, which could be merged twice or undo a later edit.
-func (c *Client) Edit(ctx context.Context, kind item.Kind, id string, options item.Options) (apitypes.Item, error) {
+func (c *Client) Edit(ctx context.Context, kind Kind, id string, options Options) (Item, error) {
 	r := Request{Method: http.MethodPatch, Path: kindPaths[kind] + "/" + url.PathEscape(id)}
 	if c.itemRef == "" || options.Content.Given || options.ContentBase64.Given {
 		r.Retry = IfUnprocessed
 	}
-	return Call[apitypes.Item](ctx, c, r, options)
+	return Call[Item](ctx, c, r, options)
 }
 
 // Delete removes a link or a paste.
 func (c *Client) Delete(ctx context.Context, id string) error { return c.remove(ctx, itemPath(id)) }
 
 // Visits returns an item's counts.
-func (c *Client) Visits(ctx context.Context, id string) (apitypes.Visits, error) {
-	return get[apitypes.Visits](ctx, c, itemPath(id)+"/visits")
+func (c *Client) Visits(ctx context.Context, id string) (Visits, error) {
+	return get[Visits](ctx, c, itemPath(id)+"/visits")
 }
 
 // Items lists the caller's items. The query takes kind, tag, q, sort, and limit, which is the size of a page.
-func (c *Client) Items(ctx context.Context, query url.Values) iter.Seq2[apitypes.Item, error] {
-	return list(ctx, c, "/api/v1/items", query, func(p apitypes.Items) ([]apitypes.Item, *string) { return p.Items, p.Next })
+func (c *Client) Items(ctx context.Context, query url.Values) iter.Seq2[Item, error] {
+	return list(ctx, c, "/api/v1/items", query, func(p apitypes.Items) ([]Item, *string) { return p.Items, p.Next })
 }
 
 // Revisions lists a paste's history, newest first.
-func (c *Client) Revisions(ctx context.Context, id string) iter.Seq2[apitypes.Revision, error] {
-	path := kindPaths[item.Paste] + "/" + url.PathEscape(id) + "/revisions"
-	return list(ctx, c, path, nil, func(p apitypes.Revisions) ([]apitypes.Revision, *string) { return p.Revisions, p.Next })
+func (c *Client) Revisions(ctx context.Context, id string) iter.Seq2[Revision, error] {
+	path := kindPaths[Paste] + "/" + url.PathEscape(id) + "/revisions"
+	return list(ctx, c, path, nil, func(p apitypes.Revisions) ([]Revision, *string) { return p.Revisions, p.Next })
 }
 
 // list yields the rows of every page, fetching each page when it is reached. An error is the last thing it yields.

@@ -9,7 +9,6 @@ import (
 	"strconv"
 	"time"
 
-	"snip/shared/domain/item"
 	"snip/shared/format/apitypes"
 )
 
@@ -18,15 +17,15 @@ const archivePath = "/api/v1/archive"
 var knownFormat = http.Header{apitypes.HeaderArchiveFormat: {strconv.Itoa(apitypes.ArchiveFormat)}}
 
 // ImportLinks imports rows that are in order of line, in as many requests as the server asks for.
-func (c *Client) ImportLinks(ctx context.Context, in apitypes.ImportLinks) (total apitypes.ImportReport, err error) {
+func (c *Client) ImportLinks(ctx context.Context, in ImportLinks) (total ImportReport, err error) {
 	for len(in.Links) > 0 {
-		report, err := Call[apitypes.ImportReport](ctx, c, Request{Method: http.MethodPost, Path: "/api/v1/import/links", Retry: Patiently}, in)
+		report, err := Call[ImportReport](ctx, c, Request{Method: http.MethodPost, Path: "/api/v1/import/links", Retry: Patiently}, in)
 		total.Created, total.Present = total.Created+report.Created, total.Present+report.Present
 		total.Refused = append(total.Refused, report.Refused...)
 		if err != nil || report.NextLine == 0 {
 			return total, err
 		}
-		in.Links = slices.DeleteFunc(in.Links, func(row item.Row) bool { return row.Line < report.NextLine })
+		in.Links = slices.DeleteFunc(in.Links, func(row Row) bool { return row.Line < report.NextLine })
 		if err := sleep(ctx, time.Duration(report.RetryAfter)*time.Second); err != nil {
 			return total, err
 		}
@@ -35,22 +34,22 @@ func (c *Client) ImportLinks(ctx context.Context, in apitypes.ImportLinks) (tota
 }
 
 // ExportLinks yields the pages of the caller's links or, for an admin, of another owner's.
-func (c *Client) ExportLinks(ctx context.Context, owner string) iter.Seq2[apitypes.ExportedLinks, error] {
-	return listWith(ctx, c, knownFormat, "/api/v1/export/links", url.Values{"owner": {owner}}, func(p apitypes.ExportedLinks) ([]apitypes.ExportedLinks, *string) {
-		return []apitypes.ExportedLinks{p}, p.Next
+func (c *Client) ExportLinks(ctx context.Context, owner string) iter.Seq2[ExportedLinks, error] {
+	return listWith(ctx, c, knownFormat, "/api/v1/export/links", url.Values{"owner": {owner}}, func(p ExportedLinks) ([]ExportedLinks, *string) {
+		return []ExportedLinks{p}, p.Next
 	})
 }
 
 // Archive yields the pages of everything that the server holds, or of what a backup takes.
-func (c *Client) Archive(ctx context.Context, backup bool) iter.Seq2[apitypes.ArchivePage, error] {
-	return listWith(ctx, c, knownFormat, archivePath, url.Values{"backup": {strconv.FormatBool(backup)}}, func(p apitypes.ArchivePage) ([]apitypes.ArchivePage, *string) {
-		return []apitypes.ArchivePage{p}, p.Next
+func (c *Client) Archive(ctx context.Context, backup bool) iter.Seq2[ArchivePage, error] {
+	return listWith(ctx, c, knownFormat, archivePath, url.Values{"backup": {strconv.FormatBool(backup)}}, func(p ArchivePage) ([]ArchivePage, *string) {
+		return []ArchivePage{p}, p.Next
 	})
 }
 
 // Restore adds entries of an archive to the server.
-func (c *Client) Restore(ctx context.Context, entries ...apitypes.Entry) (apitypes.RestoreReport, error) {
-	return Call[apitypes.RestoreReport](ctx, c, Request{Method: http.MethodPost, Path: archivePath, Retry: Patiently}, apitypes.RestoreEntries{Entries: entries})
+func (c *Client) Restore(ctx context.Context, entries ...Entry) (RestoreReport, error) {
+	return Call[RestoreReport](ctx, c, Request{Method: http.MethodPost, Path: archivePath, Retry: Patiently}, apitypes.RestoreEntries{Entries: entries})
 }
 
 // ArchiveFormat returns the newest format of entries that the server can restore.

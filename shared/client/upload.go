@@ -13,10 +13,6 @@ import (
 	"time"
 
 	"golang.org/x/sync/errgroup"
-
-	"snip/shared/domain/item"
-	"snip/shared/format/apitypes"
-	"snip/shared/storage/blob"
 )
 
 const (
@@ -39,22 +35,22 @@ func Hash(source Source) (string, error) {
 }
 
 // BeginUpload makes a pending paste. Its token is the credential for the other steps.
-func (c *Client) BeginUpload(ctx context.Context, size int64, options item.Options) (apitypes.Upload, error) {
-	options.Size = item.Set(size)
-	return create[apitypes.Upload](ctx, c, uploadsPath, options)
+func (c *Client) BeginUpload(ctx context.Context, size int64, options Options) (Upload, error) {
+	options.Size = Set(size)
+	return create[Upload](ctx, c, uploadsPath, options)
 }
 
 // Upload returns a pending paste with fresh URLs for the first parts that it lacks.
-func (c *Client) Upload(ctx context.Context, id string, retry Retry) (apitypes.Upload, error) {
-	return Call[apitypes.Upload](ctx, c, Request{Method: http.MethodGet, Path: uploadsPath + "/" + url.PathEscape(id), Retry: retry}, nil)
+func (c *Client) Upload(ctx context.Context, id string, retry Retry) (Upload, error) {
+	return Call[Upload](ctx, c, Request{Method: http.MethodGet, Path: uploadsPath + "/" + url.PathEscape(id), Retry: retry}, nil)
 }
 
 // SendParts sends every part that the upload lacks. From several goroutines,
 // it tells progress how many of the source's bytes the server has.
-func (c *Client) SendParts(ctx context.Context, upload apitypes.Upload, source Source, progress func(done int64)) error {
+func (c *Client) SendParts(ctx context.Context, upload Upload, source Source, progress func(done int64)) error {
 	for barren := 0; len(upload.Parts) > 0; {
 		first := upload.Parts[0].Number
-		batch := partBatch{client: c, source: source, progress: progress, layout: blob.Upload{Size: source.Size(), PartSize: upload.PartSize}}
+		batch := partBatch{client: c, source: source, progress: progress, partSize: upload.PartSize}
 		// Another round mends what a slow line causes: a URL that expired
 		// before its turn (403), or S3 timing out on a part that stalled (400).
 		refusal := batch.send(ctx, upload.Parts)
@@ -75,17 +71,17 @@ func (c *Client) SendParts(ctx context.Context, upload apitypes.Upload, source S
 }
 
 // CompleteUpload joins the parts. The paste turns ready a little later.
-func (c *Client) CompleteUpload(ctx context.Context, id string) (apitypes.Item, error) {
+func (c *Client) CompleteUpload(ctx context.Context, id string) (Item, error) {
 	path := uploadsPath + "/" + url.PathEscape(id) + "/complete"
-	return Call[apitypes.Item](ctx, c, Request{Method: http.MethodPost, Path: path, Retry: Patiently}, nil)
+	return Call[Item](ctx, c, Request{Method: http.MethodPost, Path: path, Retry: Patiently}, nil)
 }
 
 // AwaitReady returns a paste once the server has read it through, or
 // as it stands when that takes much longer than its size explains.
-func (c *Client) AwaitReady(ctx context.Context, paste apitypes.Item) (apitypes.Item, error) {
+func (c *Client) AwaitReady(ctx context.Context, paste Item) (Item, error) {
 	const slowestBytesPerSecond = 20 << 20
 	start, patience := time.Now(), time.Minute+time.Duration(paste.Size/slowestBytesPerSecond)*time.Second
-	for paste.State == apitypes.Pending && time.Since(start) < patience {
+	for paste.State == Pending && time.Since(start) < patience {
 		// Asking more seldom as time passes adds at most a tenth to the wait.
 		if err := sleep(ctx, 20*time.Millisecond+time.Since(start)/10); err != nil {
 			return paste, err
@@ -103,19 +99,19 @@ func (c *Client) AwaitReady(ctx context.Context, paste apitypes.Item) (apitypes.
 type partBatch struct {
 	client   *Client
 	source   Source
-	layout   blob.Upload
+	partSize int64
 	progress func(done int64)
 	done     atomic.Int64
 }
 
-func (b *partBatch) send(ctx context.Context, parts []apitypes.Part) error {
+func (b *partBatch) send(ctx context.Context, parts []Part) error {
 	// A full page says nothing of the parts after it.
-	known := b.layout.Size
+	known := b.source.Size()
 	if len(parts) == partsPerPage {
-		known = min(known, int64(parts[len(parts)-1].Number)*b.layout.PartSize)
+		known = min(known, int64(parts[len(parts)-1].Number)*b.partSize)
 	}
 	for _, part := range parts {
-		known -= b.layout.PartLength(part.Number)
+		known -= b.length(part)
 	}
 	b.count(known)
 
@@ -134,11 +130,15 @@ func (b *partBatch) send(ctx context.Context, parts []apitypes.Part) error {
 	return group.Wait()
 }
 
+func (b *partBatch) offset(part Part) int64 { return int64(part.Number-1) * b.partSize }
+
+func (b *partBatch) length(part Part) int64 { return min(b.partSize, b.source.Size()-b.offset(part)) }
+
 func (b *partBatch) count(bytes int64) { b.progress(b.done.Add(bytes)) }
 
-func (b *partBatch) put(ctx context.Context, part apitypes.Part) error {
-	length := b.layout.PartLength(part.Number)
-	body := &partBody{batch: b, source: b.source.From(int64(part.Number-1) * b.layout.PartSize), length: length}
+func (b *partBatch) put(ctx context.Context, part Part) error {
+	length := b.length(part)
+	body := &partBody{batch: b, source: b.source.From(b.offset(part)), length: length}
 	req, err := newRequest(ctx, http.MethodPut, part.URL, nil, io.LimitReader(body, length))
 	if err != nil {
 		return err

@@ -1,0 +1,68 @@
+package client
+
+import (
+	"time"
+
+	"snip/shared/domain/item"
+	"snip/shared/format/apitypes"
+)
+
+// The types that the client takes and returns, so that a program need import nothing else of snip.
+// Each is documented where it is declared.
+type (
+	Options      = item.Options
+	Field[T any] = item.Field[T]
+	When         = item.When
+	Kind         = item.Kind
+	Gate         = item.Gate
+	Attributes   = item.Attributes
+	Item         = apitypes.Item
+	LockedItem   = apitypes.LockedItem
+	Upload       = apitypes.Upload
+	Part         = apitypes.Part
+	Revision     = apitypes.Revision
+	Visits       = apitypes.Visits
+	Problem      = apitypes.Problem
+
+	Me           = apitypes.Me
+	NewKey       = apitypes.NewKey
+	Key          = apitypes.Key
+	Block        = apitypes.Block
+	Blocks       = apitypes.Blocks
+	BlockChanges = apitypes.BlockChanges
+	NewReport    = apitypes.NewReport
+	Report       = apitypes.Report
+	OpenReport   = apitypes.OpenReport
+
+	Row           = item.Row
+	ImportLinks   = apitypes.ImportLinks
+	ImportReport  = apitypes.ImportReport
+	RefusedRow    = apitypes.RefusedRow
+	ExportedLinks = apitypes.ExportedLinks
+	ArchivePage   = apitypes.ArchivePage
+	Entry         = apitypes.Entry
+	SavedCounter  = apitypes.SavedCounter
+	SavedKey      = apitypes.SavedKey
+	SavedItem     = apitypes.SavedItem
+	SavedRevision = apitypes.SavedRevision
+	RestoreReport = apitypes.RestoreReport
+	RefusedItem   = apitypes.RefusedItem
+)
+
+// The values of Kind, Gate, When, Item.State and OpenReport.State.
+const (
+	Link, Paste                                  = item.Link, item.Paste
+	GateMaxViews, GatePassword, GatePrivate      = item.GateMaxViews, item.GatePassword, item.GatePrivate
+	Never                                        = item.Never
+	Pending, Ready                               = apitypes.Pending, apitypes.Ready
+	ReportedLive, ReportedEnded, ReportedUnknown = apitypes.ReportedLive, apitypes.ReportedEnded, apitypes.ReportedUnknown
+)
+
+// Set returns an option with a value.
+func Set[T any](value T) Field[T] { return item.Set(value) }
+
+// Clear returns an option that an edit removes.
+func Clear[T any]() Field[T] { return item.Clear[T]() }
+
+// At returns the When for t, or Never for the zero time.
+func At(t time.Time) When { return item.At(t) }
