@@ -19,13 +19,13 @@ const (
 	// Each item takes up to two writes, and its counts up to 70 KB.
 	itemsPerCommit = 40
 	// Changing this would let a log that was counted before an upgrade be counted again after it.
-	lanes = 8
+	partitions = 8
 )
 
 // Batch is visits that are to be counted together. The zero value is empty.
 type Batch struct {
-	items   map[uint64]*visited      // by incarnation
-	origins map[visitorOnDay]*origin // which are slow to work out
+	items map[uint64]*itemVisits       // by UID
+	dims  map[visitorOnDay]*dimensions // a cache, since parsing a user agent is slow
 }
 
 type visitorOnDay struct {
@@ -33,71 +33,71 @@ type visitorOnDay struct {
 	day int64
 }
 
-// subject is what a visit was to, as the visitor found it.
-type subject struct {
+// itemVersion is the item that was visited, as the visitor found it.
+type itemVersion struct {
 	Ref     catalog.Ref
 	Version kv.Version // 0 once the item is known to have ended
 	Owner   string
 }
 
-type visited struct {
-	subject
-	visits []visits
+type itemVisits struct {
+	itemVersion
+	visits []increment
 	total  int64 // once counted
 }
 
-// Add notes a visit.
+// Add adds one visit.
 func (b *Batch) Add(e catalog.Entry, v Visitor, at time.Time) {
-	if b.origins == nil {
-		b.origins = map[visitorOnDay]*origin{}
+	if b.dims == nil {
+		b.dims = map[visitorOnDay]*dimensions{}
 	}
-	key := visitorOnDay{v.clipped(), at.Unix() / (24 * 60 * 60)}
-	from, known := b.origins[key]
+	key := visitorOnDay{v.truncated(), at.Unix() / (24 * 60 * 60)}
+	dims, known := b.dims[key]
 	if !known {
-		from = new(key.origin(at))
-		b.origins[key] = from
+		dims = new(key.dimensions(at))
+		b.dims[key] = dims
 	}
-	b.add(subject{catalog.RefOf(e.Item), e.Version, e.Owner}, visits{origin: from, n: 1})
+	b.add(itemVersion{catalog.RefOf(e.Item), e.Version, e.Owner}, increment{dims: dims, n: 1})
 }
 
-func (b *Batch) add(to subject, v visits) {
+func (b *Batch) add(to itemVersion, v increment) {
 	if b.items == nil {
-		b.items = map[uint64]*visited{}
+		b.items = map[uint64]*itemVisits{}
 	}
-	seen := b.items[to.Ref.UID]
-	if seen == nil {
-		seen = &visited{subject: to}
-		b.items[to.Ref.UID] = seen
+	it := b.items[to.Ref.UID]
+	if it == nil {
+		it = &itemVisits{itemVersion: to}
+		b.items[to.Ref.UID] = it
 	}
-	if last := len(seen.visits) - 1; last >= 0 && seen.visits[last].origin == v.origin {
-		seen.visits[last].n += v.n
+	if last := len(it.visits) - 1; last >= 0 && it.visits[last].dims == v.dims {
+		it.visits[last].n += v.n
 	} else {
-		seen.visits = append(seen.visits, v)
+		it.visits = append(it.visits, v)
 	}
 }
 
-// lane is a share of a batch that is counted in order, apart from the others.
-type lane struct {
+// partition is a part of a batch that is counted in order, in parallel with the others.
+type partition struct {
 	home   *region.Region
 	number uint64
 }
 
 // chunk is the items of one transaction.
-type chunk []*visited
+type chunk []*itemVisits
 
-// count gives each chunk of a batch to commit until it settles, and then ranks the new totals.
-func (t *Store) count(ctx context.Context, b *Batch, commit func(lane, chunk) error) error {
-	byLane := map[lane][]*visited{}
-	for _, incarnation := range slices.Sorted(maps.Keys(b.items)) {
-		seen := b.items[incarnation]
-		l := lane{t.catalog.HomeOf(seen.Ref), incarnation % lanes}
-		byLane[l] = append(byLane[l], seen)
+// count gives each chunk of a batch to commit until there is no conflict, and then ranks the new totals.
+func (s *Store) count(ctx context.Context, b *Batch, commit func(partition, chunk) error) error {
+	byPartition := map[partition][]*itemVisits{}
+	for _, uid := range slices.Sorted(maps.Keys(b.items)) {
+		it := b.items[uid]
+		p := partition{s.catalog.HomeOf(it.Ref), uid % partitions}
+		byPartition[p] = append(byPartition[p], it)
 	}
 	var group errgroup.Group
-	for l, items := range byLane {
+	for p, items := range byPartition {
 		group.Go(func() error {
 			for _, c := range chunks(items) {
-				if err := kv.RetryOnConflict(ctx, func() error { return commit(l, c) }); err != nil {
+				if err := kv.RetryOnConflict(ctx, func() error { return commit(p, c) }); err != nil {
 					return err
 				}
 			}
@@ -109,13 +109,13 @@ func (t *Store) count(ctx context.Context, b *Batch, commit func(lane, chunk) er
 	}
 
 	ranks := map[string][]Rank{}
-	for _, seen := range b.items {
-		if seen.Owner != "" && seen.total > 0 {
-			ranks[seen.Owner] = append(ranks[seen.Owner], Rank{seen.Ref, seen.total})
+	for _, it := range b.items {
+		if it.Owner != "" && it.total > 0 {
+			ranks[it.Owner] = append(ranks[it.Owner], Rank{it.Ref, it.total})
 		}
 	}
 	for owner, ranked := range ranks {
-		if err := t.UpdateRanking(ctx, owner, ranked...); err != nil {
+		if err := s.UpdateRanking(ctx, owner, ranked...); err != nil {
 			return err
 		}
 	}
@@ -124,10 +124,10 @@ func (t *Store) count(ctx context.Context, b *Batch, commit func(lane, chunk) er
 
 // chunks splits items into transactions. A transaction may name a key only once,
 // so two items that have held one alias go in different ones.
-func chunks(items []*visited) (all []chunk) {
+func chunks(items []*itemVisits) (all []chunk) {
 	start, keys := 0, map[kv.Key]bool{}
-	for i, seen := range items {
-		key := seen.Ref.Key()
+	for i, it := range items {
+		key := it.Ref.Key()
 		if keys[key] || len(keys) == itemsPerCommit {
 			all, start = append(all, items[start:i]), i
 			clear(keys)
@@ -137,51 +137,46 @@ func chunks(items []*visited) (all []chunk) {
 	return append(all, items[start:])
 }
 
-// keys returns those of the items' counts.
-func (c chunk) keys() []kv.Key {
-	keys := make([]kv.Key, len(c))
-	for i, seen := range c {
-		keys[i] = seen.Ref.VisitsKey()
-	}
-	return keys
+func (c chunk) countKeys() []kv.Key {
+	return countKeys(c, func(it *itemVisits) catalog.Ref { return it.Ref })
 }
 
-// commit adds the visits to the counts, which were read from c.keys. If that changes any, it makes the other writes too.
+// commit adds the visits to the counts, which were read from c.countKeys. If that changes any, it makes the other writes too.
 func (c chunk) commit(ctx context.Context, to kv.Store, stored []kv.Record, also ...kv.Write) error {
 	var writes []kv.Write
-	for i, seen := range c {
+	for i, it := range c {
 		counts, err := record.Value[storedCounts](stored[i])
 		if err != nil {
 			return err
 		}
-		if seen.Version != 0 && counts.take(seen.visits) {
+		if it.Version != 0 && counts.apply(it.visits) {
 			writes = append(writes, record.Put(stored[i].Key, counts).If(stored[i].Version))
 			if !stored[i].Exists() { // perhaps because the item has ended, and then nothing would remove these counts
-				writes = append(writes, kv.Check(seen.Ref.Key(), seen.Version))
+				writes = append(writes, kv.Check(it.Ref.Key(), it.Version))
 			}
 		}
-		seen.total = counts.Total
+		it.total = counts.Total
 	}
 	if len(writes) == 0 {
 		return nil
 	}
 	err := to.Commit(ctx, append(writes, also...)...)
-	if conflict, lost := kv.AsConflict(err); lost {
-		return cmp.Or(c.catchUp(conflict), err)
+	if conflict, ok := kv.AsConflict(err); ok {
+		return cmp.Or(c.refreshVersions(conflict), err)
 	}
 	return err
 }
 
-// catchUp takes the new version of each item that has changed since its visit, or 0 if it has ended.
-func (c chunk) catchUp(conflict *kv.ConflictError) error {
-	for _, seen := range c {
-		if found, changed := conflict.Found[seen.Ref.Key()]; changed {
+// refreshVersions takes the new version of each item that has changed since its visit, or 0 if it has ended.
+func (c chunk) refreshVersions(conflict *kv.ConflictError) error {
+	for _, it := range c {
+		if found, changed := conflict.Found[it.Ref.Key()]; changed {
 			e, err := catalog.ParseEntry(found)
 			if err != nil {
 				return err
 			}
-			if seen.Version = 0; seen.Ref.Is(e.Item) {
-				seen.Version = e.Version
+			if it.Version = 0; it.Ref.Is(e.Item) {
+				it.Version = e.Version
 			}
 		}
 	}

@@ -23,19 +23,20 @@ import (
 	"snip/shared/storage/region"
 )
 
-// unreliable fails some commits, half of them after applying them.
-type unreliable struct {
+// flakyStore fails some commits, half of them after applying them.
+type flakyStore struct {
 	kv.Store
 	mu     sync.Mutex
 	random *rand.Rand // nil while it works
-	lasts  int        // counts down to one commit that fails with no effect
+	gets   int
+	failAt int // counts down to one commit that fails with no effect
 }
 
-func (u *unreliable) Commit(ctx context.Context, writes ...kv.Write) error {
+func (u *flakyStore) Commit(ctx context.Context, writes ...kv.Write) error {
 	u.mu.Lock()
 	defer u.mu.Unlock()
-	if u.lasts--; u.lasts == 0 {
-		return errors.New("refused")
+	if u.failAt--; u.failAt == 0 {
+		return errors.New("rejected")
 	}
 	if u.random == nil || u.random.IntN(2) == 0 {
 		return u.Store.Commit(ctx, writes...)
@@ -46,12 +47,19 @@ func (u *unreliable) Commit(ctx context.Context, writes ...kv.Write) error {
 	return errors.New("lost")
 }
 
-// site is links in a store that can be made unreliable.
+func (u *flakyStore) Get(ctx context.Context, read kv.Consistency, keys ...kv.Key) ([]kv.Record, error) {
+	u.mu.Lock()
+	u.gets++
+	u.mu.Unlock()
+	return u.Store.Get(ctx, read, keys...)
+}
+
+// site is links in a store that can be made to fail.
 type site struct {
 	*visits.Store
 	*visits.Counter
 	t       *testing.T
-	records *unreliable
+	records *flakyStore
 	items   *catalog.Catalog
 	links   []catalog.Entry
 }
@@ -65,7 +73,7 @@ func newSite(t *testing.T, links int) *site {
 	dir, err := datadir.Open(datadir.Config{Dir: t.TempDir()})
 	require.NoError(t, err)
 	t.Cleanup(func() { require.NoError(t, dir.Close()) })
-	s := &site{t: t, records: &unreliable{Store: dir.Records}}
+	s := &site{t: t, records: &flakyStore{Store: dir.Records}}
 	s.restart()
 	for i := range links {
 		s.links = append(s.links, s.link("link"+strconv.Itoa(i), uint64(i+1)))
@@ -80,8 +88,8 @@ func (s *site) restart() {
 	s.Counter = visits.NewCounter(s.Store)
 }
 
-func (s *site) link(id string, incarnation uint64) catalog.Entry {
-	link := &item.Item{ID: id, Kind: item.Link, UID: incarnation, Owner: "ops", Created: now}
+func (s *site) link(id string, uid uint64) catalog.Entry {
+	link := &item.Item{ID: id, Kind: item.Link, UID: uid, Owner: "ops", Created: now}
 	require.NoError(s.t, s.items.Apply(s.t.Context(), catalog.Change{New: link}, now))
 	e, err := s.items.GetExact(s.t.Context(), id, now)
 	require.NoError(s.t, err)
@@ -94,8 +102,8 @@ func (s *site) visit(link catalog.Entry, times int) {
 	}
 }
 
-func (s *site) flush() { require.NoError(s.t, s.Flush(s.t.Context(), now)) }
-func (s *site) fold()  { require.NoError(s.t, s.Compact(s.t.Context())) }
+func (s *site) flush()   { require.NoError(s.t, s.Flush(s.t.Context(), now)) }
+func (s *site) compact() { require.NoError(s.t, s.Compact(s.t.Context())) }
 
 func (s *site) counts(link catalog.Entry) visits.Counts {
 	counts, err := s.Counts(s.t.Context(), link)
@@ -140,7 +148,7 @@ func TestEveryVisitCountsOnceThroughFailedFlushes(t *testing.T) {
 	want[7] += 500
 	s.flush()
 	s.flush() // which has no visits, so the journal is no longer busy
-	s.fold()
+	s.compact()
 
 	assert.Zero(t, s.stored("journal#"))
 	for i, link := range s.links {
@@ -151,35 +159,43 @@ func TestEveryVisitCountsOnceThroughFailedFlushes(t *testing.T) {
 	assert.Equal(t, visits.Ranked{Entry: s.links[7], Total: want[7]}, ranked[0])
 }
 
-func TestPagesAreNeverNumberedTwice(t *testing.T) {
+func TestSegmentsAreNeverNumberedTwice(t *testing.T) {
 	s := newSite(t, 1)
-	for i := range 250 * 350 { // three commits of pages
+	for i := range 250 * 350 { // three commits of segments
 		s.Count(s.links[0], distinctVisitor(i, 10))
 	}
 	for _, failing := range []int{3, 2} {
-		s.records.lasts = failing
+		s.records.failAt = failing
 		require.Error(t, s.Flush(t.Context(), now))
 	}
 	s.restart()
-	s.fold()
+	s.compact()
 	before := s.counts(s.links[0]).Total
 	s.visit(s.links[0], 5)
 	s.flush()
 	assert.Equal(t, before+5, s.counts(s.links[0]).Total)
 }
 
-func TestABusyJournalIsFoldedWithinNineMinutes(t *testing.T) {
+func TestAnIdleCounterReadsTheJournalOnce(t *testing.T) {
+	s := newSite(t, 0)
+	for range 3 {
+		s.flush()
+	}
+	assert.Equal(t, 1, s.records.gets)
+}
+
+func TestABusyJournalIsCompactedWithinNineMinutes(t *testing.T) {
 	s := newSite(t, 1100)
 	for _, link := range s.links {
 		s.visit(link, 2)
 	}
 	s.flush()
-	s.fold()
+	s.compact()
 	assert.Zero(t, s.stored("visits#"))
 	assert.EqualValues(t, 2, s.counts(s.links[0]).Total, "an item's own counts never lag")
 
 	for range 9 * time.Minute / visits.Interval {
-		s.fold()
+		s.compact()
 	}
 	assert.Equal(t, len(s.links), s.stored("visits#"))
 	assert.Zero(t, s.stored("journal#"))
@@ -207,7 +223,7 @@ func TestVisitsInTheJournalEndWithTheirItem(t *testing.T) {
 	s.flush()
 	require.Equal(t, 1, s.stored("journal#"))
 	require.NoError(t, s.items.Apply(t.Context(), catalog.Change{Old: s.links[0]}, now))
-	s.fold()
+	s.compact()
 	assert.Zero(t, s.stored("visits#")+s.stored("journal#"))
 }
 
@@ -248,7 +264,7 @@ func TestMadeUpHeadersDoNotSwellTheJournal(t *testing.T) {
 				s.Count(s.links[i%links], visits.Visitor{UserAgent: "curl/" + strconv.Itoa(i), Referrer: fmt.Sprintf("https://%0235d/", i)})
 				if (i+1)%rate == 0 {
 					s.flush()
-					s.fold()
+					s.compact()
 					require.Less(t, s.journalBytes(), 2<<20)
 				}
 			}
@@ -261,16 +277,16 @@ func TestMadeUpHeadersDoNotSwellTheJournal(t *testing.T) {
 	}
 }
 
-func TestCountsAreWholeWhileTheJournalIsFolded(t *testing.T) {
+func TestCountsAreWholeWhileTheJournalIsCompacted(t *testing.T) {
 	s := newSite(t, 1)
 	for round := range int64(50) {
 		s.visit(s.links[0], 1)
 		s.flush()
-		var folding sync.WaitGroup
-		folding.Go(func() { assert.NoError(t, s.Compact(t.Context())) })
+		var compacting sync.WaitGroup
+		compacting.Go(func() { assert.NoError(t, s.Compact(t.Context())) })
 		for range 5 {
 			assert.Equal(t, round+1, s.counts(s.links[0]).Total)
 		}
-		folding.Wait()
+		compacting.Wait()
 	}
 }

@@ -1,5 +1,8 @@
 // Package visits counts visits. The binary feeds it from memory and AWS from the CDN's logs.
-// It sets bots apart and stores no address.
+// It counts bots separately and stores no address.
+//
+// On AWS, each log becomes a Batch for Store.CountLog. In the binary, a Counter buffers hits and
+// flushes them as segments of a journal, which Store.Compact later adds to the items' counts.
 package visits
 
 import (
@@ -26,46 +29,46 @@ type Counts struct {
 	Countries map[string]int64 `cbor:"5,keyasint,omitempty"` // by ISO 3166 code
 }
 
-// visits is some to one item.
-type visits struct {
-	origin *origin
-	n      int64
-	page   uint64 // of the journal; 0 when they come from a log
+// increment is n visits to one item.
+type increment struct {
+	dims    *dimensions
+	n       int64
+	segment uint64 // of the journal; 0 when they come from a log
 }
 
 // storedCounts is an item's record of counts.
 type storedCounts struct {
 	Counts
-	LastPage uint64 `cbor:"6,keyasint,omitzero"` // of the journal, that these include
+	LastSegment uint64 `cbor:"6,keyasint,omitzero"` // of the journal, that these include
 }
 
-// take adds the visits, which are in the order of their pages, and reports whether any was new.
-func (c *storedCounts) take(all []visits) (changed bool) {
-	included := c.LastPage
+// apply adds the visits, which are in the order of their segments, and reports whether any was new.
+func (c *storedCounts) apply(all []increment) (changed bool) {
+	included := c.LastSegment
 	for _, v := range all {
-		if v.page == 0 || v.page > included {
-			c.add(*v.origin, v.n)
-			c.LastPage, changed = max(c.LastPage, v.page), true
+		if v.segment == 0 || v.segment > included {
+			c.add(*v.dims, v.n)
+			c.LastSegment, changed = max(c.LastSegment, v.segment), true
 		}
 	}
 	return changed
 }
 
-func (c *Counts) add(o origin, n int64) {
-	if o.Bot {
+func (c *Counts) add(d dimensions, n int64) {
+	if d.Bot {
 		c.Bots += n
 		return
 	}
 	c.Total += n
-	increase(&c.Days, o.Day, n)
+	increase(&c.Days, d.Day, n)
 	if len(c.Days) > maxDays {
 		delete(c.Days, slices.Min(slices.Collect(maps.Keys(c.Days))))
 	}
-	if _, listed := c.Referrers[o.Referrer]; !listed && o.Referrer != "" && !c.hasRoomFor(o.Referrer) {
-		o.Referrer = OtherReferrers
+	if _, listed := c.Referrers[d.Referrer]; !listed && d.Referrer != "" && !c.hasRoomFor(d.Referrer) {
+		d.Referrer = OtherReferrers
 	}
-	increase(&c.Referrers, o.Referrer, n)
-	increase(&c.Countries, o.Country, n)
+	increase(&c.Referrers, d.Referrer, n)
+	increase(&c.Countries, d.Country, n)
 }
 
 func (c *Counts) hasRoomFor(referrer string) bool {

@@ -14,129 +14,131 @@ import (
 )
 
 const (
-	// shelves splits the journal by item, so that reading one item's visits, or
-	// folding all of them at once, takes a small part of it. It is part of the stored format.
-	shelves = 128
-	// A line takes under a kilobyte, so these keep to the store's limits.
-	linesPerPage  = 350
-	pagesPerQuery = 32
-	// queryBytes is what to reserve for reading that many pages.
+	// shards splits the journal by item, so that reading one item's visits, or
+	// compacting all of them at once, takes a small part of it. It is part of the stored format.
+	shards = 128
+	// A row takes under a kilobyte, so these keep to the store's limits.
+	rowsPerSegment   = 350
+	segmentsPerQuery = 32
+	// queryBytes is what to reserve for reading that many segments.
 	queryBytes = 4 << 20
 )
 
-// lastPageKey holds the number of the last page, which never goes back.
-var lastPageKey = kv.Key{Partition: "pages"}
+// lastSegmentKey holds the number of the last segment, which never goes back.
+var lastSegmentKey = kv.Key{Partition: "pages"}
 
-// journal holds visits durably until they are folded into their items' counts. Appending
+// journal holds visits durably until they are compacted into their items' counts. Appending
 // a visit costs a thirtieth of updating a count, which can then be done once for many.
 type journal struct {
 	store kv.Store
-	// filled says which shelves may have pages.
-	filled [shelves]atomic.Bool
-	// originBytes is about how much of each shelf is origins, whose length visitors choose.
-	originBytes [shelves]atomic.Int64
-	busy        atomic.Bool // the last flush had busyVisits
+	// nonEmpty says which shards may have segments.
+	nonEmpty [shards]atomic.Bool
+	// dimensionBytes is about how much of each shard is dimensions, whose length visitors choose.
+	dimensionBytes [shards]atomic.Int64
+	busy           atomic.Bool // the last flush had busyVisits
 
-	folding   chan struct{} // a lock on folds, which a caller can give up waiting for
-	busyCalls atomic.Uint64 // of Fold
+	compacting chan struct{} // a lock on compaction, which a caller can give up waiting for
+	busyCalls  atomic.Uint64 // of Compact
 }
 
 func newJournal(s kv.Store) *journal {
-	j := &journal{store: s, folding: make(chan struct{}, 1)}
-	for shelf := range j.filled {
-		j.filled[shelf].Store(true) // by an earlier process
+	j := &journal{store: s, compacting: make(chan struct{}, 1)}
+	for shard := range j.nonEmpty {
+		j.nonEmpty[shard].Store(true) // an earlier process may have left some
 	}
 	return j
 }
 
-// page is one record of the journal. A shelf's pages are written in the order of their numbers.
-type page struct {
+// segment is one record of the journal. A shard's segments are written in the order of their numbers.
+type segment struct {
 	Number uint64 `cbor:"1,keyasint"`
-	Lines  []line `cbor:"2,keyasint"`
-	// Origins are those that the lines refer to, which are usually few.
-	Origins []origin `cbor:"3,keyasint"`
+	Rows   []row  `cbor:"2,keyasint"`
+	// Dimensions are those that the rows refer to, which are usually few.
+	Dimensions []dimensions `cbor:"3,keyasint"`
 
-	shelf int
+	shard int
 }
 
-// line is visits to one item from one origin.
-type line struct {
-	_           struct{} `cbor:",toarray"`
-	Incarnation uint64
-	ID          string
-	Alias       bool
-	Version     kv.Version
-	Owner       string
-	Origin      int
-	N           int64
+// row is visits to one item with the same dimensions.
+type row struct {
+	_               struct{} `cbor:",toarray"`
+	UID             uint64
+	ID              string
+	Alias           bool
+	Version         kv.Version
+	Owner           string
+	DimensionsIndex int
+	N               int64
 }
 
-func (l line) subject() subject {
-	return subject{catalog.Ref{ID: l.ID, Alias: l.Alias, UID: l.Incarnation}, l.Version, l.Owner}
+func (r row) itemVersion() itemVersion {
+	return itemVersion{catalog.Ref{ID: r.ID, Alias: r.Alias, UID: r.UID}, r.Version, r.Owner}
 }
 
-func (p *page) visits(l line) visits { return visits{&p.Origins[l.Origin], l.N, p.Number} }
+func (seg *segment) increment(r row) increment {
+	return increment{&seg.Dimensions[r.DimensionsIndex], r.N, seg.Number}
+}
 
-func (p *page) add(l line, from origin) {
-	if l.Origin = slices.Index(p.Origins, from); l.Origin < 0 {
-		l.Origin, p.Origins = len(p.Origins), append(p.Origins, from)
+func (seg *segment) add(r row, dims dimensions) {
+	if r.DimensionsIndex = slices.Index(seg.Dimensions, dims); r.DimensionsIndex < 0 {
+		r.DimensionsIndex, seg.Dimensions = len(seg.Dimensions), append(seg.Dimensions, dims)
 	}
-	p.Lines = append(p.Lines, l)
+	seg.Rows = append(seg.Rows, r)
 }
 
-func (p *page) originBytes() (bytes int64) {
+func (seg *segment) dimensionBytes() (bytes int64) {
 	const besidesReferrer = 20
-	for _, o := range p.Origins {
-		bytes += int64(besidesReferrer + len(o.Referrer))
+	for _, d := range seg.Dimensions {
+		bytes += int64(besidesReferrer + len(d.Referrer))
 	}
 	return bytes
 }
 
-func (p *page) key() kv.Key {
-	return kv.Key{Partition: shelfName(p.shelf), Sort: pageName(p.Number)}
+func (seg *segment) key() kv.Key {
+	return kv.Key{Partition: shardName(seg.shard), Sort: segmentName(seg.Number)}
 }
 
-func pageName(number uint64) string { return fmt.Sprintf("%016x", number) }
+func segmentName(number uint64) string { return fmt.Sprintf("%016x", number) }
 
-// By other bits than a batch's lanes go by, so that one shelf fills them all.
-func shelfOf(incarnation uint64) int { return int(incarnation / lanes % shelves) }
+// shardOf uses other bits than a batch's partitions do, so that one shard spreads over all of them.
+func shardOf(uid uint64) int { return int(uid / partitions % shards) }
 
-func shelfName(shelf int) string { return "journal#" + strconv.Itoa(shelf) }
+func shardName(shard int) string { return "journal#" + strconv.Itoa(shard) }
 
-func (j *journal) lastPage(ctx context.Context) (uint64, error) {
-	last, _, err := record.Get[uint64](ctx, j.store, lastPageKey)
+func (j *journal) lastSegment(ctx context.Context) (uint64, error) {
+	last, _, err := record.Get[uint64](ctx, j.store, lastSegmentKey)
 	return last, err
 }
 
-// append stores pages, which must be in order and come after all others. Repeating it does no harm.
-func (j *journal) append(ctx context.Context, pages []*page) error {
-	for len(pages) > 0 {
+// append stores segments, which must be in order and come after all others. Repeating it does no harm.
+func (j *journal) append(ctx context.Context, segments []*segment) error {
+	for len(segments) > 0 {
 		var writes []kv.Write
-		for size := 0; len(writes) < min(len(pages), kv.MaxWrites-1) && size < kv.MaxCommitBytes-kv.MaxValueBytes; {
-			next := pages[len(writes)]
+		for size := 0; len(writes) < min(len(segments), kv.MaxWrites-1) && size < kv.MaxCommitBytes-kv.MaxValueBytes; {
+			next := segments[len(writes)]
 			put := record.Put(next.key(), next)
 			writes, size = append(writes, put), size+len(put.Value)
 		}
-		written := pages[:len(writes)]
-		last := record.Put(lastPageKey, pages[len(pages)-1].Number) // of them all, or a repeat could take it back
+		written := segments[:len(writes)]
+		last := record.Put(lastSegmentKey, segments[len(segments)-1].Number) // of them all, or a repeat could take it back
 		if err := j.store.Commit(ctx, append(writes, last)...); err != nil {
 			return err
 		}
-		for _, p := range written {
-			j.filled[p.shelf].Store(true)
-			j.originBytes[p.shelf].Add(p.originBytes())
+		for _, seg := range written {
+			j.nonEmpty[seg.shard].Store(true)
+			j.dimensionBytes[seg.shard].Add(seg.dimensionBytes())
 		}
-		pages = pages[len(written):]
+		segments = segments[len(written):]
 	}
 	return nil
 }
 
-// read shows a shelf's pages after the given one to visit, oldest first, until it returns false.
-func (j *journal) read(ctx context.Context, shelf int, afterPage uint64, visit func(*page) bool) error {
-	for after := pageName(afterPage); ; {
-		pages, next, err := record.Page[*page](ctx, j.store, kv.Query{Partition: shelfName(shelf), After: after, Limit: pagesPerQuery})
-		for _, p := range pages {
-			if p.shelf = shelf; !visit(p) {
+// read calls yield with a shard's segments after the given one, oldest first, until it returns false.
+func (j *journal) read(ctx context.Context, shard int, afterSegment uint64, yield func(*segment) bool) error {
+	for after := segmentName(afterSegment); ; {
+		segments, next, err := record.Page[*segment](ctx, j.store, kv.Query{Partition: shardName(shard), After: after, Limit: segmentsPerQuery})
+		for _, seg := range segments {
+			if seg.shard = shard; !yield(seg) {
 				return nil
 			}
 		}
@@ -146,15 +148,15 @@ func (j *journal) read(ctx context.Context, shelf int, afterPage uint64, visit f
 	}
 }
 
-// addTo adds to an item's counts the visits that they do not yet include. It keeps no page.
-func (j *journal) addTo(ctx context.Context, counts *storedCounts, incarnation uint64) error {
+// addTo adds to an item's counts the visits that they do not yet include. It keeps no segment.
+func (j *journal) addTo(ctx context.Context, counts *storedCounts, uid uint64) error {
 	if err := budget.Reserve(ctx, queryBytes); err != nil {
 		return err
 	}
-	return j.read(ctx, shelfOf(incarnation), counts.LastPage, func(p *page) bool {
-		for _, l := range p.Lines {
-			if l.Incarnation == incarnation {
-				counts.add(p.Origins[l.Origin], l.N)
+	return j.read(ctx, shardOf(uid), counts.LastSegment, func(seg *segment) bool {
+		for _, r := range seg.Rows {
+			if r.UID == uid {
+				counts.add(seg.Dimensions[r.DimensionsIndex], r.N)
 			}
 		}
 		return true

@@ -29,8 +29,8 @@ type Ranked struct {
 func rankingKey(owner string) kv.Key { return kv.Key{Partition: "ranking#" + owner} }
 
 // UpdateRanking brings totals into the owner's ranking. Totals only grow, so repeating it does no harm.
-func (t *Store) UpdateRanking(ctx context.Context, owner string, ranks ...Rank) error {
-	return record.Update(ctx, t.regions.Primary.Store, rankingKey(owner), func(ranking *[]Rank) error {
+func (s *Store) UpdateRanking(ctx context.Context, owner string, ranks ...Rank) error {
+	return record.Update(ctx, s.regions.Primary.Store, rankingKey(owner), func(ranking *[]Rank) error {
 		all := slices.Concat(*ranking, ranks)
 		slices.SortStableFunc(all, func(a, b Rank) int { return cmp.Compare(b.Total, a.Total) })
 		*ranking = nil
@@ -46,9 +46,9 @@ func (t *Store) UpdateRanking(ctx context.Context, owner string, ranks ...Rank) 
 
 // MostVisited returns the start of the owner's live items in order of their visits, and whether
 // that is all that have any. It drops from the stored ranking the items that have ended.
-func (t *Store) MostVisited(ctx context.Context, owner string, now time.Time) (live []Ranked, all bool, err error) {
-	t.CatchUpBriefly(ctx)
-	primary := t.regions.Primary.Store
+func (s *Store) MostVisited(ctx context.Context, owner string, now time.Time) (live []Ranked, all bool, err error) {
+	s.CatchUpBriefly(ctx)
+	primary := s.regions.Primary.Store
 	ranking, version, err := record.Get[[]Rank](ctx, primary, rankingKey(owner))
 	if err != nil {
 		return nil, false, err
@@ -64,7 +64,7 @@ func (t *Store) MostVisited(ctx context.Context, owner string, now time.Time) (l
 		}
 		refs = append(refs, r.Ref)
 	}
-	entries, err := t.catalog.GetMany(ctx, refs)
+	entries, err := s.catalog.GetMany(ctx, refs)
 	if err != nil {
 		return nil, false, err
 	}

@@ -21,11 +21,11 @@ type Visitor struct {
 // maxHeaderBytes is room for any real user agent, and for the host of any referrer.
 const maxHeaderBytes = 300
 
-// maxHostBytes is the longest name in DNS. The sizes of counts and of the journal's pages rest on it.
+// maxHostBytes is the longest name in DNS. The sizes of counts and of the journal's segments rest on it.
 const maxHostBytes = 253
 
-// clipped bounds what a visitor can make the counter hold and read.
-func (v Visitor) clipped() Visitor {
+// truncated bounds what a visitor can make the counter hold and read.
+func (v Visitor) truncated() Visitor {
 	for _, header := range []*string{&v.UserAgent, &v.Referrer, &v.Country} {
 		if len(*header) > maxHeaderBytes {
 			*header = strings.Clone((*header)[:maxHeaderBytes])
@@ -34,8 +34,8 @@ func (v Visitor) clipped() Visitor {
 	return v
 }
 
-// origin is as much of a visit as is kept.
-type origin struct {
+// dimensions are what visits are counted by. Nothing else of a visit is kept.
+type dimensions struct {
 	Bot      bool   `cbor:"1,keyasint,omitzero"`
 	Day      string `cbor:"2,keyasint,omitzero"`
 	Referrer string `cbor:"3,keyasint,omitzero"`
@@ -50,28 +50,28 @@ var (
 		"slack-imgproxy", "mastodon/", "cardyb", "embedly", "iframely", "health-check",
 	}
 	// The library takes these for bots, but they are how people at a terminal read a paste.
-	terminals   = []string{"curl", "wget", "httpie", "xh", "snip"}
-	countryCode = regexp.MustCompile(`^[A-Z]{2}$`)
+	terminalClients = []string{"curl", "wget", "httpie", "xh", "snip"}
+	countryCode     = regexp.MustCompile(`^[A-Z]{2}$`)
 )
 
-func (v Visitor) origin(at time.Time) origin {
+func (v Visitor) dimensions(at time.Time) dimensions {
 	if isBot(v.UserAgent) {
-		return origin{Bot: true}
+		return dimensions{Bot: true}
 	}
-	o := origin{Day: at.UTC().Format(time.DateOnly)}
-	// Without the path, which may have been clipped inside an escape.
+	d := dimensions{Day: at.UTC().Format(time.DateOnly)}
+	// Without the path, which may have been truncated inside an escape.
 	scheme, rest, _ := strings.Cut(v.Referrer, "://")
 	host, _, _ := strings.Cut(rest, "/")
 	if u, err := url.Parse(scheme + "://" + host); err == nil {
 		// Measured last, since lower case can take more bytes.
 		if name := strings.ToLower(strings.ToValidUTF8(u.Hostname(), "")); len(name) <= maxHostBytes {
-			o.Referrer = name
+			d.Referrer = name
 		}
 	}
 	if country := strings.ToUpper(v.Country); countryCode.MatchString(country) {
-		o.Country = country
+		d.Country = country
 	}
-	return o
+	return d
 }
 
 func isBot(agent string) bool {
@@ -80,5 +80,5 @@ func isBot(agent string) bool {
 		return true
 	}
 	product, _, _ := strings.Cut(lower, "/")
-	return !slices.Contains(terminals, product) && agents().Parse(agent).IsBot()
+	return !slices.Contains(terminalClients, product) && agents().Parse(agent).IsBot()
 }

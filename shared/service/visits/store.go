@@ -11,36 +11,36 @@ import (
 	"snip/shared/storage/region"
 )
 
-// Store keeps the stored counts.
+// Store keeps the counts and each owner's ranking.
 type Store struct {
 	regions *region.Set
 	catalog *catalog.Catalog
-	journal *journal // nil unless a Counter can feed the tally
+	journal *journal // nil unless a Counter can feed the store
 }
 
-// NewStore returns a tally of the catalog's items that is fed from logs, by Commit.
+// NewStore returns a store of the catalog's items that is fed from logs, by CountLog.
 func NewStore(regions *region.Set, items *catalog.Catalog) *Store {
 	return &Store{regions: regions, catalog: items}
 }
 
-// NewJournaledStore returns a tally that a Counter feeds. There must be only one to a store.
+// NewJournaledStore returns a store that a Counter feeds. There must be only one for each kv.Store.
 func NewJournaledStore(regions *region.Set, items *catalog.Catalog) *Store {
-	t := NewStore(regions, items)
-	t.journal = newJournal(regions.Local.Store)
-	return t
+	s := NewStore(regions, items)
+	s.journal = newJournal(regions.Local.Store)
+	return s
 }
 
 // Counts returns an item's visits so far, with those that are still in the journal.
-func (t *Store) Counts(ctx context.Context, e catalog.Entry) (Counts, error) {
-	home, key := t.catalog.Home(e.Item).Store, catalog.RefOf(e.Item).VisitsKey()
+func (s *Store) Counts(ctx context.Context, e catalog.Entry) (Counts, error) {
+	home, key := s.catalog.Home(e.Item).Store, catalog.RefOf(e.Item).VisitsKey()
 	counts, _, err := record.Get[storedCounts](ctx, home, key)
-	for err == nil && t.journal != nil {
-		if err := t.journal.addTo(ctx, &counts, e.UID); err != nil {
+	for err == nil && s.journal != nil {
+		if err := s.journal.addTo(ctx, &counts, e.UID); err != nil {
 			return Counts{}, err
 		}
-		// A page is deleted only after it is in the counts, so none was missed unless they have moved on.
+		// A segment is deleted only after it is in the counts, so none was missed unless they have moved on.
 		var latest storedCounts
-		if latest, _, err = record.Get[storedCounts](ctx, home, key); latest.LastPage == counts.LastPage {
+		if latest, _, err = record.Get[storedCounts](ctx, home, key); latest.LastSegment == counts.LastSegment {
 			break
 		}
 		counts = latest
@@ -50,14 +50,10 @@ func (t *Store) Counts(ctx context.Context, e catalog.Entry) (Counts, error) {
 
 // CountsOf returns the visits of each of many distinct items, as the nearest replica has them.
 // It leaves out those that are still in the journal: call CatchUp or CatchUpBriefly first.
-func (t *Store) CountsOf(ctx context.Context, items []*item.Item) ([]Counts, error) {
+func (s *Store) CountsOf(ctx context.Context, items []*item.Item) ([]Counts, error) {
 	all := make([]Counts, 0, len(items))
 	for some := range slices.Chunk(items, kv.MaxKeys) {
-		keys := make([]kv.Key, len(some))
-		for i, it := range some {
-			keys[i] = catalog.RefOf(it).VisitsKey()
-		}
-		records, err := t.regions.GetNearest(ctx, kv.Strong, keys...)
+		records, err := s.regions.GetNearest(ctx, kv.Strong, countKeys(some, catalog.RefOf)...)
 		if err != nil {
 			return nil, err
 		}
@@ -70,6 +66,14 @@ func (t *Store) CountsOf(ctx context.Context, items []*item.Item) ([]Counts, err
 		}
 	}
 	return all, nil
+}
+
+func countKeys[T any](items []T, refOf func(T) catalog.Ref) []kv.Key {
+	keys := make([]kv.Key, len(items))
+	for i, it := range items {
+		keys[i] = refOf(it).VisitsKey()
+	}
+	return keys
 }
 
 // InitialCounts returns what to commit with a new item that has had visits elsewhere.
