@@ -107,7 +107,7 @@ func (s *process) warm() error {
 	return errors.Join(err, file.Close())
 }
 
-// How long a server must rest to be idle. It begins to fold visits two seconds after the last.
+// How long a server must rest to be idle. It begins to compact visits two seconds after the last.
 const idleAfterWrites, idleAfterVisits = 300 * time.Millisecond, 2200 * time.Millisecond
 
 // awaitIdle returns once the process has used no processor time for a while.

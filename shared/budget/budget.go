@@ -63,14 +63,14 @@ func (b *Budget) acquireWithin(ctx context.Context, limit time.Duration, name st
 		return nil, errOverShare
 	}
 	if err := b.take(ctx, limit, c, n); err != nil {
-		b.count(name, c, 0, -1)
+		b.adjust(name, c, 0, -1)
 		return nil, err
 	}
-	b.count(name, c, +1, -1)
+	b.adjust(name, c, +1, -1)
 	return func() {
 		b.total.Release(n)
 		c.share.Release(n)
-		b.count(name, c, -1, 0)
+		b.adjust(name, c, -1, 0)
 	}, nil
 }
 
@@ -110,7 +110,7 @@ func (b *Budget) enqueue(name string) *client {
 	return c
 }
 
-func (b *Budget) count(name string, c *client, holding, waiting int) {
+func (b *Budget) adjust(name string, c *client, holding, waiting int) {
 	b.mu.Lock()
 	defer b.mu.Unlock()
 	c.holding += holding

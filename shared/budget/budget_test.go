@@ -59,15 +59,15 @@ func TestOnlySoManyOfAClientsRequestsWait(t *testing.T) {
 	synctest.Test(t, func(t *testing.T) {
 		b := budget.New(1, 1)
 		hold(t, b, "flood", 1)
-		refused := make(chan error, 300)
-		for range cap(refused) {
+		rejected := make(chan error, 300)
+		for range cap(rejected) {
 			go func() {
 				_, err := b.Acquire(t.Context(), "flood", 1)
-				refused <- err
+				rejected <- err
 			}()
 		}
 		synctest.Wait()
-		assert.Len(t, refused, 300-256)
+		assert.Len(t, rejected, 300-256)
 	})
 }
 
@@ -78,7 +78,7 @@ func TestARequestHoldsItsLargestReservationUntilItEnds(t *testing.T) {
 		request := func() (context.Context, *budget.Reservation) {
 			return b.NewReservation(t.Context(), func() string { return "192.0.2.1" })
 		}
-		first, held := request()
+		first, reservation := request()
 		for _, bytes := range []int64{share / 2, share, share / 2, 2 * share} {
 			require.NoError(t, budget.Reserve(first, bytes))
 		}
@@ -91,7 +91,7 @@ func TestARequestHoldsItsLargestReservationUntilItEnds(t *testing.T) {
 		budget.ChargeTo(withKey, "carol")
 		assert.NoError(t, budget.Reserve(withKey, share))
 
-		held.Release()
+		reservation.Release()
 		assert.NoError(t, budget.Reserve(second, share))
 	})
 }
@@ -104,8 +104,8 @@ func TestRequestsThatComeBackForMoreDoNotWaitForEachOther(t *testing.T) {
 		var large atomic.Int64
 		for range requests {
 			all.Go(func() {
-				ctx, held := memory.NewReservation(t.Context(), func() string { return "192.0.2.1" })
-				defer held.Release()
+				ctx, reservation := memory.NewReservation(t.Context(), func() string { return "192.0.2.1" })
+				defer reservation.Release()
 				for _, bytes := range []int64{share / 8, share / 2} {
 					assert.NoError(t, budget.Reserve(ctx, bytes))
 					time.Sleep(work)

@@ -3,7 +3,7 @@ package budget
 // SmallBody is the largest body that is parsed within Free.
 const SmallBody = Unreserved / 4
 
-// What to reserve, in bytes. Each is the usual peak, rounded up: the collector's own headroom takes the rest.
+// What to reserve, in bytes. Each is the usual peak, rounded up: the garbage collector's own headroom takes the rest.
 const (
 	// Stream is for the buffers of bytes on their way to or from a blob.
 	Stream = 192 << 10

@@ -16,12 +16,12 @@ type Memory struct {
 	bytes *Budget
 	// A request that holds some bytes never waits for more, since all who hold the rest may be doing the same.
 	// It waits for its turn to go over the budget, which one request of each client may do at a time.
-	overdrafts *Budget
+	overBudget *Budget
 }
 
 // NewMemory returns so many bytes, of which one client may hold a quarter.
 func NewMemory(bytes int64) *Memory {
-	return &Memory{bytes: New(bytes, bytes/shares), overdrafts: New(shares, 1)}
+	return &Memory{bytes: New(bytes, bytes/shares), overBudget: New(shares, 1)}
 }
 
 // Reservation is the bytes that a request holds of a Memory. A host that serves many requests at once puts
@@ -32,7 +32,7 @@ type Reservation struct {
 
 	mu       sync.Mutex
 	user     string
-	held     int64
+	reserved int64
 	releases []func()
 }
 
@@ -58,7 +58,7 @@ func ChargeTo(ctx context.Context, user string) {
 	}
 }
 
-// Reserve waits until the request holds at least this many bytes, which it keeps until it has been answered.
+// Reserve waits until the request holds at least this many bytes, which it keeps until it ends.
 // Call it before taking the memory, and with the most that is known to be needed.
 func Reserve(ctx context.Context, bytes int64) error {
 	if bytes <= Unreserved {
@@ -71,20 +71,20 @@ func Reserve(ctx context.Context, bytes int64) error {
 	r.mu.Lock()
 	defer r.mu.Unlock()
 	share := r.memory.bytes.share
-	if bytes = min(bytes, share); bytes <= r.held {
+	if bytes = min(bytes, share); bytes <= r.reserved {
 		return nil
 	}
 	var release func()
 	var err error
 	client := ClientKey(r.user, r.network())
-	if r.held == 0 {
+	if r.reserved == 0 {
 		release, err = r.memory.bytes.Acquire(ctx, client, bytes)
-	} else if release, err = r.memory.bytes.acquireWithin(ctx, 0, client, bytes-r.held); err != nil {
+	} else if release, err = r.memory.bytes.acquireWithin(ctx, 0, client, bytes-r.reserved); err != nil {
 		bytes = share // so that it never waits again
-		release, err = r.memory.overdrafts.Acquire(ctx, client, 1)
+		release, err = r.memory.overBudget.Acquire(ctx, client, 1)
 	}
 	if err == nil {
-		r.held, r.releases = bytes, append(r.releases, release)
+		r.reserved, r.releases = bytes, append(r.releases, release)
 	}
 	return err
 }
@@ -96,5 +96,5 @@ func (r *Reservation) Release() {
 	for _, release := range r.releases {
 		release()
 	}
-	r.user, r.held, r.releases = "", 0, nil
+	r.user, r.reserved, r.releases = "", 0, nil
 }

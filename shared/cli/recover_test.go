@@ -10,7 +10,7 @@ import (
 )
 
 func TestRecoverFromAWSCredentials(t *testing.T) {
-	table := awstest.Play(t, awstest.Answer{Status: 200, Body: "{}"}, awstest.Answer{Status: 400, Body: `{"__type":"ResourceNotFoundException"}`})
+	table := awstest.Play(t, awstest.Response{Status: 200, Body: "{}"}, awstest.Response{Status: 400, Body: `{"__type":"ResourceNotFoundException"}`})
 	operator := startServer(t).anonymous(t).with("AWS_ENDPOINT_URL="+*table.Config.BaseEndpoint,
 		"AWS_ACCESS_KEY_ID=id", "AWS_SECRET_ACCESS_KEY=secret", "AWS_EC2_METADATA_DISABLED=true")
 

@@ -34,7 +34,7 @@ func (h *Host) Gateway(handlers ...httpx.Handlers) *Gateway {
 
 var lenientText = jsontext.AllowInvalidUTF8(true)
 
-// Invoke answers one event.
+// Invoke handles one event.
 func (g *Gateway) Invoke(ctx context.Context, payload []byte) ([]byte, error) {
 	began := time.Now()
 	ctx, id, done := g.host.invocation(ctx)
@@ -44,7 +44,7 @@ func (g *Gateway) Invoke(ctx context.Context, payload []byte) ([]byte, error) {
 		return nil, errNotAGatewayEvent // the decoder's error might quote content
 	}
 
-	w := newAnswer(id)
+	w := newResponse(id)
 	r, err := g.host.request(ctx, &event)
 	if err == nil {
 		err = g.serve(w, r)
@@ -54,7 +54,7 @@ func (g *Gateway) Invoke(ctx context.Context, payload []byte) ([]byte, error) {
 		encoded, err = w.encode(r.Method)
 	}
 	if err != nil {
-		w = newAnswer(id)
+		w = newResponse(id)
 		w.Header().Set("Access-Control-Allow-Origin", "*") // so that a script can read why
 		httpx.WriteError(w, r, err)
 		encoded, err = w.encode(r.Method)

@@ -47,7 +47,7 @@ func viaCDN(method, path, query string, body []byte, headers ...string) events.A
 }
 
 type exchange struct {
-	seen     *http.Request // nil if the host refused it
+	seen     *http.Request // nil if the host rejected it
 	seenBody []byte
 	status   int
 	header   http.Header
@@ -69,12 +69,12 @@ func invoke(t testing.TB, h *Host, event any, handler http.HandlerFunc) (e excha
 	require.NoError(t, err)
 	require.LessOrEqual(t, len(encoded), 6<<20)
 
-	var answer events.APIGatewayProxyResponse
-	require.NoError(t, json.Unmarshal(encoded, &answer))
-	require.True(t, answer.IsBase64Encoded)
-	body, err := base64.StdEncoding.DecodeString(answer.Body)
+	var response events.APIGatewayProxyResponse
+	require.NoError(t, json.Unmarshal(encoded, &response))
+	require.True(t, response.IsBase64Encoded)
+	body, err := base64.StdEncoding.DecodeString(response.Body)
 	require.NoError(t, err)
-	e.status, e.header, e.body = answer.StatusCode, answer.MultiValueHeaders, string(body)
+	e.status, e.header, e.body = response.StatusCode, response.MultiValueHeaders, string(body)
 	return e
 }
 
@@ -94,7 +94,7 @@ func TestTheHandlerSeesWhatTheViewerSent(t *testing.T) {
 	assert.Empty(t, unlabelled.seen.Header)
 }
 
-func TestTheAddressIsCloudFrontsWord(t *testing.T) {
+func TestTheAddressIsTheOneThatCloudFrontGives(t *testing.T) {
 	h, _ := newHost(route.Create, secret)
 	for header, want := range map[string]string{
 		"198.51.100.7:46532": "198.51.100.7", "2001:db8::1:443": "2001:db8::1", "[2001:db8::1]:443": "2001:db8::1",
@@ -104,7 +104,7 @@ func TestTheAddressIsCloudFrontsWord(t *testing.T) {
 	}
 }
 
-func TestRefusals(t *testing.T) {
+func TestRejectedEvents(t *testing.T) {
 	h, _ := newHost(route.Create, secret)
 	for _, c := range []struct {
 		event events.APIGatewayProxyRequest
@@ -136,7 +136,7 @@ func TestWithoutACDNOnlyWhatIsExactGetsThrough(t *testing.T) {
 	for _, c := range []struct {
 		function                      route.Function
 		version, request, query, body string
-		want                          string // empty for a refusal
+		want                          string // empty for a rejection
 	}{
 		{route.Create, "", "POST /api/v1/shorten/https%3A%2F%2Fa.example%2F%3Fq", "", "", "/api/v1/shorten/https%3A%2F%2Fa.example%2F%3Fq"},
 		{route.Create, "1.0", "POST /api/v1/shorten/https://a.example/", "", "", ""},
@@ -167,7 +167,7 @@ func TestWithoutACDNOnlyWhatIsExactGetsThrough(t *testing.T) {
 	}
 }
 
-func TestAnswers(t *testing.T) {
+func TestResponses(t *testing.T) {
 	h, _ := newHost(route.View, secret)
 	headers := http.Header{"Set-Cookie": {"a=1", "b=2"}, "Content-Length": {"3"}, "Location": {"/a\r\nInjected: b"}}
 	for method, body := range map[string]string{"GET": "\xff\x00\n", "HEAD": ""} {
@@ -187,7 +187,7 @@ func TestAnswers(t *testing.T) {
 	assert.Len(t, largest.body, 4_500_000)
 }
 
-func TestABrokenAnswerBecomesAnError(t *testing.T) {
+func TestABrokenResponseBecomesAnError(t *testing.T) {
 	for logged, handler := range map[string]http.HandlerFunc{
 		"larger than a function can send": func(w http.ResponseWriter, _ *http.Request) { httpx.Write(w, 200, make([]byte, 5<<20)) },
 		"less than its Content-Length":    func(w http.ResponseWriter, _ *http.Request) { w.Header().Set("Content-Length", "9") },
@@ -204,23 +204,23 @@ func TestABrokenAnswerBecomesAnError(t *testing.T) {
 
 func TestEachRequestIsOneLineWithItsMetrics(t *testing.T) {
 	h, log := newHost(route.Resolve, secret)
-	refuse := func(w http.ResponseWriter, _ *http.Request) error {
+	limit := func(w http.ResponseWriter, _ *http.Request) error {
 		w.WriteHeader(http.StatusTooManyRequests)
 		return nil
 	}
-	invoke(t, h, viaCDN("GET", "/secret-id", "secret=1", nil), h.Gateway(httpx.Handlers{route.Visit: refuse}).handler.ServeHTTP)
+	invoke(t, h, viaCDN("GET", "/secret-id", "secret=1", nil), h.Gateway(httpx.Handlers{route.Visit: limit}).handler.ServeHTTP)
 	assert.NotContains(t, log.String(), "secret")
 
-	unserved, answered, _ := strings.Cut(log.String(), "\n")
+	unserved, reported, _ := strings.Cut(log.String(), "\n")
 	assert.Contains(t, unserved, `"expand"`)
 	var line map[string]any
-	require.NoError(t, json.Unmarshal([]byte(answered), &line))
+	require.NoError(t, json.Unmarshal([]byte(reported), &line))
 	assert.Subset(t, line, map[string]any{
 		"requestId": "request-1", "route": "GET /{id...}", "status": 429.0, "Service": "items", "Function": "resolve", "RateLimited": 1.0, "ServerErrors": 0.0,
 	})
 	assert.Contains(t, line, "Latency")
 	assert.Contains(t, line["_aws"], "Timestamp")
-	assert.Contains(t, answered, `"CloudWatchMetrics":[{"Namespace":"snip","Dimensions":[["Service","Function"]],"Metrics":[{"Name":"Latency","Unit":"Milliseconds"},`)
+	assert.Contains(t, reported, `"CloudWatchMetrics":[{"Namespace":"snip","Dimensions":[["Service","Function"]],"Metrics":[{"Name":"Latency","Unit":"Milliseconds"},`)
 }
 
 func FuzzEvents(f *testing.F) {
@@ -236,8 +236,8 @@ func FuzzEvents(f *testing.F) {
 			assert.True(t, strings.HasPrefix(r.URL.Path, "/"))
 			assert.True(t, !behindCDN || r.URL.Path == healthPath || bytes.Contains(payload, []byte(secret)) || bytes.Contains(payload, []byte(`\u`)))
 		})}
-		if answer, err := g.Invoke(t.Context(), payload); err == nil {
-			require.NoError(t, json.Unmarshal(answer, new(events.APIGatewayProxyResponse)))
+		if response, err := g.Invoke(t.Context(), payload); err == nil {
+			require.NoError(t, json.Unmarshal(response, new(events.APIGatewayProxyResponse)))
 		}
 		assert.NotContains(t, log.String(), "panic")
 	})

@@ -25,7 +25,7 @@ func (h *Host) Queue(job func(context.Context, Object) error) func(context.Conte
 		defer done()
 		failures := []events.SQSBatchItemFailure{}
 		for _, message := range batch.Records {
-			object, err := objectIn(message.Body)
+			object, err := parseObject(message.Body)
 			if err == nil {
 				err = job(ctx, object)
 			}
@@ -34,12 +34,12 @@ func (h *Host) Queue(job func(context.Context, Object) error) func(context.Conte
 				failures = append(failures, events.SQSBatchItemFailure{ItemIdentifier: message.MessageId})
 			}
 		}
-		h.report(ctx, "took a batch", []metric{count(deployment.MetricFailedMessages, len(failures))}, "messages", len(batch.Records))
+		h.report(ctx, "handled a batch", []metric{count(deployment.MetricFailedMessages, len(failures))}, "messages", len(batch.Records))
 		return events.SQSEventResponse{BatchItemFailures: failures}, nil
 	}
 }
 
-func objectIn(message string) (Object, error) {
+func parseObject(message string) (Object, error) {
 	var event struct {
 		Detail struct {
 			Bucket struct {

@@ -19,7 +19,7 @@ func TestOnlyFailedMessagesGoBack(t *testing.T) {
 		return `{"detail": {"bucket": {"name": "b"}, "object": {"key": "` + key + `"}}}`
 	}
 	var seen []Object
-	answer, err := h.Queue(func(_ context.Context, o Object) error {
+	response, err := h.Queue(func(_ context.Context, o Object) error {
 		seen = append(seen, o)
 		return map[string]error{"bad": errors.New("it failed")}[o.Name]
 	})(t.Context(), events.SQSEvent{Records: []events.SQSMessage{
@@ -27,7 +27,7 @@ func TestOnlyFailedMessagesGoBack(t *testing.T) {
 	}})
 
 	require.NoError(t, err)
-	assert.Equal(t, []events.SQSBatchItemFailure{{ItemIdentifier: "1"}, {ItemIdentifier: "2"}}, answer.BatchItemFailures)
+	assert.Equal(t, []events.SQSBatchItemFailure{{ItemIdentifier: "1"}, {ItemIdentifier: "2"}}, response.BatchItemFailures)
 	assert.Equal(t, []Object{{"b", "bad", about("bad")}, {"b", "good", about("good")}}, seen)
 	assert.Contains(t, log.String(), `"FailedMessages":2`)
 }

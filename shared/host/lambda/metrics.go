@@ -27,15 +27,15 @@ func oneIf(name string, happened bool) metric {
 }
 
 // report logs one line, from which CloudWatch also takes metrics (its "embedded metric format").
-func (h *Host) report(ctx context.Context, message string, metrics []metric, facts ...any) {
+func (h *Host) report(ctx context.Context, message string, metrics []metric, attrs ...any) {
 	definitions := make([]string, len(metrics))
 	for i, m := range metrics {
 		definitions[i] = fmt.Sprintf(`{"Name":%q,"Unit":%q}`, m.name, m.unit)
-		facts = append(facts, m.name, m.value)
+		attrs = append(attrs, m.name, m.value)
 	}
 	directive := fmt.Appendf(nil, `[{"Namespace":%q,"Dimensions":[[%q,%q]],"Metrics":[%s]}]`,
 		deployment.MetricNamespace, deployment.MetricService, deployment.MetricDimension, strings.Join(definitions, ","))
-	slog.InfoContext(ctx, message, append(facts,
+	slog.InfoContext(ctx, message, append(attrs,
 		deployment.MetricService, h.Table, deployment.MetricDimension, string(h.function),
 		slog.Group("_aws", "Timestamp", time.Now().UnixMilli(), "CloudWatchMetrics", jsontext.Value(directive)))...)
 }

@@ -41,7 +41,7 @@ type gatewayEvent struct {
 	} `json:"requestContext"`
 }
 
-// request returns what the viewer sent. With an error it returns enough of a request to answer.
+// request returns what the viewer sent. With an error it returns enough of a request to respond to.
 func (h *Host) request(ctx context.Context, event *gatewayEvent) (r *http.Request, err error) {
 	_, host, _ := strings.Cut(h.Settings.BaseURL, "://")
 	r = (&http.Request{
@@ -56,7 +56,7 @@ func (h *Host) request(ctx context.Context, event *gatewayEvent) (r *http.Reques
 	r.Header.Del("Host") // the gateway's
 
 	if h.HasCDN() {
-		r.RequestURI, err = h.unwrap(r, event)
+		r.RequestURI, err = h.fromCDN(r, event)
 	} else {
 		r.RequestURI, err = h.rebuildTarget(event)
 	}
@@ -71,8 +71,8 @@ func (h *Host) request(ctx context.Context, event *gatewayEvent) (r *http.Reques
 	return r, setBody(r, event)
 }
 
-// unwrap undoes what CloudFront and the viewer-request function did, and returns the path and query.
-func (h *Host) unwrap(r *http.Request, event *gatewayEvent) (string, error) {
+// fromCDN undoes what CloudFront and the viewer-request function did, and returns the path and query.
+func (h *Host) fromCDN(r *http.Request, event *gatewayEvent) (string, error) {
 	take := func(name string) string {
 		defer r.Header.Del(name)
 		return r.Header.Get(name)

@@ -16,7 +16,7 @@ const (
 	// idleTimeout is how long a client may send or take nothing. A transfer that keeps moving may last any time,
 	// which the server's own read and write timeouts cannot express.
 	idleTimeout = time.Minute
-	// lingerTime is how long the rest of a refused request is read and thrown away.
+	// lingerTime is how long the rest of a rejected request is read and thrown away.
 	lingerTime = 30 * time.Second
 	// maxHeaderLines bounds what the limit on their bytes does not: a line of four bytes takes a hundred in a map.
 	maxHeaderLines = 200
@@ -73,7 +73,7 @@ func (c *conn) Write(p []byte) (int, error) {
 	return c.tcp.Write(p)
 }
 
-// SetWriteDeadline ignores the server clearing the deadline after each answer.
+// SetWriteDeadline ignores the server clearing the deadline after each response.
 func (c *conn) SetWriteDeadline(t time.Time) error {
 	if t.IsZero() {
 		return nil
@@ -82,14 +82,14 @@ func (c *conn) SetWriteDeadline(t time.Time) error {
 	return c.tcp.SetWriteDeadline(t)
 }
 
-// CloseWrite is how the server ends an answer to a request that it has not read to the end.
+// CloseWrite is how the server ends a response to a request that it has not read to the end.
 func (c *conn) CloseWrite() error {
 	c.unread.Store(true)
 	return c.tcp.CloseWrite()
 }
 
 // Close waits in the background for a client that is still sending to hang up. Closing on unread
-// bytes would reset the connection, and the client would lose the answer (RFC 9112, section 9.6).
+// bytes would reset the connection, and the client would lose the response (RFC 9112, section 9.6).
 func (c *conn) Close() error {
 	c.closed.Store(true)
 	if !c.unread.Swap(false) {
@@ -119,15 +119,15 @@ func (c *conn) serve(next http.Handler, w http.ResponseWriter, r *http.Request) 
 		c.unread.Store(true)
 		body := &timedBody{ReadCloser: r.Body, conn: c}
 		body.extend()
-		// On a copy: the server looks at its own request's body to refuse one without waiting for it.
+		// On a copy: the server looks at its own request's body to reject one without waiting for it.
 		r = new(*r)
 		r.Body = body
 	}
 	next.ServeHTTP(w, r)
 }
 
-// rest notes that a request has been read and answered in full.
-func (c *conn) rest() {
+// endRequest marks a request as read and responded to in full.
+func (c *conn) endRequest() {
 	c.unread.Store(false)
 	c.headerLines.Store(0)
 	if c.inRequest() {

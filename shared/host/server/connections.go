@@ -97,16 +97,16 @@ func (cs *connections) newContext(ctx context.Context, accepted net.Conn) contex
 	return context.WithValue(ctx, connKey{}, c)
 }
 
-func (*connections) noteState(c net.Conn, state http.ConnState) {
+func (*connections) onStateChange(c net.Conn, state http.ConnState) {
 	if state == http.StateIdle {
-		c.(*conn).rest()
+		c.(*conn).endRequest()
 	}
 }
 
 // serve names each request's client, and holds the request to the limits of its connection.
 func (cs *connections) serve(next http.Handler) http.Handler {
 	return http.HandlerFunc(func(w http.ResponseWriter, r *http.Request) {
-		cs.proxies.unwrap(r)
+		cs.proxies.resolveClient(r)
 		r.Context().Value(connKey{}).(*conn).serve(next, w, r)
 	})
 }
@@ -119,7 +119,7 @@ type request struct {
 
 func (r request) ended() bool { return r.conn.requests.Load() != r.number || r.conn.closed.Load() }
 
-func (cs *connections) underWay() (requests []request) {
+func (cs *connections) inFlight() (requests []request) {
 	cs.mu.Lock()
 	defer cs.mu.Unlock()
 	for _, open := range cs.byNetwork {

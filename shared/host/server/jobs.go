@@ -17,7 +17,7 @@ func (s *Server) startJobs(ctx context.Context) (stop func()) {
 	var jobs sync.WaitGroup
 	jobs.Go(func() { repeat(ctx, "sweep", service.SweepInterval, s.Sweep) })
 	jobs.Go(func() { repeat(ctx, "flush visits", visits.Interval, s.flushVisits) })
-	jobs.Go(func() { repeat(ctx, "fold visits", visits.Interval, s.Service.Tally.Compact) })
+	jobs.Go(func() { repeat(ctx, "compact visits", visits.Interval, s.Service.Tally.Compact) })
 	for range inspectors {
 		jobs.Go(func() { s.inspector.work(ctx, s.Service) })
 	}

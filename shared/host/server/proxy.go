@@ -11,7 +11,7 @@ import (
 	"snip/shared/http/httpx"
 )
 
-// proxyTrust says whose word to take for a client's address and country.
+// proxyTrust says which proxies to believe about a client's address and country.
 type proxyTrust struct {
 	proxies       []netip.Prefix
 	countryHeader string
@@ -22,9 +22,9 @@ func (t proxyTrust) trusts(address netip.Addr) bool {
 	return slices.ContainsFunc(t.proxies, func(p netip.Prefix) bool { return p.Contains(address) })
 }
 
-// unwrap sets the request's address to the client's: the last hop that is not a trusted proxy.
+// resolveClient sets the request's address to the client's: the last hop that is not a trusted proxy.
 // Entries to the left of that one are the client's to make up.
-func (t proxyTrust) unwrap(r *http.Request) {
+func (t proxyTrust) resolveClient(r *http.Request) {
 	forwarded := r.Header["X-Forwarded-For"]
 	if len(t.proxies) == 0 || !t.trusts(httpx.Address(r)) {
 		delete(r.Header, t.countryHeader)

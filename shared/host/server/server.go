@@ -54,7 +54,7 @@ type endpoint struct {
 // Run serves until ctx ends, and then drains. It prints the first admin key to stdout, and logs to stderr.
 func Run(ctx context.Context, c Config, stdout, stderr io.Writer) error {
 	slog.SetDefault(slog.New(slog.NewJSONHandler(stderr, nil)))
-	go tuneCollector(ctx)
+	go tuneGC(ctx)
 	s, err := Open(ctx, c, time.Now)
 	if err != nil {
 		return err
@@ -123,7 +123,7 @@ func (s *Server) listen(address string) (endpoint, error) {
 		MaxHeaderBytes:    32 << 10,
 		ErrorLog:          serverLog(),
 		ConnContext:       s.conns.newContext,
-		ConnState:         s.conns.noteState,
+		ConnState:         s.conns.onStateChange,
 	}}
 	s.endpoints = append(s.endpoints, e)
 	return e, nil
@@ -164,9 +164,9 @@ func (s *Server) Serve(ctx context.Context) error {
 // drain goes on accepting while the requests under way finish. No other
 // server can have the data until then, so to stop sooner would only turn visitors away.
 func (s *Server) drain(ctx context.Context) {
-	underWay := s.conns.underWay()
-	slog.Info("stopping", "requests", len(underWay))
-	if !awaitAll(underWay, drainTime) {
+	inFlight := s.conns.inFlight()
+	slog.Info("stopping", "requests", len(inFlight))
+	if !awaitAll(inFlight, drainTime) {
 		slog.Warn("requests were still running when the time to drain ran out")
 	}
 	ctx, cancel := context.WithTimeout(ctx, closingTime)

@@ -49,8 +49,8 @@ func (l *Blocklist) Current(ctx context.Context, now time.Time) (*Snapshot, erro
 		return nil, err
 	}
 	// Until its next change, a long list may still be whole in the root. One key serves only so many bytes a second.
-	life := l.lag * time.Duration(1+len(records[0].Value)/maxInlineBytes)
-	s := &Snapshot{regions: l.regions, until: now.UTC().Add(life)} // UTC drops the monotonic reading, which a frozen function may not advance
+	ttl := l.lag * time.Duration(1+len(records[0].Value)/maxInlineBytes)
+	s := &Snapshot{regions: l.regions, until: now.UTC().Add(ttl)} // UTC drops the monotonic reading, which a frozen function may not advance
 	if s.root, err = record.Value[root](records[0]); err != nil {
 		return nil, err
 	}
@@ -115,8 +115,8 @@ type Snapshot struct {
 // keepUnchangedShards also drops any that came from a replica that was behind the root.
 func (s *Snapshot) keepUnchangedShards(previous *Snapshot) {
 	for id, version := range s.root.Shards {
-		if held := previous.shards[id].Load(); held != nil && held.version == version {
-			s.shards[id].Store(held)
+		if cached := previous.shards[id].Load(); cached != nil && cached.version == version {
+			s.shards[id].Store(cached)
 		}
 	}
 }
@@ -181,8 +181,8 @@ func (s *Snapshot) load(ctx context.Context, missing []shardID) error {
 }
 
 func (s *Snapshot) shard(id shardID) Blocks {
-	if held := s.shards[id].Load(); held != nil {
-		return held.Blocks
+	if cached := s.shards[id].Load(); cached != nil {
+		return cached.Blocks
 	}
 	return Blocks{}
 }

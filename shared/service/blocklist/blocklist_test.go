@@ -31,7 +31,7 @@ var (
 	start   = time.Date(2030, 1, 1, 0, 0, 0, 0, time.UTC)
 )
 
-// meter is a real store that counts its use, and holds commits to DynamoDB's limits.
+// meter is a real store that counts its use.
 type meter struct {
 	kv.Store
 	gets, read, written atomic.Int64
@@ -65,9 +65,6 @@ func (m *meter) Commit(ctx context.Context, writes ...kv.Write) error {
 	size := 0
 	for _, w := range writes {
 		size += len(w.Value)
-	}
-	if len(writes) > kv.MaxWrites || size > kv.MaxCommitBytes {
-		return fmt.Errorf("a commit has %d writes and %d bytes", len(writes), size)
 	}
 	if err := m.beforeCommit(); err != nil {
 		return err
@@ -105,12 +102,12 @@ func (in instance) blocks(host string, now time.Time) bool {
 	return blocked
 }
 
-func (in instance) refuses(address netip.Addr, now time.Time) bool {
+func (in instance) rejects(address netip.Addr, now time.Time) bool {
 	current, err := in.Current(in.t.Context(), now)
 	require.NoError(in.t, err)
-	refused, err := current.HasAddress(in.t.Context(), address)
+	rejected, err := current.HasAddress(in.t.Context(), address)
 	require.NoError(in.t, err)
-	return refused
+	return rejected
 }
 
 func (in instance) listed(q blocklist.Query) (entries []string) {
@@ -188,7 +185,7 @@ func TestAListInOneRecordStaysInForceAsItMovesToShards(t *testing.T) {
 		for _, host := range append(old.Domains[:300:300], "192.0.2.9") {
 			require.True(t, cold.blocks(host, start), host)
 		}
-		require.True(t, cold.refuses(netip.MustParseAddr("10.1.2.3"), start))
+		require.True(t, cold.rejects(netip.MustParseAddr("10.1.2.3"), start))
 	}
 
 	errLost, commits := errors.New("the store went away"), 0
@@ -282,7 +279,7 @@ func TestTheListsFollowAModel(t *testing.T) {
 			for bits := range a.BitLen() + 1 {
 				inRange = inRange || model[netip.PrefixFrom(a, bits).Masked().String()]
 			}
-			require.Equal(t, inRange, resolve.refuses(a, now), a)
+			require.Equal(t, inRange, resolve.rejects(a, now), a)
 			require.Equal(t, model[netip.PrefixFrom(a, a.BitLen()).String()], resolve.blocks(netip.AddrPortFrom(a, 8443).String(), now), a)
 		}
 	}

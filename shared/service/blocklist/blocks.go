@@ -70,7 +70,7 @@ func (b Blocks) hasAddress(address netip.Addr) bool {
 	return slices.ContainsFunc(b.Addresses, func(p netip.Prefix) bool { return p.Contains(address) })
 }
 
-// hostOf relies on the target being normalized. net/url would refuse some that browsers follow.
+// hostOf relies on the target being normalized. net/url would reject some that browsers follow.
 func hostOf(url string) string {
 	_, rest, _ := strings.Cut(url, ":")
 	host, hierarchical := strings.CutPrefix(rest, "//")

@@ -26,8 +26,8 @@ func (l *Blocklist) Remove(ctx context.Context, entries Blocks) (removed int, er
 	return -growth, err
 }
 
-// An operation returns what is to be held once it has been applied to some entries.
-type operation func(held, entries Blocks) Blocks
+// An operation returns what is to be stored once it has been applied to some entries.
+type operation func(stored, entries Blocks) Blocks
 
 // change returns by how many entries the lists grew.
 func (l *Blocklist) change(ctx context.Context, entries Blocks, apply operation) (growth int, err error) {
@@ -91,7 +91,7 @@ func (c *listChange) plan(ctx context.Context, r *root) (writes []kv.Write, done
 	}
 	inline := byShard(r.Blocks)
 	for id := range inline { // whatever the root still holds moves out
-		if _, due := c.pending[id]; !due {
+		if _, pending := c.pending[id]; !pending {
 			c.pending[id] = Blocks{}
 		}
 	}
@@ -106,19 +106,19 @@ func (c *listChange) plan(ctx context.Context, r *root) (writes []kv.Write, done
 	for i := 0; i < len(ids) && room > 0; i++ {
 		id, old := ids[i], shards[i]
 		done = append(done, id)
-		held := c.apply(old.union(inline[id]), c.pending[id])
-		if inline[id].Len() == 0 && held.Len() == old.Len() {
+		stored := c.apply(old.union(inline[id]), c.pending[id])
+		if inline[id].Len() == 0 && stored.Len() == old.Len() {
 			continue
 		}
-		write := record.Put(id.key(), held)
-		if r.Shards[id] = write.Version; held.Len() == 0 {
+		write := record.Put(id.key(), stored)
+		if r.Shards[id] = write.Version; stored.Len() == 0 {
 			write = kv.Delete(id.key())
 			delete(r.Shards, id)
 		}
 		if len(write.Value) > kv.MaxValueBytes {
 			return nil, nil, errFull
 		}
-		r.Blocks, r.Sharded = r.without(inline[id]), r.Sharded+held.Len()-old.Len()
+		r.Blocks, r.Sharded = r.without(inline[id]), r.Sharded+stored.Len()-old.Len()
 		writes, room = append(writes, write.If(old.version)), room-len(write.Value)
 	}
 	return writes, done, nil

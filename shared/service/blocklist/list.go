@@ -11,7 +11,7 @@ import (
 	"snip/shared/storage/record"
 )
 
-// maxPageBytes of entries fit a function's answer, and a line of an archive.
+// maxPageBytes of entries fit a function's response, and a line of an archive.
 const maxPageBytes = 1 << 20
 
 // Query selects a page of the lists.

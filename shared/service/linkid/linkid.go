@@ -27,10 +27,10 @@ const keyBytes = 16
 type Generator struct {
 	region *region.Region
 
-	mu        sync.Mutex
-	shuffle   *permutation
-	next, end uint64
-	leaseSize uint64
+	mu          sync.Mutex
+	permutation *permutation
+	next, end   uint64
+	leaseSize   uint64
 }
 
 // New returns a generator, which reads nothing until it is first used.
@@ -48,7 +48,7 @@ func (g *Generator) Next(ctx context.Context) (string, error) {
 				return "", err
 			}
 		}
-		id := format(g.region.Digit, g.shuffle.apply(g.next))
+		id := format(g.region.Digit, g.permutation.apply(g.next))
 		g.next++
 		if naming.IsGenerated(id) { // an id in one letter case could be an alias
 			return id, nil
@@ -72,7 +72,7 @@ func (g *Generator) lease(ctx context.Context) error {
 	if err != nil {
 		return err
 	}
-	if g.shuffle, err = newPermutation(leased.Key); err != nil {
+	if g.permutation, err = newPermutation(leased.Key); err != nil {
 		return err
 	}
 	g.next, g.end = leased.Next-g.leaseSize, leased.Next

@@ -26,7 +26,7 @@ func (m *memory) Take(_ context.Context, b Bucket, n int64) error {
 		return rate.NewLimiter(rate.Limit(b.PerSecond), int(b.Burst)), false
 	})
 	if now := m.now(); !bucket.AllowN(now, int(n)) {
-		return b.refuse(float64(n) - bucket.TokensAt(now))
+		return b.limitError(float64(n) - bucket.TokensAt(now))
 	}
 	return nil
 }
@@ -35,7 +35,7 @@ func (m *memory) Refund(ctx context.Context, b Bucket, n int64) error { return m
 
 func (m *memory) Peek(_ context.Context, b Bucket, n int64) error {
 	if bucket, used := m.buckets.GetIfPresent(b.Name); used {
-		return b.admit(bucket.TokensAt(m.now()), n)
+		return b.check(bucket.TokensAt(m.now()), n)
 	}
 	return nil
 }

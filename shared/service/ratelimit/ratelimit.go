@@ -16,13 +16,13 @@ type Bucket struct {
 	Message   string // what to tell a caller who has used it up
 }
 
-// Limiter refuses with a fault.RateLimited that says when to come back.
+// Limiter rejects with a fault.RateLimited that says when to come back.
 type Limiter interface {
 	// Take spends n tokens, or none when there are too few.
 	Take(ctx context.Context, b Bucket, n int64) error
 	// Refund gives back n tokens that Take spent.
 	Refund(ctx context.Context, b Bucket, n int64) error
-	// Peek refuses as Take would, and spends nothing.
+	// Peek rejects as Take would, and spends nothing.
 	Peek(ctx context.Context, b Bucket, n int64) error
 }
 
@@ -33,14 +33,14 @@ func (b Bucket) timeFor(tokens float64) time.Duration {
 	return time.Duration(tokens / b.PerSecond * float64(time.Second))
 }
 
-// admit refuses when fewer than n tokens are available.
-func (b Bucket) admit(available float64, n int64) error {
+// check rejects when fewer than n tokens are available.
+func (b Bucket) check(available float64, n int64) error {
 	if missing := float64(n) - available; missing > 0 {
-		return b.refuse(missing)
+		return b.limitError(missing)
 	}
 	return nil
 }
 
-func (b Bucket) refuse(missing float64) error {
+func (b Bucket) limitError(missing float64) error {
 	return &fault.Error{Kind: fault.RateLimited, Message: b.Message, RetryAfter: max(b.timeFor(missing), time.Second)}
 }

@@ -38,7 +38,7 @@ func TestABucketEmptiesAndRefills(t *testing.T) {
 			assert.NoError(t, l.Take(ctx, ratelimit.Bucket{Name: "unlimited"}, 1000))
 
 			now = now.Add(5 * time.Second)
-			assert.NoError(t, l.Take(ctx, b, 10), "the refusals spent nothing")
+			assert.NoError(t, l.Take(ctx, b, 10), "the rejections spent nothing")
 			assert.Error(t, l.Take(ctx, b, 1))
 			assert.NoError(t, l.Refund(ctx, b, 1))
 			assert.NoError(t, l.Take(ctx, b, 1))

@@ -62,7 +62,7 @@ func (s *shared) Refund(ctx context.Context, b Bucket, n int64) error { return s
 func (s *shared) lease(ctx context.Context, b Bucket, known *sharedBucket, n int64) error {
 	now := s.now()
 	left := available(b, known.fullAt, now)
-	if err := b.admit(left, n); err != nil {
+	if err := b.check(left, n); err != nil {
 		return err
 	}
 	if left-float64(n) > float64(b.Burst)/2 {
@@ -76,7 +76,7 @@ func (s *shared) lease(ctx context.Context, b Bucket, known *sharedBucket, n int
 	}
 	if err == nil {
 		known.fullAt, known.version, known.leased = fullAt, put.Version, known.leased+n
-	} else if conflict, lost := kv.AsConflict(err); lost {
+	} else if conflict, ok := kv.AsConflict(err); ok {
 		if current, seen := conflict.Found[put.Key]; seen {
 			theirs, err := record.Value[time.Time](current)
 			if err != nil {
@@ -96,7 +96,7 @@ func (s *shared) Peek(ctx context.Context, b Bucket, n int64) error {
 	if err != nil {
 		return err
 	}
-	return b.admit(available(b, fullAt, s.now()), n)
+	return b.check(available(b, fullAt, s.now()), n)
 }
 
 // key has the region in it, since replicas would overwrite each other's counts, and no address.

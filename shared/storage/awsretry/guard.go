@@ -1,5 +1,5 @@
 // Package awsretry bounds what a failing AWS service can cost a request:
-// a few quick retries, and then a circuit breaker that answers without calling.
+// a few quick retries, and then a circuit breaker that fails without calling.
 package awsretry
 
 import (
@@ -28,7 +28,7 @@ const (
 	ProbeAfter = 5 * time.Second
 )
 
-// ErrThrottled is for an attempt to return when an answer that is no error to the SDK says to slow down.
+// ErrThrottled is for an attempt to return when a response that is no error to the SDK says to slow down.
 var ErrThrottled = errors.New("the request was throttled")
 
 // Guard stands before one dependency in one region. Clients behind it must have the SDK's own
@@ -36,9 +36,9 @@ var ErrThrottled = errors.New("the request was throttled")
 type Guard struct {
 	dependency string
 	breaker    *gobreaker.CircuitBreaker[struct{}]
-	// silent is whether the last call used all of its time. That opens the breaker
+	// timedOut is whether the last call used all of its time. That opens the breaker
 	// at once, or a request that makes several calls would wait for each in turn.
-	silent atomic.Bool
+	timedOut atomic.Bool
 }
 
 // NewGuard returns a guard whose faults name the dependency, such as "the database".
@@ -46,7 +46,7 @@ func NewGuard(dependency string) *Guard {
 	g := &Guard{dependency: dependency}
 	g.breaker = gobreaker.NewCircuitBreaker[struct{}](gobreaker.Settings{
 		Timeout:      ProbeAfter,
-		ReadyToTrip:  func(c gobreaker.Counts) bool { return c.ConsecutiveFailures >= failuresToOpen || g.silent.Load() },
+		ReadyToTrip:  func(c gobreaker.Counts) bool { return c.ConsecutiveFailures >= failuresToOpen || g.timedOut.Load() },
 		IsSuccessful: func(err error) bool { return !IsTransient(err) },
 		// Throttling is by key, and one hot key must not close the whole table.
 		IsExcluded: func(err error) bool { return throttled(err) || errors.Is(err, context.Canceled) },
@@ -57,32 +57,32 @@ func NewGuard(dependency string) *Guard {
 	return g
 }
 
-// Do runs attempt until the service answers it, and gives a fault.Unavailable when it does not.
-// The first attempt may take as long as patience, and all of them together three times that.
-func (g *Guard) Do(ctx context.Context, patience time.Duration, attempt func(context.Context) error) error {
+// Do runs attempt until the service responds, and gives a fault.Unavailable when it does not.
+// The first attempt may take as long as timeout, and all of them together three times that.
+func (g *Guard) Do(ctx context.Context, timeout time.Duration, attempt func(context.Context) error) error {
 	if err := ctx.Err(); err != nil {
-		return g.explain(err) // the dependency is not to blame
+		return g.toFault(err) // the dependency is not to blame
 	}
 	_, err := g.breaker.Execute(func() (struct{}, error) {
-		err := withRetries(ctx, patience, attempt)
-		g.silent.Store(errors.Is(err, context.DeadlineExceeded) && ctx.Err() == nil)
+		err := withRetries(ctx, timeout, attempt)
+		g.timedOut.Store(errors.Is(err, context.DeadlineExceeded) && ctx.Err() == nil)
 		return struct{}{}, err
 	})
-	return g.explain(err)
+	return g.toFault(err)
 }
 
 // Call is Guard.Do for one operation of an SDK client.
-func Call[In, Out, Option any](ctx context.Context, g *Guard, patience time.Duration,
+func Call[In, Out, Option any](ctx context.Context, g *Guard, timeout time.Duration,
 	operation func(context.Context, In, ...Option) (Out, error), in In,
 ) (out Out, err error) {
-	err = g.Do(ctx, patience, func(ctx context.Context) (err error) {
+	err = g.Do(ctx, timeout, func(ctx context.Context) (err error) {
 		out, err = operation(ctx, in)
 		return err
 	})
 	return out, err
 }
 
-func (g *Guard) explain(err error) error {
+func (g *Guard) toFault(err error) error {
 	wait := time.Second
 	switch {
 	case errors.Is(err, gobreaker.ErrOpenState), errors.Is(err, gobreaker.ErrTooManyRequests):
@@ -128,8 +128,8 @@ func throttled(err error) bool {
 
 // Code returns the service's name for an error, or "" when the service gave none.
 func Code(err error) string {
-	if refusal, ok := errors.AsType[smithy.APIError](err); ok {
-		return refusal.ErrorCode()
+	if apiErr, ok := errors.AsType[smithy.APIError](err); ok {
+		return apiErr.ErrorCode()
 	}
 	return ""
 }

@@ -19,7 +19,7 @@ import (
 var (
 	down      = &smithyhttp.RequestSendError{Err: errors.New("connection refused")}
 	throttled = &smithy.GenericAPIError{Code: "ProvisionedThroughputExceededException"}
-	refused   = &smithy.GenericAPIError{Code: "ValidationException"}
+	rejected  = &smithy.GenericAPIError{Code: "ValidationException"}
 )
 
 // call returns how many attempts a call made when each of them ends in failure, and the call's error.
@@ -30,9 +30,9 @@ func call(ctx context.Context, g *awsretry.Guard, failure error) (attempts int, 
 
 func hang(ctx context.Context) error { <-ctx.Done(); return ctx.Err() }
 
-func TestOnlyPassingFailuresAreRetriedAndThreeTimes(t *testing.T) {
+func TestOnlyTransientFailuresAreRetriedAndThreeTimes(t *testing.T) {
 	synctest.Test(t, func(t *testing.T) {
-		for failure, want := range map[error]int{down: 4, throttled: 4, awsretry.ErrThrottled: 4, refused: 1} {
+		for failure, want := range map[error]int{down: 4, throttled: 4, awsretry.ErrThrottled: 4, rejected: 1} {
 			attempts, err := call(t.Context(), awsretry.NewGuard("it"), failure)
 			assert.Equal(t, want, attempts, failure)
 			assert.ErrorIs(t, err, failure)
@@ -41,7 +41,7 @@ func TestOnlyPassingFailuresAreRetriedAndThreeTimes(t *testing.T) {
 	})
 }
 
-func TestSilenceCostsThreeTimesThePatienceOrTheCallersDeadline(t *testing.T) {
+func TestAHangCostsThreeTimesTheTimeoutOrTheCallersDeadline(t *testing.T) {
 	synctest.Test(t, func(t *testing.T) {
 		for deadline, want := range map[time.Duration]time.Duration{time.Minute: 3 * time.Second, 2 * time.Second: 2 * time.Second} {
 			ctx, cancel := context.WithTimeout(t.Context(), deadline)
@@ -55,7 +55,7 @@ func TestSilenceCostsThreeTimesThePatienceOrTheCallersDeadline(t *testing.T) {
 	})
 }
 
-func TestOneSilentCallOpensTheBreaker(t *testing.T) {
+func TestOneTimeoutOpensTheBreaker(t *testing.T) {
 	synctest.Test(t, func(t *testing.T) {
 		g, began := awsretry.NewGuard("it"), time.Now()
 		for range 3 {
@@ -91,7 +91,7 @@ func TestOnlyTheDependencysOwnFailuresOpenTheBreaker(t *testing.T) {
 	synctest.Test(t, func(t *testing.T) {
 		late, cancel := context.WithTimeout(t.Context(), 0)
 		defer cancel()
-		for failure, ctx := range map[error]context.Context{throttled: t.Context(), refused: t.Context(), context.Canceled: t.Context(), down: late} {
+		for failure, ctx := range map[error]context.Context{throttled: t.Context(), rejected: t.Context(), context.Canceled: t.Context(), down: late} {
 			g := awsretry.NewGuard("it")
 			for range 10 {
 				_, err := call(ctx, g, failure)

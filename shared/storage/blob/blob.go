@@ -1,6 +1,6 @@
 // Package blob holds bytes that are too large for a record. A blob never changes once it exists.
 //
-// Adapters report failures as package store's do.
+// Adapters report failures as package kv's do.
 package blob
 
 import (
@@ -27,14 +27,14 @@ type Store interface {
 	// Delete removes a blob and any unfinished upload of it. It is no error if there is neither.
 	Delete(ctx context.Context, name string) error
 
-	// DownloadURL signs a URL that answers GET, with ranges, until its life is over.
-	DownloadURL(ctx context.Context, name string, as DownloadHeaders, life time.Duration) (string, error)
+	// DownloadURL signs a URL that serves GET, with ranges, for as long as ttl.
+	DownloadURL(ctx context.Context, name string, headers DownloadHeaders, ttl time.Duration) (string, error)
 
 	// Begin starts an upload in parts, and returns its id.
 	Begin(ctx context.Context, name string) (id string, err error)
 
 	// PartRequest signs a PUT of one part, which accepts only that part's exact length.
-	PartRequest(ctx context.Context, u Upload, number int, life time.Duration) (SignedRequest, error)
+	PartRequest(ctx context.Context, u Upload, number int, ttl time.Duration) (SignedRequest, error)
 
 	// Parts returns the numbers of the parts that have arrived whole, in order.
 	// It returns ErrNotFound once the upload is completed or deleted.

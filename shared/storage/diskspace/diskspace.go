@@ -1,4 +1,4 @@
-// Package diskspace is what the embedded stores need of a file system: durable files, and its free space.
+// Package diskspace is what the SQLite and disk stores need of a file system: durable files, and its free space.
 package diskspace
 
 import (

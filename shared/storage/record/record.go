@@ -22,7 +22,7 @@ import (
 const Format = 2
 
 // Versioned is a value that may need a newer format than the first, which an older build
-// then refuses. All others stay in the first, so that old and new builds can run side by side.
+// then rejects. All others stay in the first, so that old and new builds can run side by side.
 type Versioned interface{ Format() byte }
 
 var (

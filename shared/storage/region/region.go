@@ -1,6 +1,6 @@
 // Package region decides which replica of the store an operation goes to.
 //
-// Global tables check conditions locally and settle conflicts by last writer, so everything
+// Global tables check conditions locally and resolve conflicts by last writer, so everything
 // that is written on a condition has one home region. The binary is a set of one.
 package region
 

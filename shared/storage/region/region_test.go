@@ -20,9 +20,9 @@ const (
 
 func (w *world) create(digit int, route, options string) (made apitypes.Item) {
 	w.t.Helper()
-	answer := w.send(digit, "POST", "/api/v1/"+route, options)
-	require.Equal(w.t, 201, answer.Code, answer.Body)
-	require.NoError(w.t, json.Unmarshal(answer.Body.Bytes(), &made))
+	response := w.send(digit, "POST", "/api/v1/"+route, options)
+	require.Equal(w.t, 201, response.Code, response.Body)
+	require.NoError(w.t, json.Unmarshal(response.Body.Bytes(), &made))
 	return made
 }
 
@@ -54,12 +54,12 @@ func TestDuringACut(t *testing.T) {
 		assert.Equal(t, target, w.destination(digit, w.create(digit, "urls", aLink).ID))
 	}
 	assert.Equal(t, target, w.destination(secondary, "MENU."))
-	for what, answer := range map[string]int{
+	for what, response := range map[string]int{
 		"a link that may exist": w.send(secondary, "GET", "/"+unreplicated.ID, "").Code,
 		"a new alias":           w.send(secondary, "POST", "/api/v1/urls", withAlias("other", target)).Code,
 		"a delete":              w.send(secondary, "DELETE", "/api/v1/urls/"+links[0].ID, "", links[0].Token).Code,
 	} {
-		assert.Equal(t, 503, answer, what)
+		assert.Equal(t, 503, response, what)
 	}
 }
 
@@ -89,12 +89,12 @@ func TestNothingIsGrantedOrServedTwice(t *testing.T) {
 		alias := fmt.Sprint("name-", round)
 		burning := w.create(anywhere.Draw(t, "home"), "paste", `{"content": "secret", "max_views": 1}`)
 		var granted []string
-		served, claims := 0, 0
+		served, attempts := 0, 0
 		contend := func(digit int) {
-			claims++
-			claim := fmt.Sprint(target, claims)
-			if w.send(digit, "POST", "/api/v1/urls", withAlias(alias, claim)).Code == 201 {
-				granted = append(granted, claim)
+			attempts++
+			url := fmt.Sprint(target, attempts)
+			if w.send(digit, "POST", "/api/v1/urls", withAlias(alias, url)).Code == 201 {
+				granted = append(granted, url)
 			}
 			if w.send(digit, "POST", "/p/"+burning.ID, "").Body.String() == "secret" {
 				served++

@@ -112,7 +112,7 @@ func (l link) Commit(ctx context.Context, writes ...kv.Write) error {
 	return nil
 }
 
-// replicate delivers at most so many waiting writes to each replica, and lets the functions' caches lapse.
+// replicate delivers at most so many waiting writes to each replica, and lets the functions' caches expire.
 func (w *world) replicate(most int) {
 	for digit, waiting := range w.inbox {
 		count := min(most, len(waiting))
@@ -130,10 +130,10 @@ func (w *world) replicate(most int) {
 func (w *world) catchUp() { w.replicate(w.writes) }
 
 func (w *world) send(digit int, method, path, body string, token ...string) *httptest.ResponseRecorder {
-	request, answer := httptest.NewRequest(method, path, strings.NewReader(body)), httptest.NewRecorder()
+	request, response := httptest.NewRequest(method, path, strings.NewReader(body)), httptest.NewRecorder()
 	for _, credential := range token {
 		request.Header.Set("Authorization", "Bearer "+credential)
 	}
-	w.servers[digit].ServeHTTP(answer, request)
-	return answer
+	w.servers[digit].ServeHTTP(response, request)
+	return response
 }

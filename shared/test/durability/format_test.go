@@ -130,7 +130,7 @@ type table struct{ Items []jsontext.Value }
 func (w *world) saveTable(path string) {
 	var saved table
 	for _, r := range w.scan() {
-		dynamoDB := awstest.Play(w.t, awstest.Answer{Status: http.StatusOK, Body: "{}"})
+		dynamoDB := awstest.Play(w.t, awstest.Response{Status: http.StatusOK, Body: "{}"})
 		require.NoError(w.t, dynamo.New(dynamoDB.Config, "table", time.Minute).Commit(w.t.Context(), kv.Write{Record: r}))
 		var put struct{ Item jsontext.Value }
 		require.NoError(w.t, json.Unmarshal([]byte(dynamoDB.Request(0).Text), &put))
@@ -143,7 +143,7 @@ func (w *world) saveTable(path string) {
 func (w *world) loadTable(path string) {
 	items, err := os.ReadFile(path)
 	require.NoError(w.t, err)
-	dynamoDB := awstest.Play(w.t, awstest.Answer{Status: http.StatusOK, Body: string(items)})
+	dynamoDB := awstest.Play(w.t, awstest.Response{Status: http.StatusOK, Body: string(items)})
 	records, _, err := dynamo.New(dynamoDB.Config, "table", time.Minute).Scan(w.t.Context(), "", 1000)
 	require.NoError(w.t, err)
 	for _, r := range records {

@@ -26,7 +26,7 @@ const (
 	EnvQueueURL     = "SNIP_QUEUE_URL"
 	EnvOriginSecret = "SNIP_ORIGIN_SECRET"
 
-	// EnvCallTimeout is a duration that replaces the default of Config.Patience, for slow emulators.
+	// EnvCallTimeout is a duration that replaces the default of Config.CallTimeout, for slow emulators.
 	EnvCallTimeout = "SNIP_PATIENCE"
 
 	envLambdaRegion = "AWS_REGION" // set by Lambda
@@ -45,7 +45,7 @@ type Config struct {
 
 	// Read fills these, and Environment leaves them out.
 	Local       Region        // the function's own
-	CallTimeout time.Duration // how long a call to AWS may go unanswered before it is tried again
+	CallTimeout time.Duration // how long a call to AWS may go without a response before it is tried again
 }
 
 // Region is one AWS region of the service.

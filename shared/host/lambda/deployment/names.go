@@ -56,7 +56,7 @@ const (
 // Metrics of the functions behind the gateway.
 const (
 	MetricLatency      = "Latency"      // milliseconds, once for each request
-	MetricServerErrors = "ServerErrors" // 1 for an answer of 500 or above, otherwise 0
+	MetricServerErrors = "ServerErrors" // 1 for a response of 500 or above, otherwise 0
 	MetricRateLimited  = "RateLimited"  // 1 for a 429, otherwise 0
 )
 

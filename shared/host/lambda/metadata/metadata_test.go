@@ -17,8 +17,8 @@ import (
 func TestAnEventIsQueuedAgainWhileMoreIsLeft(t *testing.T) {
 	object := lambda.Object{Name: "uploads/x", Event: "the event"}
 	queue := awstest.Play(t,
-		awstest.Answer{Status: 200, Body: fmt.Sprintf(`{"MD5OfMessageBody": "%x"}`, md5.Sum([]byte(object.Event)))},
-		awstest.Answer{Status: 400, Body: `{"__type": "QueueDoesNotExist"}`})
+		awstest.Response{Status: 200, Body: fmt.Sprintf(`{"MD5OfMessageBody": "%x"}`, md5.Sum([]byte(object.Event)))},
+		awstest.Response{Status: 400, Body: `{"__type": "QueueDoesNotExist"}`})
 	run := func(more bool) error {
 		inspect := func(_ context.Context, blob string) (bool, error) { return more && blob == object.Name, nil }
 		return metadata.Job(inspect, queue.Config, "https://queue.example/q")(t.Context(), object)

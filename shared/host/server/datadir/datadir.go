@@ -77,7 +77,7 @@ func Open(config Config) (*Dir, error) {
 	return &Dir{Records: encrypted.New(db, key), Blobs: blobs, path: config.Dir, db: db, lock: lock}, nil
 }
 
-// checkRecords refuses a directory that has lost its records. As a new server it would give their names to anyone.
+// checkRecords rejects a directory that has lost its records. As a new server it would give their names to anyone.
 // The directories of blobs are made after the records, so a first start that was cut short is not mistaken for that.
 func checkRecords(recordsFile, blobsDir string) error {
 	if isMissing(filepath.Join(blobsDir, blob.PutPrefix)) {
@@ -93,8 +93,8 @@ func checkRecords(recordsFile, blobsDir string) error {
 // Lock makes this process the directory's one server until Close, or until it dies.
 // A second would go on serving from its cache what the first had deleted.
 func (d *Dir) Lock() error {
-	claimed, err := d.lock.TryLock()
-	if err == nil && !claimed {
+	locked, err := d.lock.TryLock()
+	if err == nil && !locked {
 		return fmt.Errorf("another snip serve is using %s; stop it, or choose another directory", d.path)
 	}
 	return err
@@ -114,7 +114,7 @@ func (d *Dir) CheckSpace() error {
 	return err
 }
 
-// Reclaim takes what has been deleted or has lapsed off the disk. The server calls it after each sweep.
+// Reclaim takes what has been deleted or has expired off the disk. The server calls it after each sweep.
 func (d *Dir) Reclaim(ctx context.Context, now time.Time) error {
 	return errors.Join(d.Blobs.Reclaim(ctx), d.db.Reclaim(ctx, now))
 }

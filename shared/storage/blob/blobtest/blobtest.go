@@ -56,24 +56,24 @@ func (s suite) put(content []byte) string {
 	return name
 }
 
-// holds requires that the blob has this content from the offset on.
-func (s suite) holds(name string, content []byte, offset int) {
+// requireContent requires that the blob has this content from the offset on.
+func (s suite) requireContent(name string, content []byte, offset int) {
 	s.t.Helper()
 	body, err := s.blobs.Open(s.t.Context(), name, int64(offset))
 	require.NoError(s.t, err)
 	defer body.Close()
 	got, err := io.ReadAll(body)
 	require.NoError(s.t, err)
-	s.sameBytes(content[offset:], got)
+	s.requireSame(content[offset:], got)
 }
 
-func (s suite) sameBytes(want, got []byte) {
+func (s suite) requireSame(want, got []byte) {
 	s.t.Helper()
 	require.Equal(s.t, len(want), len(got), "length")
 	require.Equal(s.t, sha256.Sum256(want), sha256.Sum256(got), "hash")
 }
 
-func (s suite) lacks(name string) {
+func (s suite) requireAbsent(name string) {
 	s.t.Helper()
 	_, err := s.blobs.Open(s.t.Context(), name, 0)
 	require.ErrorIs(s.t, err, blob.ErrNotFound)
@@ -81,10 +81,10 @@ func (s suite) lacks(name string) {
 
 func (s suite) putAndOpen() {
 	for _, size := range []int{1, 64 << 10, 64<<10 + 1, 17<<20 + 3} {
-		content := noise(size)
+		content := randomBytes(size)
 		name := s.put(content)
 		for _, offset := range []int{0, size / 2, size - 1} {
-			s.holds(name, content, offset)
+			s.requireContent(name, content, offset)
 		}
 	}
 }
@@ -94,24 +94,24 @@ func (s suite) failedPut() {
 	for _, failure := range []error{errors.New("the reader broke"), io.ErrUnexpectedEOF} {
 		for _, size := range []int{0, 100, 9 << 20} {
 			name := blob.NewName(blob.PutPrefix)
-			err := s.blobs.Put(s.t.Context(), name, io.MultiReader(bytes.NewReader(noise(size)), iotest.ErrReader(failure)))
+			err := s.blobs.Put(s.t.Context(), name, io.MultiReader(bytes.NewReader(randomBytes(size)), iotest.ErrReader(failure)))
 			assert.ErrorIs(s.t, err, failure)
-			s.lacks(name)
+			s.requireAbsent(name)
 		}
 	}
 }
 
 func (s suite) deleteRemoves() {
-	content := noise(100)
+	content := randomBytes(100)
 	gone, kept := s.put(content), s.put(content)
 	for _, name := range []string{gone, gone, blob.NewName(blob.UploadPrefix)} {
 		require.NoError(s.t, s.blobs.Delete(s.t.Context(), name))
-		s.lacks(name)
+		s.requireAbsent(name)
 	}
-	s.holds(kept, content, 0)
+	s.requireContent(kept, content, 0)
 }
 
-func noise(size int) []byte {
+func randomBytes(size int) []byte {
 	content := make([]byte, size)
 	rand.Read(content)
 	return content

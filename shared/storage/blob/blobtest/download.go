@@ -14,61 +14,61 @@ import (
 	"snip/shared/storage/blob"
 )
 
-const longLife = 15 * time.Minute
+const longTTL = 15 * time.Minute
 
 var attachment = blob.DownloadHeaders{
 	ContentType:        "text/plain; charset=utf-8",
 	ContentDisposition: `attachment; filename="a b+c&d.txt"; filename*=UTF-8''%D0%BE%D1%82%D1%87%D1%91%D1%82.txt`,
 }
 
-type answer struct {
+type response struct {
 	status int
 	header http.Header
 	body   []byte
 }
 
-// rejected asserts that the server responded with an error. Which one varies: S3 gives a chunked body a 501.
-func (s suite) rejected(r answer, what ...any) {
+// assertRejected asserts that the server responded with an error. Which one varies: S3 gives a chunked body a 501.
+func (s suite) assertRejected(r response, what ...any) {
 	s.t.Helper()
 	assert.GreaterOrEqual(s.t, r.status, http.StatusBadRequest, "%v", what)
 }
 
-func (s suite) send(method, address string, headers map[string]string, body io.Reader) answer {
+func (s suite) send(method, address string, headers map[string]string, body io.Reader) response {
 	s.t.Helper()
 	request, err := http.NewRequestWithContext(s.t.Context(), method, address, body)
 	require.NoError(s.t, err)
 	for name, value := range headers {
 		request.Header.Set(name, value)
 	}
-	response, err := http.DefaultClient.Do(request)
+	resp, err := http.DefaultClient.Do(request)
 	require.NoError(s.t, err)
-	defer response.Body.Close()
-	content, err := io.ReadAll(response.Body)
+	defer resp.Body.Close()
+	content, err := io.ReadAll(resp.Body)
 	require.NoError(s.t, err)
-	return answer{response.StatusCode, response.Header, content}
+	return response{resp.StatusCode, resp.Header, content}
 }
 
-func (s suite) fetch(address string) answer { return s.send(http.MethodGet, address, nil, nil) }
+func (s suite) fetch(address string) response { return s.send(http.MethodGet, address, nil, nil) }
 
-func (s suite) downloadURL(name string, life time.Duration) string {
+func (s suite) downloadURL(name string, ttl time.Duration) string {
 	s.t.Helper()
-	address, err := s.blobs.DownloadURL(s.t.Context(), name, attachment, life)
+	address, err := s.blobs.DownloadURL(s.t.Context(), name, attachment, ttl)
 	require.NoError(s.t, err)
 	return address
 }
 
 func (s suite) download() {
-	content := noise(200_000)
+	content := randomBytes(200_000)
 	name := s.put(content)
-	address := s.downloadURL(name, longLife)
+	address := s.downloadURL(name, longTTL)
 
 	whole := s.fetch(address)
 	require.Equal(s.t, http.StatusOK, whole.status)
-	s.sameBytes(content, whole.body)
+	s.requireSame(content, whole.body)
 	assert.Equal(s.t, attachment.ContentType, whole.header.Get("Content-Type"))
 	assert.Equal(s.t, attachment.ContentDisposition, whole.header.Get("Content-Disposition"))
 
-	ranged := func(spec string) answer {
+	ranged := func(spec string) response {
 		return s.send(http.MethodGet, address, map[string]string{"Range": "bytes=" + spec}, nil)
 	}
 	for spec, want := range map[string][]byte{
@@ -105,26 +105,26 @@ func (s suite) alterations(address string) []string {
 }
 
 func (s suite) alteredDownload() {
-	content := noise(100)
-	name, other := s.put(content), s.put(noise(100))
-	address := s.downloadURL(name, longLife)
+	content := randomBytes(100)
+	name, other := s.put(content), s.put(randomBytes(100))
+	address := s.downloadURL(name, longTTL)
 
 	for _, altered := range append(s.alterations(address), strings.Replace(address, name, other, 1)) {
 		assert.Contains(s.t, []int{http.StatusBadRequest, http.StatusForbidden}, s.fetch(altered).status, altered)
 	}
 	for _, method := range []string{http.MethodPut, http.MethodDelete} {
-		s.rejected(s.send(method, address, nil, bytes.NewReader(noise(100))), method)
+		s.assertRejected(s.send(method, address, nil, bytes.NewReader(randomBytes(100))), method)
 	}
-	s.sameBytes(content, s.fetch(address).body)
+	s.requireSame(content, s.fetch(address).body)
 }
 
 func (s suite) expiry() {
-	address := s.downloadURL(s.put(noise(10)), time.Second)
+	address := s.downloadURL(s.put(randomBytes(10)), time.Second)
 	upload := s.begin(10)
 	request := s.partRequest(upload, 1, time.Second)
 
 	time.Sleep(2100 * time.Millisecond) // signatures count whole seconds
 	assert.Equal(s.t, http.StatusForbidden, s.fetch(address).status)
-	assert.Equal(s.t, http.StatusForbidden, s.sendPart(request, noise(10)).status)
-	s.hasParts(upload)
+	assert.Equal(s.t, http.StatusForbidden, s.sendPart(request, randomBytes(10)).status)
+	s.requireParts(upload)
 }

@@ -24,8 +24,8 @@ import (
 )
 
 const (
-	openMarker  = "open"
-	wholeMarker = "whole"
+	openMarker     = "open"
+	completeMarker = "whole"
 	// trashDir has an empty file for each deleted blob that is still being read.
 	trashDir = "trash/"
 )
@@ -36,8 +36,8 @@ var prefixes = []string{blob.PutPrefix, blob.UploadPrefix}
 type Store struct {
 	dir, baseURL    string
 	fileKey, urlKey []byte
-	guards          [64]guard
-	partsTidied     atomic.Bool
+	stripes         [64]stripe
+	tempsRemoved    atomic.Bool
 }
 
 var _ blob.Store = (*Store)(nil)
@@ -66,8 +66,8 @@ func (s *Store) path(elements ...string) string {
 	return filepath.Join(s.dir, filepath.Join(elements...))
 }
 
-// require returns blob.ErrNotFound unless the blob has the marker.
-func (s *Store) require(name, marker string) error {
+// requireMarker returns blob.ErrNotFound unless the blob has the marker.
+func (s *Store) requireMarker(name, marker string) error {
 	_, err := os.Stat(s.path(name, marker))
 	return notFound(err)
 }
@@ -82,14 +82,14 @@ func notFound(err error) error {
 // Delete implements blob.Store. Readers that are already open can finish, and the last of them erases the files.
 func (s *Store) Delete(_ context.Context, name string) error {
 	var beingRead bool
-	err := s.guarded(name, func(g *guard) error {
-		if beingRead = g.reading[name] != nil; beingRead {
-			if err := s.noteInTrash(name); err != nil {
+	err := s.withLock(name, func(st *stripe) error {
+		if beingRead = st.reading[name] != nil; beingRead {
+			if err := s.markInTrash(name); err != nil {
 				return err
 			}
-			g.reading[name].deleted = true
+			st.reading[name].deleted = true
 		}
-		return errors.Join(os.RemoveAll(s.path(name, openMarker)), os.RemoveAll(s.path(name, wholeMarker)))
+		return errors.Join(os.RemoveAll(s.path(name, openMarker)), os.RemoveAll(s.path(name, completeMarker)))
 	})
 	if err != nil || beingRead {
 		return err
@@ -97,15 +97,15 @@ func (s *Store) Delete(_ context.Context, name string) error {
 	return s.erase(name)
 }
 
-func (s *Store) noteInTrash(name string) error {
-	note := s.path(trashDir, name)
-	if err := os.WriteFile(note, nil, 0o600); err != nil {
+func (s *Store) markInTrash(name string) error {
+	marker := s.path(trashDir, name)
+	if err := os.WriteFile(marker, nil, 0o600); err != nil {
 		return err
 	}
-	return diskspace.SyncDir(filepath.Dir(note))
+	return diskspace.SyncDir(filepath.Dir(marker))
 }
 
-// erase removes the files of a deleted blob for good, and only then the note that would find them again.
+// erase removes the files of a deleted blob for good, and only then the marker that would find them again.
 func (s *Store) erase(name string) error {
 	if err := os.RemoveAll(s.path(name)); err != nil {
 		return fmt.Errorf("erasing a blob: %w", err)
@@ -120,16 +120,16 @@ func (s *Store) erase(name string) error {
 // that were still being read, and parts that were still arriving.
 func (s *Store) Reclaim(ctx context.Context) error {
 	var failures []error
-	if !s.partsTidied.Load() {
+	if !s.tempsRemoved.Load() {
 		err := s.removeHalfWrittenParts(ctx)
-		s.partsTidied.Store(err == nil)
+		s.tempsRemoved.Store(err == nil)
 		failures = append(failures, err)
 	}
 	for _, prefix := range prefixes {
-		notes, err := os.ReadDir(s.path(trashDir, prefix))
+		markers, err := os.ReadDir(s.path(trashDir, prefix))
 		failures = append(failures, err)
-		for _, note := range notes {
-			failures = append(failures, s.Delete(ctx, prefix+note.Name()))
+		for _, marker := range markers {
+			failures = append(failures, s.Delete(ctx, prefix+marker.Name()))
 		}
 	}
 	return errors.Join(failures...)

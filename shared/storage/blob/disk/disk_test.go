@@ -69,9 +69,9 @@ func TestFilesAreEncryptedAndBoundToTheirPlace(t *testing.T) {
 	u := upload(t, s, "secret-1", "secret-2")
 	assert.NotContains(t, strings.Join(files(t, s), ""), "secret")
 
-	stranger, err := Open(s.dir, bytes.Repeat([]byte{8}, 32), "")
+	otherKey, err := Open(s.dir, bytes.Repeat([]byte{8}, 32), "")
 	require.NoError(t, err)
-	_, err = read(t, stranger, u.Name)
+	_, err = read(t, otherKey, u.Name)
 	require.Error(t, err)
 
 	require.NoError(t, os.Rename(s.path(u.Name, "2"), s.path(u.Name, "1")))

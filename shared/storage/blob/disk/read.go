@@ -46,15 +46,15 @@ type reader struct {
 
 func (s *Store) open(name string) (*reader, error) {
 	r := &reader{store: s, name: name}
-	return r, s.guarded(name, func(g *guard) error {
-		sizes, err := os.ReadFile(s.path(name, wholeMarker))
+	return r, s.withLock(name, func(st *stripe) error {
+		sizes, err := os.ReadFile(s.path(name, completeMarker))
 		if err != nil {
 			return notFound(err)
 		}
 		if _, err := fmt.Sscanf(string(sizes), sizesFormat, &r.size, &r.partSize); err != nil {
 			return fmt.Errorf("disk: a blob's marker is damaged: %w", err)
 		}
-		g.retain(name)
+		st.retain(name)
 		return nil
 	})
 }
@@ -116,7 +116,7 @@ func (r *reader) Close() error {
 	}
 	r.closed = true
 	r.closePart()
-	if r.store.guardOf(r.name).release(r.name) {
+	if r.store.stripeOf(r.name).release(r.name) {
 		return r.store.erase(r.name)
 	}
 	return nil

@@ -18,18 +18,18 @@ import (
 const Prefix = "/-/blob/"
 
 // DownloadURL implements blob.Store.
-func (s *Store) DownloadURL(_ context.Context, name string, as blob.DownloadHeaders, life time.Duration) (string, error) {
-	return s.sign(http.MethodGet, name, life, url.Values{"type": {as.ContentType}, "disposition": {as.ContentDisposition}}), nil
+func (s *Store) DownloadURL(_ context.Context, name string, headers blob.DownloadHeaders, ttl time.Duration) (string, error) {
+	return s.sign(http.MethodGet, name, ttl, url.Values{"type": {headers.ContentType}, "disposition": {headers.ContentDisposition}}), nil
 }
 
 // PartRequest implements blob.Store.
-func (s *Store) PartRequest(_ context.Context, u blob.Upload, number int, life time.Duration) (blob.SignedRequest, error) {
+func (s *Store) PartRequest(_ context.Context, u blob.Upload, number int, ttl time.Duration) (blob.SignedRequest, error) {
 	query := url.Values{"part": {strconv.Itoa(number)}, "length": {strconv.FormatInt(u.PartLength(number), 10)}}
-	return blob.SignedRequest{URL: s.sign(http.MethodPut, u.Name, life, query), Headers: map[string]string{}}, nil
+	return blob.SignedRequest{URL: s.sign(http.MethodPut, u.Name, ttl, query), Headers: map[string]string{}}, nil
 }
 
-func (s *Store) sign(method, name string, life time.Duration, query url.Values) string {
-	query.Set("expires", strconv.FormatInt(time.Now().Add(life).Unix(), 10))
+func (s *Store) sign(method, name string, ttl time.Duration, query url.Values) string {
+	query.Set("expires", strconv.FormatInt(time.Now().Add(ttl).Unix(), 10))
 	return s.baseURL + Prefix + name + "?" + query.Encode() + "&signature=" + s.signature(method, name, query)
 }
 

@@ -27,12 +27,12 @@ func (s *Store) Put(ctx context.Context, name string, r io.Reader) error {
 	if err := s.create(name); err != nil {
 		return err
 	}
-	size, err := s.receive(name, 1, r)
+	size, err := s.writePart(name, 1, r)
 	if err == nil {
-		err = s.guarded(name, func(*guard) error { return s.finish(name, size, size) })
+		err = s.withLock(name, func(*stripe) error { return s.finish(name, size, size) })
 	}
 	if err == nil {
-		err = s.syncNames(name)
+		err = s.syncDirs(name)
 	}
 	if err != nil {
 		return errors.Join(err, s.Delete(ctx, name))
@@ -45,7 +45,7 @@ func (s *Store) Begin(_ context.Context, name string) (string, error) {
 	if err := s.create(name); err != nil {
 		return "", err
 	}
-	return name, s.syncNames(name)
+	return name, s.syncDirs(name)
 }
 
 // PutPart stores r, which has the given length, as one part of an upload.
@@ -53,16 +53,16 @@ func (s *Store) PutPart(name string, number int, length int64, r io.Reader) erro
 	if err := diskspace.Require(s.dir, length); err != nil {
 		return err
 	}
-	if _, err := s.receive(name, number, r); err != nil {
+	if _, err := s.writePart(name, number, r); err != nil {
 		return err
 	}
-	return s.syncNames(name)
+	return s.syncDirs(name)
 }
 
 // Parts implements blob.Store.
 func (s *Store) Parts(_ context.Context, u blob.Upload) (numbers []int, err error) {
-	err = s.guarded(u.Name, func(*guard) error {
-		numbers, err = s.arrived(u.Name)
+	err = s.withLock(u.Name, func(*stripe) error {
+		numbers, err = s.listParts(u.Name)
 		return err
 	})
 	return numbers, err
@@ -70,11 +70,11 @@ func (s *Store) Parts(_ context.Context, u blob.Upload) (numbers []int, err erro
 
 // Complete implements blob.Store. The parts stay where they are.
 func (s *Store) Complete(_ context.Context, u blob.Upload) error {
-	err := s.guarded(u.Name, func(*guard) error {
-		numbers, err := s.arrived(u.Name)
+	err := s.withLock(u.Name, func(*stripe) error {
+		numbers, err := s.listParts(u.Name)
 		switch {
 		case errors.Is(err, blob.ErrNotFound):
-			return s.require(u.Name, wholeMarker)
+			return s.requireMarker(u.Name, completeMarker)
 		case err != nil:
 			return err
 		case len(numbers) < u.PartCount():
@@ -85,11 +85,11 @@ func (s *Store) Complete(_ context.Context, u blob.Upload) error {
 	if err != nil {
 		return err
 	}
-	return s.syncNames(u.Name)
+	return s.syncDirs(u.Name)
 }
 
 func (s *Store) create(name string) error {
-	return s.guarded(name, func(*guard) error {
+	return s.withLock(name, func(*stripe) error {
 		if err := diskspace.Require(s.dir, 0); err != nil {
 			return err
 		}
@@ -100,15 +100,15 @@ func (s *Store) create(name string) error {
 	})
 }
 
-// syncNames makes the blob's directory, and the names in it, durable.
-func (s *Store) syncNames(name string) error {
+// syncDirs makes the blob's directory, and the names in it, durable.
+func (s *Store) syncDirs(name string) error {
 	dir := s.path(name)
 	return diskspace.Classify(notFound(errors.Join(diskspace.SyncDir(dir), diskspace.SyncDir(filepath.Dir(dir)))))
 }
 
-// arrived lists the parts of an open upload.
-func (s *Store) arrived(name string) ([]int, error) {
-	if err := s.require(name, openMarker); err != nil {
+// listParts lists the parts of an open upload.
+func (s *Store) listParts(name string) ([]int, error) {
+	if err := s.requireMarker(name, openMarker); err != nil {
 		return nil, err
 	}
 	files, err := os.ReadDir(s.path(name))
@@ -122,7 +122,7 @@ func (s *Store) arrived(name string) ([]int, error) {
 	return numbers, err
 }
 
-// finish makes an open upload whole. Its caller holds the guard.
+// finish makes an open upload whole. Its caller holds the lock.
 func (s *Store) finish(name string, size, partSize int64) error {
 	marker, err := os.OpenFile(s.path(name, openMarker), os.O_WRONLY|os.O_TRUNC, 0)
 	if err != nil {
@@ -132,15 +132,15 @@ func (s *Store) finish(name string, size, partSize int64) error {
 	if err := diskspace.Finish(marker, err); err != nil {
 		return err
 	}
-	return os.Rename(marker.Name(), s.path(name, wholeMarker))
+	return os.Rename(marker.Name(), s.path(name, completeMarker))
 }
 
-// receive stores r as one part of an open upload, and returns its length. The part
+// writePart stores r as one part of an open upload, and returns its length. The part
 // gets its name only once it is whole and synced, and only if the upload is still open.
-func (s *Store) receive(name string, number int, r io.Reader) (size int64, err error) {
+func (s *Store) writePart(name string, number int, r io.Reader) (size int64, err error) {
 	var temp *os.File
-	if err := s.guarded(name, func(*guard) (err error) {
-		if err = s.require(name, openMarker); err == nil {
+	if err := s.withLock(name, func(*stripe) (err error) {
+		if err = s.requireMarker(name, openMarker); err == nil {
 			temp, err = diskspace.CreateTemp(s.path(name))
 		}
 		return err
@@ -149,8 +149,8 @@ func (s *Store) receive(name string, number int, r io.Reader) (size int64, err e
 	}
 	size, err = s.encrypt(temp, s.partKey(name, number), r)
 	if err = diskspace.Finish(temp, err); err == nil {
-		err = s.guarded(name, func(*guard) error {
-			if err := s.require(name, openMarker); err != nil {
+		err = s.withLock(name, func(*stripe) error {
+			if err := s.requireMarker(name, openMarker); err != nil {
 				return err
 			}
 			return os.Rename(temp.Name(), s.path(name, strconv.Itoa(number)))

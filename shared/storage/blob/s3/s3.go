@@ -23,15 +23,15 @@ const putPartSize = 8 << 20
 
 // Store is a blob.Store.
 type Store struct {
-	client   func() *s3.Client
-	bucket   *string
-	guard    *awsretry.Guard
-	patience time.Duration
+	client  func() *s3.Client
+	bucket  *string
+	guard   *awsretry.Guard
+	timeout time.Duration
 }
 
 // New returns the store in a bucket of config's region. It makes its client on first use.
-// A call that carries no bytes is tried again when it has had no answer for as long as patience.
-func New(config aws.Config, bucket string, patience time.Duration) *Store {
+// A call that carries no bytes is tried again when it has had no response for as long as timeout.
+func New(config aws.Config, bucket string, timeout time.Duration) *Store {
 	return &Store{
 		client: sync.OnceValue(func() *s3.Client {
 			return s3.NewFromConfig(config, func(o *s3.Options) {
@@ -42,14 +42,14 @@ func New(config aws.Config, bucket string, patience time.Duration) *Store {
 				o.ResponseChecksumValidation = aws.ResponseChecksumValidationWhenRequired
 			})
 		}),
-		bucket:   &bucket,
-		guard:    awsretry.NewGuard("file storage"),
-		patience: patience,
+		bucket:  &bucket,
+		guard:   awsretry.NewGuard("file storage"),
+		timeout: timeout,
 	}
 }
 
-// longPatience is for the calls that carry or assemble bytes.
-func (s *Store) longPatience() time.Duration { return 4 * s.patience }
+// longTimeout is for the calls that carry or assemble bytes.
+func (s *Store) longTimeout() time.Duration { return 4 * s.timeout }
 
 // Put implements blob.Store.
 func (s *Store) Put(ctx context.Context, name string, r io.Reader) error {
@@ -61,7 +61,7 @@ func (s *Store) Put(ctx context.Context, name string, r io.Reader) error {
 	if more {
 		return s.putInParts(ctx, name, io.MultiReader(&part, r))
 	}
-	return s.guard.Do(ctx, s.longPatience(), func(ctx context.Context) error {
+	return s.guard.Do(ctx, s.longTimeout(), func(ctx context.Context) error {
 		_, err := s.client().PutObject(ctx, &s3.PutObjectInput{Bucket: s.bucket, Key: &name, Body: bytes.NewReader(part.Bytes())})
 		return err
 	})
@@ -85,7 +85,7 @@ func (s *Store) putInParts(ctx context.Context, name string, r io.Reader) (err e
 	var part bytes.Buffer
 	for number, more := int32(1), true; more; number++ {
 		if more, err = fill(&part, r); err == nil && part.Len() > 0 {
-			err = s.guard.Do(ctx, s.longPatience(), func(ctx context.Context) error {
+			err = s.guard.Do(ctx, s.longTimeout(), func(ctx context.Context) error {
 				_, err := s.client().UploadPart(ctx, &s3.UploadPartInput{
 					Bucket: s.bucket, Key: &name, UploadId: &u.ID, PartNumber: &number, Body: bytes.NewReader(part.Bytes()),
 				})
@@ -107,8 +107,8 @@ func (s *Store) Open(ctx context.Context, name string, offset int64) (io.ReadClo
 		in.Range = new(fmt.Sprintf("bytes=%d-", offset))
 	}
 	var opened download
-	err := s.guard.Do(ctx, s.patience, func(attempt context.Context) error {
-		// The attempt's deadline covers the wait for an answer, and not the reading of its body.
+	err := s.guard.Do(ctx, s.timeout, func(attempt context.Context) error {
+		// The attempt's deadline covers the wait for a response, and not the reading of its body.
 		stream, cancel := context.WithCancel(ctx)
 		detach := context.AfterFunc(attempt, cancel)
 		out, err := s.client().GetObject(stream, in)
@@ -145,7 +145,7 @@ func (d download) Close() error {
 func (s *Store) Delete(ctx context.Context, name string) error {
 	// Uploads go first, so that none can be completed after the object is deleted.
 	// Each attempt of one Begin may have made one, which is far from a page of 1,000.
-	unfinished, err := awsretry.Call(ctx, s.guard, s.patience, s.client().ListMultipartUploads,
+	unfinished, err := awsretry.Call(ctx, s.guard, s.timeout, s.client().ListMultipartUploads,
 		&s3.ListMultipartUploadsInput{Bucket: s.bucket, Prefix: &name})
 	if err != nil {
 		return err
@@ -163,16 +163,16 @@ func (s *Store) Delete(ctx context.Context, name string) error {
 
 // DeleteObject is Delete for an object that is known to have no unfinished upload.
 func (s *Store) DeleteObject(ctx context.Context, name string) error {
-	_, err := awsretry.Call(ctx, s.guard, s.patience, s.client().DeleteObject, &s3.DeleteObjectInput{Bucket: s.bucket, Key: &name})
+	_, err := awsretry.Call(ctx, s.guard, s.timeout, s.client().DeleteObject, &s3.DeleteObjectInput{Bucket: s.bucket, Key: &name})
 	return err
 }
 
 // DownloadURL implements blob.Store.
-func (s *Store) DownloadURL(ctx context.Context, name string, as blob.DownloadHeaders, life time.Duration) (string, error) {
+func (s *Store) DownloadURL(ctx context.Context, name string, headers blob.DownloadHeaders, ttl time.Duration) (string, error) {
 	signed, err := s3.NewPresignClient(s.client()).PresignGetObject(ctx, &s3.GetObjectInput{
 		Bucket: s.bucket, Key: &name,
-		ResponseContentType: &as.ContentType, ResponseContentDisposition: &as.ContentDisposition, ResponseCacheControl: new("no-store"),
-	}, s3.WithPresignExpires(life))
+		ResponseContentType: &headers.ContentType, ResponseContentDisposition: &headers.ContentDisposition, ResponseCacheControl: new("no-store"),
+	}, s3.WithPresignExpires(ttl))
 	if err != nil {
 		return "", err
 	}

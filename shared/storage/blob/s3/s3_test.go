@@ -17,14 +17,14 @@ import (
 )
 
 var (
-	exists    = awstest.Answer{Status: 200}
-	missing   = awstest.Answer{Status: 404}
-	lost      = awstest.Answer{}
-	completed = awstest.Answer{Status: 200, Body: "<CompleteMultipartUploadResult/>"}
+	exists    = awstest.Response{Status: 200}
+	missing   = awstest.Response{Status: 404}
+	lost      = awstest.Response{}
+	completed = awstest.Response{Status: 200, Body: "<CompleteMultipartUploadResult/>"}
 )
 
-func play(t *testing.T, answers ...awstest.Answer) (blob.Store, *awstest.Script) {
-	script := awstest.Play(t, answers...)
+func play(t *testing.T, responses ...awstest.Response) (blob.Store, *awstest.Script) {
+	script := awstest.Play(t, responses...)
 	return s3.New(script.Config, "bucket", time.Minute), script
 }
 
@@ -32,17 +32,17 @@ func upload(parts int64) blob.Upload {
 	return blob.Upload{Name: "uploads/x", ID: "id", Size: parts * 10, PartSize: 10}
 }
 
-func listing(from, to int, truncated bool) awstest.Answer {
+func listing(from, to int, truncated bool) awstest.Response {
 	var parts strings.Builder
 	for n := from; n <= to; n++ {
 		fmt.Fprintf(&parts, "<Part><PartNumber>%d</PartNumber><ETag>e%[1]d</ETag><Size>10</Size></Part>", n)
 	}
-	return awstest.Answer{Status: 200, Body: fmt.Sprintf(
+	return awstest.Response{Status: 200, Body: fmt.Sprintf(
 		"<ListPartsResult><IsTruncated>%t</IsTruncated><NextPartNumberMarker>%d</NextPartNumberMarker>%s</ListPartsResult>", truncated, to, &parts)}
 }
 
-func refusal(status int, code string) awstest.Answer {
-	return awstest.Answer{Status: status, Body: "<Error><Code>" + code + "</Code></Error>"}
+func apiError(status int, code string) awstest.Response {
+	return awstest.Response{Status: status, Body: "<Error><Code>" + code + "</Code></Error>"}
 }
 
 func TestCompleteReadsEveryPageOfParts(t *testing.T) {
@@ -58,30 +58,30 @@ func TestCompleteReadsEveryPageOfParts(t *testing.T) {
 
 func TestOutcomesOfCompleting(t *testing.T) {
 	for name, c := range map[string]struct {
-		answers []awstest.Answer
-		want    error
+		responses []awstest.Response
+		want      error
 	}{
-		"it meets its own lost attempt":    {[]awstest.Answer{lost, refusal(404, "NoSuchUpload"), exists}, nil},
-		"another call came first":          {[]awstest.Answer{refusal(412, "PreconditionFailed"), exists}, nil},
-		"a failure comes with status 200":  {[]awstest.Answer{refusal(200, "InternalError"), completed}, nil},
-		"it was deleted after the listing": {[]awstest.Answer{refusal(404, "NoSuchUpload"), missing}, blob.ErrNotFound},
-		"a part changed after the listing": {[]awstest.Answer{refusal(400, "InvalidPart"), missing}, blob.ErrIncomplete},
+		"it meets its own lost attempt":    {[]awstest.Response{lost, apiError(404, "NoSuchUpload"), exists}, nil},
+		"another call came first":          {[]awstest.Response{apiError(412, "PreconditionFailed"), exists}, nil},
+		"a failure comes with status 200":  {[]awstest.Response{apiError(200, "InternalError"), completed}, nil},
+		"it was deleted after the listing": {[]awstest.Response{apiError(404, "NoSuchUpload"), missing}, blob.ErrNotFound},
+		"a part changed after the listing": {[]awstest.Response{apiError(400, "InvalidPart"), missing}, blob.ErrIncomplete},
 	} {
 		t.Run(name, func(t *testing.T) {
-			blobs, _ := play(t, append([]awstest.Answer{listing(1, 1, false)}, c.answers...)...)
+			blobs, _ := play(t, append([]awstest.Response{listing(1, 1, false)}, c.responses...)...)
 			assert.Equal(t, c.want, blobs.Complete(t.Context(), upload(1)))
 		})
 	}
 }
 
 func TestAResentPutHasItsWholeBody(t *testing.T) {
-	blobs, script := play(t, refusal(503, "SlowDown"), exists)
+	blobs, script := play(t, apiError(503, "SlowDown"), exists)
 	require.NoError(t, blobs.Put(t.Context(), "pastes/x", strings.NewReader("content")))
 	assert.Equal(t, "content", script.Request(1).Text)
 }
 
 func TestAnOutageIsNotAMissingBlob(t *testing.T) {
-	down := refusal(503, "ServiceUnavailable")
+	down := apiError(503, "ServiceUnavailable")
 	blobs, _ := play(t, down, down, down, down)
 	_, err := blobs.Open(t.Context(), "pastes/x", 0)
 	assert.True(t, fault.Is(err, fault.Unavailable))

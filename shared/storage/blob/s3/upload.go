@@ -17,7 +17,7 @@ const noSuchUpload = "NoSuchUpload"
 
 // Begin implements blob.Store.
 func (s *Store) Begin(ctx context.Context, name string) (string, error) {
-	out, err := awsretry.Call(ctx, s.guard, s.patience, s.client().CreateMultipartUpload,
+	out, err := awsretry.Call(ctx, s.guard, s.timeout, s.client().CreateMultipartUpload,
 		&s3.CreateMultipartUploadInput{Bucket: s.bucket, Key: &name})
 	if err != nil {
 		return "", err
@@ -26,10 +26,10 @@ func (s *Store) Begin(ctx context.Context, name string) (string, error) {
 }
 
 // PartRequest implements blob.Store.
-func (s *Store) PartRequest(ctx context.Context, u blob.Upload, number int, life time.Duration) (blob.SignedRequest, error) {
+func (s *Store) PartRequest(ctx context.Context, u blob.Upload, number int, ttl time.Duration) (blob.SignedRequest, error) {
 	signed, err := s3.NewPresignClient(s.client()).PresignUploadPart(ctx, &s3.UploadPartInput{
 		Bucket: s.bucket, Key: &u.Name, UploadId: &u.ID, PartNumber: new(int32(number)), ContentLength: new(u.PartLength(number)),
-	}, s3.WithPresignExpires(life))
+	}, s3.WithPresignExpires(ttl))
 	if err != nil {
 		return blob.SignedRequest{}, err
 	}
@@ -56,7 +56,7 @@ func (s *Store) wholeParts(ctx context.Context, u blob.Upload) ([]types.Complete
 	in := &s3.ListPartsInput{Bucket: s.bucket, Key: &u.Name, UploadId: &u.ID}
 	var parts []types.CompletedPart
 	for {
-		page, err := awsretry.Call(ctx, s.guard, s.patience, s.client().ListParts, in)
+		page, err := awsretry.Call(ctx, s.guard, s.timeout, s.client().ListParts, in)
 		if awsretry.Code(err) == noSuchUpload {
 			return nil, blob.ErrNotFound
 		}
@@ -82,7 +82,7 @@ func (s *Store) Complete(ctx context.Context, u blob.Upload) error {
 		return nil
 	}
 	// An earlier or a racing call may have done it, which S3 reports in several ways.
-	_, headErr := awsretry.Call(ctx, s.guard, s.patience, s.client().HeadObject, &s3.HeadObjectInput{Bucket: s.bucket, Key: &u.Name})
+	_, headErr := awsretry.Call(ctx, s.guard, s.timeout, s.client().HeadObject, &s3.HeadObjectInput{Bucket: s.bucket, Key: &u.Name})
 	if _, missing := errors.AsType[*types.NotFound](headErr); missing {
 		return err
 	}
@@ -97,7 +97,7 @@ func (s *Store) assemble(ctx context.Context, u blob.Upload) error {
 	if len(parts) != u.PartCount() {
 		return blob.ErrIncomplete
 	}
-	_, err = awsretry.Call(ctx, s.guard, s.longPatience(), s.client().CompleteMultipartUpload, &s3.CompleteMultipartUploadInput{
+	_, err = awsretry.Call(ctx, s.guard, s.longTimeout(), s.client().CompleteMultipartUpload, &s3.CompleteMultipartUploadInput{
 		Bucket: s.bucket, Key: &u.Name, UploadId: &u.ID, MultipartUpload: &types.CompletedMultipartUpload{Parts: parts},
 		IfNoneMatch: new("*"), MpuObjectSize: &u.Size,
 	})
@@ -111,7 +111,7 @@ func (s *Store) assemble(ctx context.Context, u blob.Upload) error {
 }
 
 func (s *Store) abort(ctx context.Context, name string, id *string) error {
-	_, err := awsretry.Call(ctx, s.guard, s.patience, s.client().AbortMultipartUpload,
+	_, err := awsretry.Call(ctx, s.guard, s.timeout, s.client().AbortMultipartUpload,
 		&s3.AbortMultipartUploadInput{Bucket: s.bucket, Key: &name, UploadId: id})
 	if awsretry.Code(err) == noSuchUpload {
 		return nil

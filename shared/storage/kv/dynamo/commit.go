@@ -30,7 +30,7 @@ func (s *Store) Commit(ctx context.Context, writes ...kv.Write) error {
 	// With the same token, a repeat of a transaction that was applied succeeds and changes nothing.
 	token := rand.Text()
 	maybeApplied := false
-	err := s.guard.Do(ctx, s.patienceFor(writes), func(ctx context.Context) (err error) {
+	err := s.guard.Do(ctx, s.timeoutFor(writes), func(ctx context.Context) (err error) {
 		if len(writes) == 1 {
 			err = s.write(ctx, writes[0])
 		} else {
@@ -39,14 +39,14 @@ func (s *Store) Commit(ctx context.Context, writes ...kv.Write) error {
 		maybeApplied = maybeApplied || awsretry.IsTransient(err)
 		return err
 	})
-	if conflict, lost := kv.AsConflict(err); lost && maybeApplied {
-		return settleRetry(writes, conflict)
+	if conflict, ok := kv.AsConflict(err); ok && maybeApplied {
+		return resolveRetry(writes, conflict)
 	}
 	return err
 }
 
-// settleRetry judges a conflict that may have been with the commit's own earlier attempt.
-func settleRetry(writes []kv.Write, conflict *kv.ConflictError) error {
+// resolveRetry judges a conflict that may have been with the commit's own earlier attempt.
+func resolveRetry(writes []kv.Write, conflict *kv.ConflictError) error {
 	for _, w := range writes {
 		if w.Op == kv.OpPut && conflict.Found[w.Key].Version == w.Version {
 			return nil
@@ -60,13 +60,13 @@ func settleRetry(writes []kv.Write, conflict *kv.ConflictError) error {
 	return kv.ErrOutcomeUnknown
 }
 
-// patienceFor allows for the time that megabytes take to reach another region.
-func (s *Store) patienceFor(writes []kv.Write) time.Duration {
+// timeoutFor allows for the time that megabytes take to reach another region.
+func (s *Store) timeoutFor(writes []kv.Write) time.Duration {
 	size := 0
 	for _, w := range writes {
 		size += len(w.Value)
 	}
-	return s.patience * time.Duration(1+size>>20)
+	return s.timeout * time.Duration(1+size>>20)
 }
 
 func (s *Store) check(ctx context.Context, w kv.Write) error {
@@ -105,13 +105,13 @@ func (s *Store) write(ctx context.Context, w kv.Write) (err error) {
 		return conflictWith(map[kv.Key]attributes{w.Key: failed.Item})
 	}
 	if _, busy := errors.AsType[*types.TransactionConflictException](err); busy {
-		return metTransaction(w)
+		return transactionConflict(w)
 	}
 	return err
 }
 
-// metTransaction is the outcome of writes that met another transaction under way.
-func metTransaction(writes ...kv.Write) error {
+// transactionConflict is the outcome of writes that met another transaction under way.
+func transactionConflict(writes ...kv.Write) error {
 	if slices.ContainsFunc(writes, func(w kv.Write) bool { return w.Conditional }) {
 		return &kv.ConflictError{}
 	}
@@ -135,7 +135,7 @@ func (s *Store) transact(ctx context.Context, token string, writes []kv.Write) e
 		case "ConditionalCheckFailed":
 			found[writes[i].Key] = reason.Item
 		case "TransactionConflict":
-			err = metTransaction(writes...)
+			err = transactionConflict(writes...)
 		case "ThrottlingError", "ProvisionedThroughputExceeded":
 			err = awsretry.ErrThrottled
 		}

@@ -19,28 +19,28 @@ import (
 
 // Store is a kv.Store.
 type Store struct {
-	client   func() *dynamodb.Client
-	table    *string
-	guard    *awsretry.Guard
-	patience time.Duration
+	client  func() *dynamodb.Client
+	table   *string
+	guard   *awsretry.Guard
+	timeout time.Duration
 }
 
 // New returns the store in the table of config's region. It makes its client on first use.
-// A call is tried again when it has had no answer for as long as patience.
-func New(config aws.Config, table string, patience time.Duration) *Store {
+// A call is tried again when it has had no response for as long as timeout.
+func New(config aws.Config, table string, timeout time.Duration) *Store {
 	return &Store{
 		client: sync.OnceValue(func() *dynamodb.Client {
 			return dynamodb.NewFromConfig(config, func(o *dynamodb.Options) { o.Retryer = aws.NopRetryer{} })
 		}),
-		table:    &table,
-		guard:    awsretry.NewGuard("the database"),
-		patience: patience,
+		table:   &table,
+		guard:   awsretry.NewGuard("the database"),
+		timeout: timeout,
 	}
 }
 
 type attributes = map[string]types.AttributeValue
 
-// sortPrefix leads every sort key, because DynamoDB refuses an empty one.
+// sortPrefix leads every sort key, because DynamoDB rejects an empty one.
 const sortPrefix = "#"
 
 func text(s string) types.AttributeValue { return &types.AttributeValueMemberS{Value: s} }

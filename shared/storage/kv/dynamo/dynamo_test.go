@@ -19,39 +19,39 @@ var (
 	a, b = kv.Key{Partition: "a"}, kv.Key{Partition: "b"}
 
 	done      = ok(`{}`)
-	lost      = awstest.Answer{}
-	broken    = awstest.Answer{Status: 500, Body: `{"__type":"InternalServerError"}`}
-	throttled = refusal("ProvisionedThroughputExceededException", "")
-	busy      = refusal("TransactionConflictException", "")
+	lost      = awstest.Response{}
+	broken    = awstest.Response{Status: 500, Body: `{"__type":"InternalServerError"}`}
+	throttled = apiError("ProvisionedThroughputExceededException", "")
+	busy      = apiError("TransactionConflictException", "")
 )
 
-func play(t *testing.T, answers ...awstest.Answer) (kv.Store, *awstest.Script) {
-	script := awstest.Play(t, answers...)
+func play(t *testing.T, responses ...awstest.Response) (kv.Store, *awstest.Script) {
+	script := awstest.Play(t, responses...)
 	return dynamo.New(script.Config, "t", time.Minute), script
 }
 
-func ok(format string, args ...any) awstest.Answer {
-	return awstest.Answer{Status: 200, Body: fmt.Sprintf(format, args...)}
+func ok(format string, args ...any) awstest.Response {
+	return awstest.Response{Status: 200, Body: fmt.Sprintf(format, args...)}
 }
 
-func refusal(name, more string) awstest.Answer {
-	return awstest.Answer{Status: 400, Body: `{"__type":"com.amazonaws.dynamodb.v20120810#` + name + `"` + more + `}`}
+func apiError(name, more string) awstest.Response {
+	return awstest.Response{Status: 400, Body: `{"__type":"com.amazonaws.dynamodb.v20120810#` + name + `"` + more + `}`}
 }
 
 func item(partition string, version kv.Version) string {
 	return fmt.Sprintf(`{"pk":{"S":%q},"sk":{"S":"#"},"n":{"N":"%d"}}`, partition, version)
 }
 
-func met(version kv.Version) awstest.Answer {
-	return refusal("ConditionalCheckFailedException", `,"Item":`+item("a", version))
+func conditionFailed(version kv.Version) awstest.Response {
+	return apiError("ConditionalCheckFailedException", `,"Item":`+item("a", version))
 }
 
-func cancelled(first, second string) awstest.Answer {
-	return refusal("TransactionCanceledException", `,"CancellationReasons":[{"Code":"`+first+`"},{"Code":"`+second+`"}]`)
+func cancelled(first, second string) awstest.Response {
+	return apiError("TransactionCanceledException", `,"CancellationReasons":[{"Code":"`+first+`"},{"Code":"`+second+`"}]`)
 }
 
 func outcome(err error) string {
-	if conflict, lost := kv.AsConflict(err); lost {
+	if conflict, ok := kv.AsConflict(err); ok {
 		return fmt.Sprintf("conflict with %d", len(conflict.Found))
 	}
 	if fault.Is(err, fault.Unavailable) {
@@ -63,31 +63,31 @@ func outcome(err error) string {
 func TestOutcomesOfCommits(t *testing.T) {
 	insert, remove := kv.Put(a, nil).IfAbsent(), kv.Delete(a).If(7)
 	one, two := []kv.Write{insert}, []kv.Write{insert, kv.Delete(b)}
-	absent := refusal("ConditionalCheckFailedException", "")
-	type answers = []awstest.Answer
+	absent := apiError("ConditionalCheckFailedException", "")
+	type responses = []awstest.Response
 
 	for name, c := range map[string]struct {
-		writes  []kv.Write
-		answers answers
-		want    string
+		writes    []kv.Write
+		responses responses
+		want      string
 	}{
-		"a put meets its own lost attempt":          {one, answers{lost, met(insert.Version)}, "<nil>"},
-		"a put meets its own failed attempt":        {one, answers{broken, throttled, met(insert.Version)}, "<nil>"},
-		"a lost put may have been overwritten":      {one, answers{lost, met(9)}, "unknown"},
-		"a throttled put was not applied":           {one, answers{throttled, met(9)}, "conflict with 1"},
-		"a lost delete cannot tell who deleted":     {[]kv.Write{remove}, answers{lost, absent}, "unknown"},
-		"a delete comes second":                     {[]kv.Write{remove}, answers{absent}, "conflict with 1"},
-		"a conditional write meets a transaction":   {one, answers{busy}, "conflict with 0"},
-		"an unconditional one waits for it":         {[]kv.Write{kv.Delete(a)}, answers{busy, done}, "<nil>"},
-		"transactions meet":                         {two, answers{cancelled("None", "TransactionConflict")}, "conflict with 0"},
-		"a failed condition outranks a meeting":     {two, answers{cancelled("ConditionalCheckFailed", "TransactionConflict")}, "conflict with 1"},
-		"a transaction is throttled":                {two, answers{cancelled("ThrottlingError", "None"), done}, "<nil>"},
-		"a lost transaction is still under way":     {two, answers{lost, refusal("TransactionInProgressException", ""), done}, "<nil>"},
-		"a lost transaction had not been applied":   {two, answers{lost, cancelled("ConditionalCheckFailed", "None")}, "conflict with 1"},
-		"the table stays down through every resend": {one, answers{broken, lost, broken, lost}, "unknown"},
+		"a put meets its own lost attempt":                   {one, responses{lost, conditionFailed(insert.Version)}, "<nil>"},
+		"a put meets its own failed attempt":                 {one, responses{broken, throttled, conditionFailed(insert.Version)}, "<nil>"},
+		"a lost put may have been overwritten":               {one, responses{lost, conditionFailed(9)}, "unknown"},
+		"a throttled put was not applied":                    {one, responses{throttled, conditionFailed(9)}, "conflict with 1"},
+		"a lost delete cannot tell who deleted":              {[]kv.Write{remove}, responses{lost, absent}, "unknown"},
+		"a delete comes second":                              {[]kv.Write{remove}, responses{absent}, "conflict with 1"},
+		"a conditional write meets a transaction":            {one, responses{busy}, "conflict with 0"},
+		"an unconditional one waits for it":                  {[]kv.Write{kv.Delete(a)}, responses{busy, done}, "<nil>"},
+		"two transactions conflict":                          {two, responses{cancelled("None", "TransactionConflict")}, "conflict with 0"},
+		"a failed condition outranks a transaction conflict": {two, responses{cancelled("ConditionalCheckFailed", "TransactionConflict")}, "conflict with 1"},
+		"a transaction is throttled":                         {two, responses{cancelled("ThrottlingError", "None"), done}, "<nil>"},
+		"a lost transaction is still under way":              {two, responses{lost, apiError("TransactionInProgressException", ""), done}, "<nil>"},
+		"a lost transaction had not been applied":            {two, responses{lost, cancelled("ConditionalCheckFailed", "None")}, "conflict with 1"},
+		"the table stays down through every resend":          {one, responses{broken, lost, broken, lost}, "unknown"},
 	} {
 		t.Run(name, func(t *testing.T) {
-			records, _ := play(t, c.answers...)
+			records, _ := play(t, c.responses...)
 			assert.Equal(t, c.want, outcome(records.Commit(t.Context(), c.writes...)))
 		})
 	}

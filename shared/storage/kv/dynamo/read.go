@@ -43,7 +43,7 @@ func (s *Store) Get(ctx context.Context, read kv.Consistency, keys ...kv.Key) ([
 // getItems returns the items that exist, in any order.
 func (s *Store) getItems(ctx context.Context, consistent bool, keys []kv.Key) (items []attributes, err error) {
 	if len(keys) == 1 {
-		out, err := awsretry.Call(ctx, s.guard, s.patience, s.client().GetItem,
+		out, err := awsretry.Call(ctx, s.guard, s.timeout, s.client().GetItem,
 			&dynamodb.GetItemInput{TableName: s.table, Key: encodeKey(keys[0]), ConsistentRead: &consistent})
 		if err != nil || len(out.Item) == 0 {
 			return nil, err
@@ -55,7 +55,7 @@ func (s *Store) getItems(ctx context.Context, consistent bool, keys []kv.Key) (i
 	for i, key := range keys {
 		wanted[i] = encodeKey(key)
 	}
-	err = s.guard.Do(ctx, s.patience, func(ctx context.Context) error {
+	err = s.guard.Do(ctx, s.timeout, func(ctx context.Context) error {
 		out, err := s.client().BatchGetItem(ctx, &dynamodb.BatchGetItemInput{
 			RequestItems: map[string]types.KeysAndAttributes{*s.table: {Keys: wanted, ConsistentRead: &consistent}},
 		})
@@ -74,7 +74,7 @@ func (s *Store) getItems(ctx context.Context, consistent bool, keys []kv.Key) (i
 // Query implements kv.Store.
 func (s *Store) Query(ctx context.Context, q kv.Query) ([]kv.Record, error) {
 	if q.Before != "" && q.After >= q.Before {
-		return nil, nil // DynamoDB refuses such a range
+		return nil, nil // DynamoDB rejects such a range
 	}
 	condition, values, onBounds := keyCondition(q)
 	in := &dynamodb.QueryInput{
@@ -84,7 +84,7 @@ func (s *Store) Query(ctx context.Context, q kv.Query) ([]kv.Record, error) {
 	var records []kv.Record
 	for {
 		in.Limit = pageLimit(q.Limit-len(records), onBounds)
-		page, err := awsretry.Call(ctx, s.guard, s.patience, s.client().Query, in)
+		page, err := awsretry.Call(ctx, s.guard, s.timeout, s.client().Query, in)
 		if err != nil {
 			return nil, err
 		}
@@ -139,7 +139,7 @@ func (s *Store) Scan(ctx context.Context, cursor string, limit int) ([]kv.Record
 		}
 		in.ExclusiveStartKey = encodeKey(after)
 	}
-	page, err := awsretry.Call(ctx, s.guard, s.patience, s.client().Scan, in)
+	page, err := awsretry.Call(ctx, s.guard, s.timeout, s.client().Scan, in)
 	if err != nil {
 		return nil, "", err
 	}

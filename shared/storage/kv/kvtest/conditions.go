@@ -45,8 +45,8 @@ func (s suite) conditions() {
 			{"unexpectedly present", current, 0},
 			{"changed", current, stale},
 		} {
-			for company, others := range map[string][]kv.Write{"alone": nil, "in a transaction": {kv.Delete(key("other", ""))}} {
-				s.t.Run(name+" "+c.name+" "+company, func(t *testing.T) {
+			for mode, others := range map[string][]kv.Write{"alone": nil, "in a transaction": {kv.Delete(key("other", ""))}} {
+				s.t.Run(name+" "+c.name+" "+mode, func(t *testing.T) {
 					suite{t, s.store}.condition(op(key(t.Name(), "")).If(c.expected), c.stored, others)
 				})
 			}
@@ -64,19 +64,19 @@ func (s suite) condition(write kv.Write, stored kv.Version, others []kv.Write) {
 	}
 	writes := append([]kv.Write{write}, others...)
 	if write.Expected != stored {
-		s.same([]kv.Record{before}, s.conflict(writes...))
-		s.holds(before)
+		s.requireSame([]kv.Record{before}, s.conflict(writes...))
+		s.requireStored(before)
 		return
 	}
 	s.commit(writes...)
-	s.holds(map[kv.Op]kv.Record{kv.OpPut: write.Record, kv.OpDelete: absent(write.Key), kv.OpCheck: before}[write.Op])
+	s.requireStored(map[kv.Op]kv.Record{kv.OpPut: write.Record, kv.OpDelete: absent(write.Key), kv.OpCheck: before}[write.Op])
 }
 
 func (s suite) conflictIsAtomic() {
 	replaced, deleted := s.put(key("replaced", ""), "1"), s.put(key("deleted", ""), "2")
-	taken, checked := s.put(key("taken", "x"), string(noise(6000))), s.put(key("checked", ""), "4")
+	taken, checked := s.put(key("taken", "x"), string(randomBytes(6000))), s.put(key("checked", ""), "4")
 	fresh, missing := key("fresh", ""), key("missing", "")
-	sound := []kv.Write{
+	valid := []kv.Write{
 		kv.Put(fresh, []byte("new")).IfAbsent(),
 		kv.Put(replaced.Key, []byte("new")).If(replaced.Version),
 		kv.Delete(deleted.Key),
@@ -84,27 +84,27 @@ func (s suite) conflictIsAtomic() {
 	}
 	failing := []kv.Write{kv.Put(taken.Key, nil).IfAbsent(), kv.Check(missing, 7)}
 
-	for _, writes := range [][]kv.Write{slices.Concat(sound, failing), slices.Concat(failing, sound)} {
-		assert.ElementsMatch(s.t, facts([]kv.Record{taken, absent(missing)}), facts(s.conflict(writes...)))
-		s.holds(absent(fresh), replaced, deleted, checked, taken)
+	for _, writes := range [][]kv.Write{slices.Concat(valid, failing), slices.Concat(failing, valid)} {
+		assert.ElementsMatch(s.t, normalize([]kv.Record{taken, absent(missing)}), normalize(s.conflict(writes...)))
+		s.requireStored(absent(fresh), replaced, deleted, checked, taken)
 	}
-	s.commit(sound...)
-	s.holds(sound[0].Record, sound[1].Record, absent(deleted.Key), checked)
+	s.commit(valid...)
+	s.requireStored(valid[0].Record, valid[1].Record, absent(deleted.Key), checked)
 }
 
-func (s suite) repeatedKeyIsRefused() {
+func (s suite) repeatedKeyIsRejected() {
 	secret := key("a-secret-id", "")
 	err := s.store.Commit(s.t.Context(), kv.Put(secret, []byte("1")), kv.Put(secret, []byte("2")))
 	require.Error(s.t, err)
 	assert.NotContains(s.t, err.Error(), secret.Partition)
-	s.holds(absent(secret))
+	s.requireStored(absent(secret))
 }
 
 func (s suite) failedWriteIsRejected() {
 	valid, failed := kv.Put(key("valid", ""), nil), kv.Put(key("failed", ""), nil)
 	failed.Err = assert.AnError
 	require.ErrorIs(s.t, s.store.Commit(s.t.Context(), valid, failed), assert.AnError)
-	s.holds(absent(valid.Key), absent(failed.Key))
+	s.requireStored(absent(valid.Key), absent(failed.Key))
 }
 
 func (s suite) racingInserts() {
@@ -125,10 +125,10 @@ func (s suite) racingInserts() {
 		}
 	}
 	require.Len(s.t, winners, 1)
-	s.holds(winners...)
+	s.requireStored(winners...)
 }
 
-// racingTransactions has each racer lengthen a shared record and leave a receipt, in one Commit.
+// racingTransactions has each racer lengthen a shared record and add one of its own, in one Commit.
 func (s suite) racingTransactions() {
 	const racers, rounds = 6, 4
 	shared := key("counter", "")
@@ -142,8 +142,8 @@ func (s suite) racingTransactions() {
 						return err
 					}
 					next := kv.Put(shared, append(found[0].Value, 'x')).If(found[0].Version)
-					receipt := kv.Put(key("receipts", strconv.FormatUint(uint64(next.Version), 10)), nil)
-					return s.store.Commit(s.t.Context(), receipt, next)
+					entry := kv.Put(key("entries", strconv.FormatUint(uint64(next.Version), 10)), nil)
+					return s.store.Commit(s.t.Context(), entry, next)
 				})
 			}
 			return err
@@ -151,5 +151,5 @@ func (s suite) racingTransactions() {
 	}
 	require.NoError(s.t, racing.Wait())
 	assert.Len(s.t, s.get(shared)[0].Value, racers*rounds)
-	assert.Len(s.t, s.query(kv.Query{Partition: "receipts", Limit: 1000}), racers*rounds)
+	assert.Len(s.t, s.query(kv.Query{Partition: "entries", Limit: 1000}), racers*rounds)
 }

@@ -1,4 +1,4 @@
-// Package kvtest is the conformance suite that every adapter of package store runs.
+// Package kvtest is the conformance suite that every adapter of package kv runs.
 package kvtest
 
 import (
@@ -21,11 +21,11 @@ func Run(t *testing.T, open func(t *testing.T) kv.Store) {
 		{"similar keys stay apart", suite.keysStayApart},
 		{"put replaces the whole record", suite.putReplaces},
 		{"delete", suite.deleteRemoves},
-		{"records outlive their reclaim time", suite.reclaimIsLazy},
+		{"records outlive their expiry", suite.expiryIsLazy},
 		{"calls at the limits", suite.callsAtTheLimits},
 		{"conditions", suite.conditions},
 		{"a conflict changes nothing and reports every failed condition", suite.conflictIsAtomic},
-		{"a commit cannot name a key twice", suite.repeatedKeyIsRefused},
+		{"a commit cannot name a key twice", suite.repeatedKeyIsRejected},
 		{"a write with an error fails its commit", suite.failedWriteIsRejected},
 		{"one of many racing inserts wins", suite.racingInserts},
 		{"racing transactions lose no update", suite.racingTransactions},
@@ -62,33 +62,33 @@ func (s suite) get(keys ...kv.Key) []kv.Record {
 	return records
 }
 
-// holds requires that the store has exactly these records under their keys.
-func (s suite) holds(want ...kv.Record) {
+// requireStored requires that the store has exactly these records under their keys.
+func (s suite) requireStored(want ...kv.Record) {
 	s.t.Helper()
 	keys := make([]kv.Key, len(want))
 	for i, record := range want {
 		keys[i] = record.Key
 	}
-	s.same(want, s.get(keys...))
+	s.requireSame(want, s.get(keys...))
 }
 
-func (s suite) same(want, got []kv.Record) {
+func (s suite) requireSame(want, got []kv.Record) {
 	s.t.Helper()
-	require.Equal(s.t, facts(want), facts(got))
+	require.Equal(s.t, normalize(want), normalize(got))
 }
 
-// fact is a record without what adapters may differ in: time zones, and nil against empty.
-type fact struct {
+// normalized is a record without what adapters may differ in: time zones, and nil against empty.
+type normalized struct {
 	Key     kv.Key
 	Value   string
 	Version kv.Version
-	Reclaim int64
+	Expires int64
 }
 
-func facts(records []kv.Record) []fact {
-	all := make([]fact, len(records))
+func normalize(records []kv.Record) []normalized {
+	all := make([]normalized, len(records))
 	for i, r := range records {
-		all[i] = fact{r.Key, string(r.Value), r.Version, r.ExpiresAt.Unix()}
+		all[i] = normalized{r.Key, string(r.Value), r.Version, r.ExpiresAt.Unix()}
 	}
 	return all
 }
@@ -105,7 +105,7 @@ func key(partition, sort string) kv.Key { return kv.Key{Partition: partition, So
 
 func absent(key kv.Key) kv.Record { return kv.Record{Key: key} }
 
-func noise(size int) []byte {
+func randomBytes(size int) []byte {
 	value := make([]byte, size)
 	rand.Read(value)
 	return value

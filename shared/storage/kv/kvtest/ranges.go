@@ -47,11 +47,11 @@ func (s suite) queryRanges() {
 			q := kv.Query{Partition: "list", After: c.after, Before: c.before, Limit: limit}
 			want := slices.Clone(c.want)
 			count := min(limit, len(want))
-			assert.Equal(s.t, facts(want[:count]), facts(s.query(q)), "%+v", q)
+			assert.Equal(s.t, normalize(want[:count]), normalize(s.query(q)), "%+v", q)
 
 			q.Descending = true
 			slices.Reverse(want)
-			assert.Equal(s.t, facts(want[:count]), facts(s.query(q)), "%+v", q)
+			assert.Equal(s.t, normalize(want[:count]), normalize(s.query(q)), "%+v", q)
 		}
 	}
 	assert.Empty(s.t, s.query(kv.Query{Partition: "unknown", Limit: 10}))
@@ -61,7 +61,7 @@ func (s suite) queryRanges() {
 func (s suite) putLarge(partition string) []kv.Record {
 	var writes []kv.Write
 	for i := range 9 {
-		writes = append(writes, kv.Put(key(partition, strconv.Itoa(i)), noise(300<<10)))
+		writes = append(writes, kv.Put(key(partition, strconv.Itoa(i)), randomBytes(300<<10)))
 	}
 	s.commit(writes...)
 	return recordsOf(writes)
@@ -69,9 +69,9 @@ func (s suite) putLarge(partition string) []kv.Record {
 
 func (s suite) queryPages() {
 	records := s.putLarge("large")
-	s.same(records[:8], s.query(kv.Query{Partition: "large", Limit: 8}))
+	s.requireSame(records[:8], s.query(kv.Query{Partition: "large", Limit: 8}))
 	slices.Reverse(records)
-	s.same(records, s.query(kv.Query{Partition: "large", Descending: true, Limit: 50}))
+	s.requireSame(records, s.query(kv.Query{Partition: "large", Descending: true, Limit: 50}))
 }
 
 func (s suite) scanFindsAll() {
@@ -86,7 +86,7 @@ func (s suite) scanFindsAll() {
 	want[0] = expiring.Record
 
 	for _, limit := range []int{1, 7, len(want), 1000} {
-		assert.ElementsMatch(s.t, facts(want), facts(s.scan(limit)), "pages of %d", limit)
+		assert.ElementsMatch(s.t, normalize(want), normalize(s.scan(limit)), "pages of %d", limit)
 	}
 }
 

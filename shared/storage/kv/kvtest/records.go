@@ -13,27 +13,27 @@ import (
 
 func (s suite) getKeepsOrder() {
 	a, b, missing := s.put(key("a", ""), "1"), s.put(key("b", "x"), "2"), absent(key("a", "x"))
-	s.holds(missing)
-	s.holds(b, missing, a)
-	s.holds(a, b, missing)
-	s.holds()
+	s.requireStored(missing)
+	s.requireStored(b, missing, a)
+	s.requireStored(a, b, missing)
+	s.requireStored()
 
 	require.EventuallyWithT(s.t, func(t *assert.CollectT) {
 		got, err := s.store.Get(s.t.Context(), kv.Eventual, b.Key, missing.Key, a.Key)
 		require.NoError(t, err)
-		assert.Equal(t, facts([]kv.Record{b, missing, a}), facts(got))
+		assert.Equal(t, normalize([]kv.Record{b, missing, a}), normalize(got))
 	}, time.Minute, 50*time.Millisecond)
 }
 
 func (s suite) valuesAreExact() {
-	for _, value := range []string{"", "\x00", "\xff\xfe\r\n\x00", "текст", string(noise(5000))} {
+	for _, value := range []string{"", "\x00", "\xff\xfe\r\n\x00", "текст", string(randomBytes(5000))} {
 		record := s.put(key("item", ""), value)
 		require.True(s.t, record.Exists())
-		s.holds(record)
+		s.requireStored(record)
 	}
 	none := kv.Put(key("item", ""), nil)
 	s.commit(none)
-	s.holds(none.Record)
+	s.requireStored(none.Record)
 }
 
 func (s suite) keysStayApart() {
@@ -47,51 +47,51 @@ func (s suite) keysStayApart() {
 	for i, k := range keys {
 		records = append(records, s.put(k, strconv.Itoa(i)))
 	}
-	s.holds(records...)
+	s.requireStored(records...)
 }
 
 func (s suite) putReplaces() {
-	first := kv.Put(key("item", ""), noise(9000)).WithExpiry(time.Now().Add(time.Hour))
+	first := kv.Put(key("item", ""), randomBytes(9000)).WithExpiry(time.Now().Add(time.Hour))
 	s.commit(first)
-	s.holds(first.Record)
+	s.requireStored(first.Record)
 
 	second := s.put(first.Key, "short, and kept for ever")
-	s.holds(second)
+	s.requireStored(second)
 	assert.True(s.t, s.get(first.Key)[0].ExpiresAt.IsZero())
 
-	third := kv.Put(first.Key, noise(20000))
+	third := kv.Put(first.Key, randomBytes(20000))
 	s.commit(third)
-	s.holds(third.Record)
+	s.requireStored(third.Record)
 }
 
 func (s suite) deleteRemoves() {
 	gone, neighbour := s.put(key("item", ""), "1"), s.put(key("item", "x"), "2")
 	for range 2 {
 		s.commit(kv.Delete(gone.Key))
-		s.holds(absent(gone.Key), neighbour)
+		s.requireStored(absent(gone.Key), neighbour)
 	}
 }
 
-func (s suite) reclaimIsLazy() {
+func (s suite) expiryIsLazy() {
 	past := time.Now().Add(-time.Second)
 	write := kv.Put(key("item", ""), []byte("still here")).WithExpiry(past)
 	s.commit(write)
-	s.holds(write.Record)
+	s.requireStored(write.Record)
 	assert.True(s.t, s.get(write.Key)[0].ExpiresAt.Equal(past.Truncate(time.Second)))
-	s.same([]kv.Record{write.Record}, s.query(kv.Query{Partition: "item", Limit: 5}))
+	s.requireSame([]kv.Record{write.Record}, s.query(kv.Query{Partition: "item", Limit: 5}))
 	s.conflict(kv.Put(write.Key, nil).IfAbsent())
 }
 
 func (s suite) callsAtTheLimits() {
 	var many, large []kv.Write
 	for i := range min(kv.MaxWrites, kv.MaxKeys) {
-		many = append(many, kv.Put(key("many"+strconv.Itoa(i), ""), noise(10)).IfAbsent())
+		many = append(many, kv.Put(key("many"+strconv.Itoa(i), ""), randomBytes(10)).IfAbsent())
 	}
 	for i := range kv.MaxCommitBytes / kv.MaxValueBytes {
-		large = append(large, kv.Put(key("large", strconv.Itoa(i)), noise(kv.MaxValueBytes)))
+		large = append(large, kv.Put(key("large", strconv.Itoa(i)), randomBytes(kv.MaxValueBytes)))
 	}
 	for _, writes := range [][]kv.Write{many, large} {
 		s.commit(writes...)
-		s.holds(recordsOf(writes)...)
+		s.requireStored(recordsOf(writes)...)
 	}
 }

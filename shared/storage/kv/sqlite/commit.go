@@ -72,7 +72,7 @@ func conditionsHold(c *conn, writes []kv.Write, except int) (bool, error) {
 		if !w.Conditional || i == except {
 			continue
 		}
-		version, err := c.number(selectVersion, blob(w.Key.Partition), w.Key.Sort)
+		version, err := c.queryInt(selectVersion, blob(w.Key.Partition), w.Key.Sort)
 		if err != nil || kv.Version(version) != w.Expected {
 			return false, err
 		}

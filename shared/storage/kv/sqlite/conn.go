@@ -18,7 +18,7 @@ import (
 var commonPragmas = []string{"synchronous=FULL", "fullfsync=ON", "temp_store=MEMORY"}
 
 // Another process may hold the write lock for a moment.
-const patientLocks = "busy_timeout=10000"
+const longBusyTimeout = "busy_timeout=10000"
 
 // conn is one connection, for one goroutine at a time. Its statements take no context, since none runs long.
 type conn struct {
@@ -34,7 +34,7 @@ type blob string
 
 // connect opens the file at an absolute path.
 func connect(path string, pragmas ...string) (*conn, error) {
-	options := url.Values{"vfs": {filesName}, "modeof": {path}, "_pragma": slices.Concat([]string{patientLocks}, pragmas, commonPragmas)}
+	options := url.Values{"vfs": {vfsName}, "modeof": {path}, "_pragma": slices.Concat([]string{longBusyTimeout}, pragmas, commonPragmas)}
 	// SQLite does not read a plus as a space.
 	db, err := sqlite3.Open(fileURI(filepath.ToSlash(path)) + "?" + strings.ReplaceAll(options.Encode(), "+", "%20"))
 	if err != nil {
@@ -105,8 +105,8 @@ func (c *conn) query(limit int, visit func(row) error, query string, args ...any
 	return classify(cmp.Or(err, statement.Reset())) // which repeats the error of a step
 }
 
-// number returns the first value of a statement's first row, or zero if it has no rows.
-func (c *conn) number(query string, args ...any) (value int64, err error) {
+// queryInt returns the first value of a statement's first row, or zero if it has no rows.
+func (c *conn) queryInt(query string, args ...any) (value int64, err error) {
 	err = c.query(1, func(r row) error {
 		value = r.ColumnInt64(0)
 		return nil
@@ -114,8 +114,8 @@ func (c *conn) number(query string, args ...any) (value int64, err error) {
 	return value, err
 }
 
-// transact runs work holding the write lock, and makes all of its changes durable or none.
-func (c *conn) transact(work func() error) error {
+// writeTx runs work holding the write lock, and makes all of its changes durable or none.
+func (c *conn) writeTx(work func() error) error {
 	if _, err := c.exec("BEGIN IMMEDIATE"); err != nil {
 		return err
 	}
@@ -129,28 +129,28 @@ func (c *conn) transact(work func() error) error {
 	return err
 }
 
-func (c *conn) log() (*logFile, error) {
+func (c *conn) wal() (*walFile, error) {
 	file, err := c.db.FileControl("", sqlite3.FCNTL_JOURNAL_POINTER)
-	log, isLog := file.(*logFile)
+	wal, isLog := file.(*walFile)
 	if !isLog {
 		return nil, cmp.Or(err, errors.New("sqlite: this system cannot keep a write-ahead log"))
 	}
-	return log, nil
+	return wal, nil
 }
 
 func (c *conn) commit() error {
-	log, err := c.log()
+	wal, err := c.wal()
 	if err != nil {
 		return err
 	}
-	return log.whileJoining(func() error {
+	return wal.coalesce(func() error {
 		_, err := c.exec("COMMIT")
 		return err
 	})
 }
 
-// snapshot runs reads in one transaction.
-func (c *conn) snapshot(reads func()) error {
+// readTx runs reads in one transaction.
+func (c *conn) readTx(reads func()) error {
 	if _, err := c.exec("BEGIN"); err != nil {
 		return err
 	}

@@ -23,10 +23,10 @@ type call struct {
 type queue struct {
 	maxBatchSize int
 
-	admission sync.RWMutex // keeps close from closing calls under a sender
-	closed    bool
-	calls     chan *call
-	workers   sync.WaitGroup
+	closeMu sync.RWMutex // keeps close from closing calls under a sender
+	closed  bool
+	calls   chan *call
+	workers sync.WaitGroup
 }
 
 func newQueue(maxBatchSize int) *queue {
@@ -36,14 +36,14 @@ func newQueue(maxBatchSize int) *queue {
 // do returns once a worker has run work, or failed to.
 func (q *queue) do(size int, work func(*conn) error) error {
 	c := &call{work: work, size: size}
-	q.admission.RLock()
+	q.closeMu.RLock()
 	if q.closed {
 		c.err = errClosed
 	} else {
 		c.done.Add(1)
 		q.calls <- c
 	}
-	q.admission.RUnlock()
+	q.closeMu.RUnlock()
 	c.done.Wait()
 	return c.err
 }
@@ -53,7 +53,7 @@ func (q *queue) addWorker(run func([]*call) error) {
 	q.workers.Go(func() {
 		var batch []*call
 		for first := range q.calls {
-			batch = q.gather(append(batch[:0], first))
+			batch = q.fillBatch(append(batch[:0], first))
 			err := run(batch)
 			for _, c := range batch {
 				if err != nil {
@@ -66,8 +66,8 @@ func (q *queue) addWorker(run func([]*call) error) {
 	})
 }
 
-// gather adds the calls that are waiting, or about to be. It never waits for a timer.
-func (q *queue) gather(batch []*call) []*call {
+// fillBatch adds the calls that are waiting, or about to be. It never waits for a timer.
+func (q *queue) fillBatch(batch []*call) []*call {
 	for size := batch[0].size; len(batch) < maxBatchCalls && size < q.maxBatchSize; {
 		if len(q.calls) == 0 {
 			runtime.Gosched() // on one core, the first call wakes a worker ahead of every other runnable request
@@ -85,11 +85,11 @@ func (q *queue) gather(batch []*call) []*call {
 	return batch
 }
 
-// close refuses new calls, and waits for those under way.
+// close rejects new calls, and waits for those under way.
 func (q *queue) close() {
-	q.admission.Lock()
+	q.closeMu.Lock()
 	q.closed = true
 	close(q.calls)
-	q.admission.Unlock()
+	q.closeMu.Unlock()
 	q.workers.Wait()
 }

@@ -41,31 +41,31 @@ func openReaders(path string) (*readers, error) {
 	return r, nil
 }
 
-// readersThrough returns readers that have no connection of their own, and take turns with the writer.
-func readersThrough(w *writer) *readers {
+// readersOnWriter returns readers that have no connection of their own, and take turns with the writer.
+func readersOnWriter(w *writer) *readers {
 	r := &readers{queue: newQueue(maxBatchRows)}
 	r.queue.addWorker(func(batch []*call) error {
-		return w.exclusively(func(c *conn) error { return readAll(c, batch) })
+		return w.withConn(func(c *conn) error { return readAll(c, batch) })
 	})
 	return r
 }
 
 func (r *readers) run(batch []*call) error {
-	c := r.borrow()
-	defer r.giveBack(c)
+	c := r.acquire()
+	defer r.release(c)
 	return readAll(c, batch)
 }
 
 func readAll(c *conn, batch []*call) error {
-	return c.snapshot(func() {
+	return c.readTx(func() {
 		for _, next := range batch {
 			next.err = next.work(c)
 		}
 	})
 }
 
-// borrow returns the connection that was used last, whose cache is the warmest.
-func (r *readers) borrow() *conn {
+// acquire returns the connection that was used last, whose cache is the warmest.
+func (r *readers) acquire() *conn {
 	r.mu.Lock()
 	defer r.mu.Unlock()
 	c := r.idle[len(r.idle)-1]
@@ -73,7 +73,7 @@ func (r *readers) borrow() *conn {
 	return c
 }
 
-func (r *readers) giveBack(c *conn) {
+func (r *readers) release(c *conn) {
 	r.mu.Lock()
 	defer r.mu.Unlock()
 	r.idle = append(r.idle, c)

@@ -8,15 +8,15 @@ import (
 
 const (
 	// Requests commit between one batch and the next.
-	dropBatch = "DELETE FROM records WHERE id IN (SELECT id FROM records WHERE reclaim <= ? LIMIT 200)"
+	deleteExpired = "DELETE FROM records WHERE id IN (SELECT id FROM records WHERE reclaim <= ? LIMIT 200)"
 
 	// Emptying the log holds up commits while it waits for readers, so it waits briefly and often.
-	hastyLocks       = "busy_timeout=50"
-	emptyLogAttempts = 40
-	emptyLogPause    = 250 * time.Millisecond
+	shortBusyTimeout = "busy_timeout=50"
+	truncateAttempts = 40
+	truncatePause    = 250 * time.Millisecond
 )
 
-// Reclaim drops the records whose Reclaim time has come. Then it empties
+// Reclaim drops the records that have expired. Then it empties
 // the write-ahead log, which has the last copies of everything that was deleted.
 func (s *Store) Reclaim(ctx context.Context, now time.Time) error {
 	for more := true; more; {
@@ -24,18 +24,18 @@ func (s *Store) Reclaim(ctx context.Context, now time.Time) error {
 			return err
 		}
 		if err := s.writer.queue.do(0, func(c *conn) (err error) {
-			more, err = c.exec(dropBatch, now.Unix())
+			more, err = c.exec(deleteExpired, now.Unix())
 			return err
 		}); err != nil {
 			return err
 		}
 	}
-	for range emptyLogAttempts {
-		if emptied, err := s.writer.emptyLog(); emptied || err != nil {
+	for range truncateAttempts {
+		if truncated, err := s.writer.truncateWAL(); truncated || err != nil {
 			return err
 		}
 		select {
-		case <-time.After(emptyLogPause):
+		case <-time.After(truncatePause):
 		case <-ctx.Done():
 			return ctx.Err()
 		}
@@ -43,15 +43,15 @@ func (s *Store) Reclaim(ctx context.Context, now time.Time) error {
 	return errors.New("sqlite: another process's read kept the log from being emptied")
 }
 
-func (w *writer) emptyLog() (emptied bool, err error) {
-	err = w.exclusively(func(c *conn) error {
-		if _, err := c.exec("PRAGMA " + hastyLocks); err != nil {
+func (w *writer) truncateWAL() (truncated bool, err error) {
+	err = w.withConn(func(c *conn) error {
+		if _, err := c.exec("PRAGMA " + shortBusyTimeout); err != nil {
 			return err
 		}
-		blocked, err := c.number("PRAGMA wal_checkpoint(TRUNCATE)")
-		emptied = blocked == 0
-		_, restoring := c.exec("PRAGMA " + patientLocks)
+		blocked, err := c.queryInt("PRAGMA wal_checkpoint(TRUNCATE)")
+		truncated = blocked == 0
+		_, restoring := c.exec("PRAGMA " + longBusyTimeout)
 		return errors.Join(err, restoring)
 	})
-	return emptied, err
+	return truncated, err
 }

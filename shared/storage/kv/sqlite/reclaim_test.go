@@ -13,7 +13,7 @@ import (
 	"snip/shared/storage/kv"
 )
 
-func TestReclaimDropsOnlyWhatIsDue(t *testing.T) {
+func TestReclaimDropsOnlyWhatHasExpired(t *testing.T) {
 	s, now := openNew(t), time.Now()
 	for batch := range 5 {
 		var writes []kv.Write
@@ -33,7 +33,7 @@ func TestReclaimDropsOnlyWhatIsDue(t *testing.T) {
 
 func TestNoStatementScansTheTable(t *testing.T) {
 	s := openNew(t)
-	for _, query := range []string{dropBatch, selectOne, selectRange, selectRange + " DESC"} {
+	for _, query := range []string{deleteExpired, selectOne, selectRange, selectRange + " DESC"} {
 		var plan string
 		require.NoError(t, s.writer.conn.query(100, func(r row) error {
 			plan += r.ColumnText(3) + "\n"
@@ -66,7 +66,7 @@ func TestDeletedBytesLeaveTheDisk(t *testing.T) {
 		return found
 	}
 	commitAll(random.Perm(count), func(key kv.Key) kv.Write {
-		return kv.Put(key, noise([]int{150, 150, 900, 900, 5000}[random.IntN(5)]))
+		return kv.Put(key, randomBytes([]int{150, 150, 900, 900, 5000}[random.IntN(5)]))
 	})
 	written := samples()
 	commitAll(random.Perm(count)[:count*2/3], kv.Delete)

@@ -15,6 +15,7 @@ var ErrWrongKey = errors.New("the encryption key is not the one that this data w
 
 // Rows are appended in the order of their ids and found through a narrow index, so
 // that an insert dirties one page at random whatever the size of its value.
+// The column reclaim is a record's ExpiresAt, and sealed its Value as package encrypted writes it.
 const schema = `
 CREATE TABLE records (
 	id        INTEGER PRIMARY KEY,
@@ -29,9 +30,9 @@ CREATE INDEX records_by_reclaim ON records (reclaim) WHERE reclaim IS NOT NULL;
 CREATE TABLE encryption (fingerprint BLOB NOT NULL);
 `
 
-// adopt sets up a new file, and checks that any other is of this format and this key.
+// initSchema sets up a new file, and checks that any other is of this format and this key.
 // It writes nothing to an existing file, which therefore opens on a full disk.
-func adopt(c *conn, fingerprint []byte) error {
+func initSchema(c *conn, fingerprint []byte) error {
 	format, err := formatOf(c)
 	if err == nil && format == 0 {
 		format, err = create(c, fingerprint)
@@ -42,7 +43,7 @@ func adopt(c *conn, fingerprint []byte) error {
 	if format > Format {
 		return fmt.Errorf("the data has format %d, and this snip reads only up to format %d; run a newer snip", format, Format)
 	}
-	matches, err := c.number("SELECT fingerprint = ? FROM encryption", fingerprint)
+	matches, err := c.queryInt("SELECT fingerprint = ? FROM encryption", fingerprint)
 	if err == nil && matches == 0 {
 		return ErrWrongKey
 	}
@@ -72,10 +73,10 @@ func sizeOf(path string) (int64, error) {
 	return info.Size(), nil
 }
 
-func formatOf(c *conn) (int64, error) { return c.number("PRAGMA user_version") }
+func formatOf(c *conn) (int64, error) { return c.queryInt("PRAGMA user_version") }
 
 func create(c *conn, fingerprint []byte) (format int64, err error) {
-	err = c.transact(func() error {
+	err = c.writeTx(func() error {
 		// Another process may have got there first.
 		if format, err = formatOf(c); err != nil || format != 0 {
 			return err

@@ -60,7 +60,7 @@ func (s *Store) openExclusive(path string, fingerprint []byte) (err error) {
 	if s.writer, err = openWriter(path, fingerprint, "locking_mode=EXCLUSIVE"); err != nil {
 		return err
 	}
-	s.readers = readersThrough(s.writer)
+	s.readers = readersOnWriter(s.writer)
 	slog.Warn("the disk is full; until a restart with space free, reads wait for writes, and no other process can open the records")
 	return nil
 }

@@ -43,7 +43,7 @@ func pragma(t *testing.T, s *Store, name string) (value string) {
 
 func keyOf(n int) kv.Key { return kv.Key{Partition: "item#" + strconv.Itoa(n)} }
 
-func noise(size int) []byte {
+func randomBytes(size int) []byte {
 	value := make([]byte, size)
 	rand.Read(value)
 	return value
@@ -99,7 +99,7 @@ func TestEachSystemsPathsBecomeURIs(t *testing.T) {
 	}
 }
 
-func TestOpenRefuses(t *testing.T) {
+func TestOpenRejects(t *testing.T) {
 	s := openNew(t)
 	_, err := Open(pathOf(s), []byte("another"))
 	require.ErrorIs(t, err, ErrWrongKey)
@@ -113,7 +113,7 @@ func TestOpenRefuses(t *testing.T) {
 func commitTogether(t *testing.T, s *Store, writes ...kv.Write) []error {
 	results := make([]error, len(writes))
 	var commits errgroup.Group
-	s.writer.turn.Lock()
+	s.writer.mu.Lock()
 	// The writer takes this one, whose size fills a batch, and waits for its turn.
 	filler := &call{size: maxBatchBytes, work: func(*conn) error { return nil }}
 	filler.done.Add(1)
@@ -126,7 +126,7 @@ func commitTogether(t *testing.T, s *Store, writes ...kv.Write) []error {
 		})
 		require.Eventually(t, func() bool { return len(s.writer.queue.calls) == i+1 }, time.Minute, time.Millisecond)
 	}
-	s.writer.turn.Unlock()
+	s.writer.mu.Unlock()
 	require.NoError(t, commits.Wait())
 	return results
 }
@@ -146,7 +146,7 @@ func TestAConflictFailsOnlyItsOwnCommit(t *testing.T) {
 func TestAFullFileFailsTheWholeBatchAndRecovers(t *testing.T) {
 	s := openNew(t)
 	exec(t, s, "PRAGMA max_page_count = 20")
-	small, large := kv.Put(keyOf(1), nil).IfAbsent(), kv.Put(keyOf(2), noise(200<<10))
+	small, large := kv.Put(keyOf(1), nil).IfAbsent(), kv.Put(keyOf(2), randomBytes(200<<10))
 
 	// The second would be a conflict, but with a write that never happened.
 	for _, err := range commitTogether(t, s, small, small, large) {

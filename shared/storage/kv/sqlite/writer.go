@@ -22,7 +22,7 @@ var writerPragmas = []string{
 type writer struct {
 	queue *queue
 
-	turn sync.Mutex // held by whoever uses conn
+	mu   sync.Mutex // held by whoever uses conn
 	conn *conn
 }
 
@@ -31,7 +31,7 @@ func openWriter(path string, fingerprint []byte, pragmas ...string) (*writer, er
 	if err != nil {
 		return nil, err
 	}
-	if err := adopt(c, fingerprint); err != nil {
+	if err := initSchema(c, fingerprint); err != nil {
 		return nil, errors.Join(err, c.close())
 	}
 	w := &writer{conn: c, queue: newQueue(maxBatchBytes)}
@@ -41,16 +41,16 @@ func openWriter(path string, fingerprint []byte, pragmas ...string) (*writer, er
 
 func (w *writer) close() error {
 	w.queue.close()
-	w.turn.Lock()
-	defer w.turn.Unlock()
+	w.mu.Lock()
+	defer w.mu.Unlock()
 	defer func() { w.conn = nil }()
 	return w.conn.close()
 }
 
 // run makes the changes of all of the calls durable with one sync, or those of none.
 func (w *writer) run(batch []*call) error {
-	return w.exclusively(func(c *conn) error {
-		return c.transact(func() error {
+	return w.withConn(func(c *conn) error {
+		return c.writeTx(func() error {
 			for _, next := range batch {
 				if err := next.work(c); err != nil {
 					return err
@@ -61,10 +61,10 @@ func (w *writer) run(batch []*call) error {
 	})
 }
 
-// exclusively runs work between transactions.
-func (w *writer) exclusively(work func(*conn) error) error {
-	w.turn.Lock()
-	defer w.turn.Unlock()
+// withConn runs work between transactions.
+func (w *writer) withConn(work func(*conn) error) error {
+	w.mu.Lock()
+	defer w.mu.Unlock()
 	if w.conn == nil {
 		return errClosed
 	}

@@ -26,50 +26,50 @@ func (f *countedFile) WriteAt(p []byte, at int64) (int, error) {
 	return f.File.WriteAt(p, at)
 }
 
-func TestJoiningChangesNoByte(t *testing.T) {
+func TestCoalescingChangesNoByte(t *testing.T) {
 	require.NoError(t, flag.Set("rapid.seed", "1"))
 	rapid.Check(t, func(t *rapid.T) {
-		var plain, behind vfsutil.SliceFile
-		log := &logFile{File: &behind}
-		require.NoError(t, log.whileJoining(func() error {
+		var plain, underlying vfsutil.SliceFile
+		wal := &walFile{File: &underlying}
+		require.NoError(t, wal.coalesce(func() error {
 			for i := range rapid.IntRange(1, 30).Draw(t, "writes") {
 				p, at := []byte{byte(i + 1), byte(i + 1), byte(i + 1)}[:rapid.IntRange(1, 3).Draw(t, "size")], rapid.Int64Range(0, 12).Draw(t, "at")
 				_, _ = plain.WriteAt(p, at)
-				_, err := log.WriteAt(p, at)
+				_, err := wal.WriteAt(p, at)
 				require.NoError(t, err)
 				if rapid.IntRange(0, 9).Draw(t, "read") == 0 {
 					read := make([]byte, len(plain))
-					_, _ = log.ReadAt(read, 0)
+					_, _ = wal.ReadAt(read, 0)
 					require.Equal(t, []byte(plain), read)
 				}
 			}
-			return log.Sync(0)
+			return wal.Sync(0)
 		}))
-		require.Equal(t, plain, behind)
+		require.Equal(t, plain, underlying)
 	})
 }
 
 func TestAFailedCommitWritesNothingLater(t *testing.T) {
-	behind := countedFile{File: new(vfsutil.SliceFile)}
-	log := &logFile{File: &behind}
-	require.Error(t, log.whileJoining(func() error {
-		_, _ = log.WriteAt([]byte("page"), 10)
-		_, _ = log.WriteAt([]byte("head"), 6)
+	underlying := countedFile{File: new(vfsutil.SliceFile)}
+	wal := &walFile{File: &underlying}
+	require.Error(t, wal.coalesce(func() error {
+		_, _ = wal.WriteAt([]byte("page"), 10)
+		_, _ = wal.WriteAt([]byte("head"), 6)
 		return errors.New("failed")
 	}))
-	require.NoError(t, log.Sync(0))
-	assert.Zero(t, behind.writes)
+	require.NoError(t, wal.Sync(0))
+	assert.Zero(t, underlying.writes)
 }
 
 func TestACommitIsOneWriteToTheLog(t *testing.T) {
 	s := openNew(t)
-	log, err := s.writer.conn.log()
+	wal, err := s.writer.conn.wal()
 	require.NoError(t, err)
-	behind := &countedFile{File: log.File}
-	log.File = behind
+	underlying := &countedFile{File: wal.File}
+	wal.File = underlying
 
-	require.NoError(t, s.Commit(t.Context(), kv.Put(keyOf(1), noise(100<<10))))
-	assert.Equal(t, 1, behind.writes)
+	require.NoError(t, s.Commit(t.Context(), kv.Put(keyOf(1), randomBytes(100<<10))))
+	assert.Equal(t, 1, underlying.writes)
 }
 
 // A transaction that outgrows the cache writes pages early, and its commit goes back to amend them.
@@ -78,7 +78,7 @@ func TestALargeCommitIsRecoveredFromTheLogAlone(t *testing.T) {
 	exec(t, s, "PRAGMA cache_size = 10")
 	var writes []kv.Write
 	for i := range kv.MaxWrites {
-		writes = append(writes, kv.Put(keyOf(i), noise(300*i)))
+		writes = append(writes, kv.Put(keyOf(i), randomBytes(300*i)))
 	}
 	require.NoError(t, s.Commit(t.Context(), writes...))
 

@@ -64,7 +64,7 @@ func (g *Generator) Resume(ctx context.Context, regions *region.Set, digit int, 
 		return fault.New(fault.Invalid, "an id counter needs a region from 1 to 9, a key of %d bytes and a count within the ids that exist", keyBytes)
 	}
 	next := headStart + uint64(max(now.Sub(saved.Began).Seconds(), 0)*idsPerSecond)
-	if next < saved.Next { // it was outrun
+	if next < saved.Next { // ids were issued faster than the point moves
 		next = saved.Next + headStart
 	}
 	if next > lastResume {

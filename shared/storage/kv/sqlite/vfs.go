@@ -7,20 +7,20 @@ import (
 	"github.com/ncruces/go-sqlite3/vfs"
 )
 
-// filesName is how a connection asks for files.
-const filesName = "snip"
+// vfsName is how a connection asks for files.
+const vfsName = "snip"
 
-func init() { vfs.Register(filesName, files{vfs.Find("")}) }
+func init() { vfs.Register(vfsName, customVFS{vfs.Find("")}) }
 
-// files opens the operating system's files for SQLite, and changes how two of them are written.
-type files struct{ vfs.VFS }
+// customVFS opens the operating system's files for SQLite, and changes how two of them are written.
+type customVFS struct{ vfs.VFS }
 
-func (f files) OpenFilename(name *vfs.Filename, flags vfs.OpenFlag) (vfs.File, vfs.OpenFlag, error) {
+func (f customVFS) OpenFilename(name *vfs.Filename, flags vfs.OpenFlag) (vfs.File, vfs.OpenFlag, error) {
 	file, opened, err := vfsutil.WrapOpenFilename(f.VFS, name, flags)
 	switch {
 	case err != nil:
 	case flags&vfs.OPEN_WAL != 0:
-		file = &logFile{File: file}
+		file = &walFile{File: file}
 	case flags&vfs.OPEN_MAIN_DB != 0:
 		shared, ok := file.(sharedFile)
 		if !ok {

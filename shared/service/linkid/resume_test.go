@@ -9,18 +9,18 @@ import (
 	"snip/shared/storage/region"
 )
 
-// lineage is one server in the history of a counter.
-type lineage struct {
+// server is one server in the history of a counter.
+type server struct {
 	*Generator
 	regions *region.Set
 }
 
-func newLineage(t *testing.T) lineage {
+func newServer(t *testing.T) server {
 	regions := region.Single(newRegion(t).Store, nil)
-	return lineage{New(regions.Local), regions}
+	return server{New(regions.Local), regions}
 }
 
-func (l lineage) save(t *testing.T) Counter {
+func (l server) save(t *testing.T) Counter {
 	counters, err := l.Counters(t.Context(), l.regions)
 	require.NoError(t, err)
 	return counters[region.PrimaryDigit]
@@ -28,7 +28,7 @@ func (l lineage) save(t *testing.T) Counter {
 
 func TestNoRestoreReissuesAnID(t *testing.T) {
 	issued := map[string]bool{}
-	issue := func(l lineage) {
+	issue := func(l server) {
 		for range 1000 {
 			id, err := l.Next(t.Context())
 			require.NoError(t, err)
@@ -36,7 +36,7 @@ func TestNoRestoreReissuesAnID(t *testing.T) {
 			issued[id] = true
 		}
 	}
-	original := newLineage(t)
+	original := newServer(t)
 	backups := []Counter{original.save(t)}
 	issue(original)
 	backups = append(backups, original.save(t))
@@ -46,7 +46,7 @@ func TestNoRestoreReissuesAnID(t *testing.T) {
 	now := time.Now()
 	for _, backup := range []int{0, 0, 1, 2, 0} {
 		now = now.Add(time.Second)
-		restored := newLineage(t)
+		restored := newServer(t)
 		require.NoError(t, restored.Resume(t.Context(), restored.regions, region.PrimaryDigit, backups[backup], now))
 		backups = append(backups, restored.save(t))
 		require.Equal(t, backups[0].Key, backups[len(backups)-1].Key, "under another key, ids would differ only by luck")
@@ -55,7 +55,7 @@ func TestNoRestoreReissuesAnID(t *testing.T) {
 }
 
 func TestResumeKeepsTheKeyThatHasIssuedMore(t *testing.T) {
-	small, busy := newLineage(t), newLineage(t)
+	small, busy := newServer(t), newServer(t)
 	for range 10 * firstLease {
 		_, err := busy.Next(t.Context())
 		require.NoError(t, err)

@@ -30,7 +30,7 @@ type root struct {
 	Sharded int                    `cbor:"4,keyasint,omitzero"`  // how many entries they have
 }
 
-// Format makes a build that knows nothing of shards refuse the lists, rather than enforce a part of them.
+// Format makes a build that knows nothing of shards reject the lists, rather than enforce a part of them.
 func (r root) Format() byte {
 	if len(r.Shards) > 0 {
 		return 2
