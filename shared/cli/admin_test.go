@@ -12,7 +12,7 @@ import (
 	"snip/shared/format/apitypes"
 )
 
-func TestAHundredThousandBlocksAreHeldAndBackedUp(t *testing.T) {
+func TestAHundredThousandBlocksAreStoredAndBackedUp(t *testing.T) {
 	s := startServer(t)
 	admin := s.admin(t)
 	var list strings.Builder
@@ -51,11 +51,11 @@ func TestBlockDoesWhatWasMeantOrSaysWhyNot(t *testing.T) {
 	require.Equal(t, "good.example", admin.line("block", "list"))
 }
 
-func TestUnblockRemovesOneRowThoughItsAnswerIsLost(t *testing.T) {
+func TestUnblockRemovesOneRowThoughItsResponseIsLost(t *testing.T) {
 	s := startServer(t)
 	admin := s.admin(t)
 	admin.ok("block", "http://198.51.100.7/", "198.51.100.7")
-	s.meddleOnce(method(http.MethodDelete), loseAnswer)
+	s.interceptOnce(method(http.MethodDelete), loseResponse)
 	admin.run(nil, "block", "remove", "198.51.100.7")
 	require.Equal(t, "198.51.100.7/32", admin.line("block", "list"))
 }
@@ -65,7 +65,7 @@ func TestAReportKeepsItsItemThroughABackup(t *testing.T) {
 	admin, alice := s.admin(t), s.member(t, "alice")
 	alice.ok("https://phishing.example/", "--alias", "bank")
 	alice.ok("https://spam.example/", "--alias", "promo")
-	s.meddleOnce(method(http.MethodPost), loseAnswer)
+	s.interceptOnce(method(http.MethodPost), loseResponse)
 	for _, name := range []string{"bank", "promo", "promo"} {
 		s.anonymous(t).ok("reports", "add", name, "bad")
 	}

@@ -37,7 +37,7 @@ type App struct {
 func newApp(globals *Globals) *App {
 	app := &App{Globals: globals, Stdout: os.Stdout, stderr: os.Stderr, state: userState()}
 	if isTerminal(os.Stdout) {
-		app.Stdout = harmless(os.Stdout)
+		app.Stdout = terminalSafe(os.Stdout)
 	}
 	return app
 }
@@ -46,7 +46,7 @@ func newApp(globals *Globals) *App {
 func (a *App) Notef(format string, args ...any) {
 	a.mu.Lock()
 	defer a.mu.Unlock()
-	_, _ = fmt.Fprintf(harmless(a.stderr), "snip: "+format+"\n", args...) // there is nowhere else to report to
+	_, _ = fmt.Fprintf(terminalSafe(a.stderr), "snip: "+format+"\n", args...) // there is nowhere else to report to
 }
 
 // Connect returns a client for the chosen server, with the user's key for it if there is one.

@@ -54,16 +54,16 @@ func readIdentities(path string) ([]age.Identity, error) {
 	return age.ParseIdentities(f)
 }
 
-// lock is what an archive is encrypted to.
-type lock struct {
+// encryption is what an archive is encrypted to.
+type encryption struct {
 	recipients []age.Recipient
 	keyFile    string // empty unless this machine has the key
 	isNew      bool
 }
 
-// lock makes the default key if there is none. A key that the user names must exist:
+// load makes the default key if there is none. A key that the user names must exist:
 // one made at a mistyped path would not be the one that they have kept a copy of.
-func (e encryptionFlags) lock(app *App) (l lock, err error) {
+func (e encryptionFlags) load(app *App) (l encryption, err error) {
 	switch {
 	case e.Unencrypted:
 		return l, nil
@@ -91,8 +91,8 @@ func (e encryptionFlags) lock(app *App) (l lock, err error) {
 	return l, nil
 }
 
-// remind is the last thing that a backup says, since a key that is lost with the machine takes every backup with it.
-func (l lock) remind(app *App) {
+// printKeyReminder writes the last note of a backup, since a key that is lost with the machine takes every backup with it.
+func (l encryption) printKeyReminder(app *App) {
 	switch {
 	case l.isNew:
 		app.Notef("A NEW KEY WAS MADE, AND THE ARCHIVE CANNOT BE RESTORED WITHOUT IT.\n\n    %s\n\n"+

@@ -20,8 +20,8 @@ import (
 	"snip/shared/format/apitypes"
 )
 
-// holdings is one of everything that a server can hold, and what it takes to check for it on another.
-type holdings struct {
+// fixture is one of everything that a server can hold, and what it takes to check for it on another.
+type fixture struct {
 	annKey, boKey string
 	items         map[string]apitypes.Item // by role, as an admin sees them
 	token         string                   // of the anonymous paste
@@ -29,13 +29,13 @@ type holdings struct {
 
 var (
 	// In a record on both hosts, on the binary only, on neither, and too large for an entry.
-	revisions = []string{"first draft\n", noise(1, 60<<10), noise(2, 600<<10), noise(3, 2<<20), "last draft\n"}
-	dump      = noise(4, partSize+1)
+	revisions = []string{"first draft\n", randomBytes(1, 60<<10), randomBytes(2, 600<<10), randomBytes(3, 2<<20), "last draft\n"}
+	dump      = randomBytes(4, partSize+1)
 )
 
-func fill(t *testing.T, s *server) *holdings {
+func fill(t *testing.T, s *server) *fixture {
 	admin := s.admin(t)
-	h := &holdings{annKey: admin.line("keys", "create", "ann", "--tier", "premium"), boKey: admin.line("keys", "create", "bo")}
+	h := &fixture{annKey: admin.line("keys", "create", "ann", "--tier", "premium"), boKey: admin.line("keys", "create", "bo")}
 	ann, visitor := s.anonymous(t).with("SNIP_KEY="+h.annKey), s.anonymous(t)
 	anonymous := visitor.item("--content", "héllo\r\n", "--name", "note.txt", "--expires", "2w")
 	h.token = anonymous.Token
@@ -65,7 +65,7 @@ func fill(t *testing.T, s *server) *holdings {
 }
 
 // check finds everything on a server. It spends no view.
-func (h *holdings) check(t *testing.T, url, key string) {
+func (h *fixture) check(t *testing.T, url, key string) {
 	as := func(key string) *user { return newUser(t, "SNIP_SERVER="+url, "SNIP_KEY="+key) }
 	admin, ann, bo, visitor := as(key), as(h.annKey), as(h.boKey), as("")
 	for role, want := range h.items {
@@ -120,7 +120,7 @@ func TestArchiveMovesEverything(t *testing.T) {
 
 	mover := operator.at(to.URL, adminKey)
 	assert.Contains(t, mover.ok("import", "all.snip", "--dry-run"), "whole: 9 items")
-	to.meddleOnce(method(http.MethodPost), loseAnswer)
+	to.interceptOnce(method(http.MethodPost), loseResponse)
 	assert.Contains(t, mover.ok("import", "all.snip"), "0 refused")
 	h.check(t, to.URL, adminKey)
 	assert.Equal(t, "0 items restored, 9 already present, 0 ended since, 0 refused", mover.line("import", "all.snip"))
@@ -142,7 +142,7 @@ func TestRestoreCarriesOnAndShowsNoHalfMadePaste(t *testing.T) {
 	operator.ok("export", "--all", "all.snip")
 
 	mover := operator.at(to.URL, adminKey)
-	to.meddleWith(func(w http.ResponseWriter, r *http.Request, forward http.Handler) {
+	to.intercept(func(w http.ResponseWriter, r *http.Request, forward http.Handler) {
 		if strings.HasSuffix(r.URL.Path, "/complete") {
 			forward.ServeHTTP(httptest.NewRecorder(), r)
 			w.WriteHeader(http.StatusTeapot)
@@ -153,7 +153,7 @@ func TestRestoreCarriesOnAndShowsNoHalfMadePaste(t *testing.T) {
 	mover.fails("import", "all.snip")
 	to.anonymous(t).fails("get", "notes")
 
-	to.meddleWith(nil)
+	to.intercept(nil)
 	assert.Contains(t, mover.ok("import", "all.snip"), "1 items restored")
 	assert.Empty(t, to.seen(method(http.MethodPut)))
 	assert.Equal(t, "the secret is edited out", to.anonymous(t).ok("get", "notes"))
@@ -166,7 +166,7 @@ func TestAPasteDeletedDuringAnExportIsLeftOut(t *testing.T) {
 	operator := from.admin(t)
 	operator.ok("--content", "one", "--alias", "notes")
 	replaceNotes(t, from, adminKey, "two")
-	from.meddleOnce(func(r *http.Request) bool { return r.URL.Query().Get("revision") == "2" },
+	from.interceptOnce(func(r *http.Request) bool { return r.URL.Query().Get("revision") == "2" },
 		func(w http.ResponseWriter, r *http.Request, forward http.Handler) {
 			assert.NoError(t, (&client.Client{Origin: from.direct, Credential: adminKey}).Delete(r.Context(), "notes"))
 			forward.ServeHTTP(w, r)
@@ -227,7 +227,7 @@ func TestABackupIsNoPersonsVisit(t *testing.T) {
 	require.Eventually(t, func() bool {
 		visits, _ = (&client.Client{Origin: s.URL, Credential: adminKey}).Visits(t.Context(), "notes")
 		return visits.Total+visits.Bots == 2
-	}, patience, 100*time.Millisecond)
+	}, timeout, 100*time.Millisecond)
 	assert.Zero(t, visits.Total)
 }
 

@@ -57,7 +57,7 @@ func (cmd *createCmd) Run(ctx context.Context, app *App, c *client.Client, comma
 	return forEach(cmd.Inputs, func(argument string) error { return maker.argument(ctx, argument, options) })
 }
 
-// checkInputs finds a slip in any argument before the first is shared.
+// checkInputs finds a mistake in any argument before the first is shared.
 func (cmd *createCmd) checkInputs(command *kong.Context) error {
 	switch {
 	case cmd.URL != nil && cmd.Content != nil, len(cmd.Inputs) > 0 && (cmd.URL != nil || cmd.Content != nil):
@@ -105,7 +105,7 @@ func (m creator) link(ctx context.Context, options item.Options) error {
 	if err != nil {
 		return err
 	}
-	return m.announce(link, "")
+	return m.printCreated(link, "")
 }
 
 func (m creator) file(ctx context.Context, argument string, options item.Options) error {
@@ -138,39 +138,39 @@ func (m creator) paste(ctx context.Context, in *input, options item.Options) err
 	if in.Size() == 0 {
 		return errEmpty
 	}
-	if in.Size() > largestInline {
+	if in.Size() > maxInlineBytes {
 		return m.upload(ctx, in, options)
 	}
 	secret := newSecret(options)
-	source, err := secret.protect(in, &options)
+	source, err := secret.encrypt(in, &options)
 	if err != nil {
 		return err
 	}
-	if err := attach(source, &options); err != nil {
+	if err := setContent(source, &options); err != nil {
 		return err
 	}
 	paste, err := m.client.Create(ctx, item.Paste, options)
 	if err != nil {
 		return err
 	}
-	return m.announce(paste, secret.fragment())
+	return m.printCreated(paste, secret.fragment())
 }
 
-// attach puts a small paste's bytes among its options.
-func attach(source client.Source, options *item.Options) error {
+// setContent puts a small paste's bytes among its options.
+func setContent(source client.Source, options *item.Options) error {
 	data, err := io.ReadAll(source.From(0))
 	options.ContentBase64 = item.Set(data)
 	return err
 }
 
-// announce remembers a new item, and prints it.
-func (m creator) announce(made apitypes.Item, fragment string) error {
-	if err := m.app.remember(m.client.Origin, made, fragment); err != nil {
-		m.app.Notef("the item's token cannot be saved (%v); to edit or delete it, use --key %s", err, made.Token)
+// printCreated saves a new item's token, and prints the item.
+func (m creator) printCreated(created apitypes.Item, fragment string) error {
+	if err := m.app.saveToken(m.client.Origin, created, fragment); err != nil {
+		m.app.Notef("the item's token cannot be saved (%v); to edit or delete it, use --key %s", err, created.Token)
 	}
-	made = withKey(made, fragment)
-	if err := m.app.Print(made, made.ShortURL); err != nil || !m.qr {
+	created = withKey(created, fragment)
+	if err := m.app.Print(created, created.ShortURL); err != nil || !m.qr {
 		return err
 	}
-	return m.app.printQR(made.ShortURL)
+	return m.app.printQR(created.ShortURL)
 }

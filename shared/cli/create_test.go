@@ -5,6 +5,8 @@ import (
 	"net/http"
 	"os"
 	"path/filepath"
+	"reflect"
+	"slices"
 	"strings"
 	"sync"
 	"testing"
@@ -53,7 +55,7 @@ func TestEveryOptionReachesTheServer(t *testing.T) {
 	require.Equal(t, []any{"main.txt", "go", (*time.Time)(nil)}, []any{paste.Name, paste.Language, paste.ExpiresAt})
 }
 
-func TestSlipsAreNamedAndMakeNothing(t *testing.T) {
+func TestMistakesAreNamedAndMakeNothing(t *testing.T) {
 	s := startServer(t)
 	ann := s.member(t, "ann")
 	file := ann.write("file", "x")
@@ -79,13 +81,13 @@ func TestSlipsAreNamedAndMakeNothing(t *testing.T) {
 	require.Empty(t, ann.ok("ls"))
 }
 
-func TestALostAnswerToACreateMakesOneItem(t *testing.T) {
+func TestALostResponseToACreateMakesOneItem(t *testing.T) {
 	s := startServer(t)
 	ann := s.member(t, "ann")
-	for i, input := range []string{"https://example.com/", ann.write("small", "x"), ann.write("large", noise(1, 3<<20))} {
-		s.meddleOnce(method(http.MethodPost), loseAnswer)
-		made := ann.item(input)
-		require.NotEmpty(t, made.Token)
+	for i, input := range []string{"https://example.com/", ann.write("small", "x"), ann.write("large", randomBytes(1, 3<<20))} {
+		s.interceptOnce(method(http.MethodPost), loseResponse)
+		created := ann.item(input)
+		require.NotEmpty(t, created.Token)
 		posts := s.seen(method(http.MethodPost))
 		require.Equal(t, posts[0].URL, posts[1].URL)
 		require.Len(t, decodeLines[apitypes.Item](ann, "ls"), i+1)
@@ -94,25 +96,25 @@ func TestALostAnswerToACreateMakesOneItem(t *testing.T) {
 
 func TestRetryAfterIsObeyed(t *testing.T) {
 	s := startServer(t)
-	limit := func(seconds string) meddler {
+	limit := func(seconds string) interceptor {
 		return func(w http.ResponseWriter, _ *http.Request, _ http.Handler) {
 			w.Header().Set("Retry-After", seconds)
 			w.WriteHeader(http.StatusTooManyRequests)
 		}
 	}
-	s.meddleOnce(method(http.MethodPost), limit("1"))
+	s.interceptOnce(method(http.MethodPost), limit("1"))
 	r := s.anonymous(t).run(nil, "--content", "x")
 	require.Zero(t, r.status)
 	require.Contains(t, r.stderr, "trying again in 1s")
 
-	s.meddleOnce(method(http.MethodPost), limit("7200"))
+	s.interceptOnce(method(http.MethodPost), limit("7200"))
 	require.Contains(t, s.anonymous(t).fails("--content", "x"), "try again in 2h")
 }
 
 func TestEncryptedPastesHideContentNameAndKey(t *testing.T) {
 	s := startServer(t)
 	author, reader := s.anonymous(t), newUser(t)
-	for i, content := range []string{"top secret", noise(1, partSize+1)} {
+	for i, content := range []string{"top secret", randomBytes(1, partSize+1)} {
 		name := fmt.Sprintf("plans %d.txt", i)
 		paste := author.item("--encrypt", author.write(name, content))
 		bare, key, _ := strings.Cut(paste.ShortURL, "#")
@@ -128,7 +130,7 @@ func TestEncryptedPastesHideContentNameAndKey(t *testing.T) {
 		require.Contains(t, reader.fails("get", bare+"#"+strings.Repeat("A", 43)), "the key is wrong")
 		require.Empty(t, s.seen(func(r *http.Request) bool { return strings.Contains(fmt.Sprint(r.URL, r.Header), key) }))
 
-		// A server that answers with plaintext of its own is not believed.
+		// A server that responds with plaintext of its own is not believed.
 		require.Contains(t, reader.fails("get", author.line("--content", "forged")+"#"+key), "not in snip's encrypted format")
 	}
 }
@@ -156,9 +158,24 @@ func TestTokensAreRememberedPrivatelyByConcurrentCommands(t *testing.T) {
 func TestATokenThatCannotBeSavedIsShown(t *testing.T) {
 	s := startServer(t)
 	homeless := s.anonymous(t).with("SNIP_CONFIG_DIR=")
-	r := homeless.run(nil, homeless.write("large", noise(1, 3<<20)))
+	r := homeless.run(nil, homeless.write("large", randomBytes(1, 3<<20)))
 	require.Zero(t, r.status, r.stderr)
 	_, token, found := strings.Cut(r.stderr, "--key ")
 	require.True(t, found, r.stderr)
 	homeless.ok("rm", r.stdout, "--key", token)
+}
+
+func TestEveryOptionHasAFlag(t *testing.T) {
+	u := newUser(t)
+	// These follow from the input, and from --encrypt.
+	implied := []string{"content_base64", "size", "encrypted"}
+	for command, uses := range map[string][]item.Use{"create": {item.NewLink, item.NewPaste}, "edit": {item.EditLink, item.EditPaste}} {
+		help := u.ok(command, "--help")
+		for field := range reflect.TypeFor[item.Options]().Fields() {
+			name, _, _ := strings.Cut(field.Tag.Get("json"), ",")
+			if slices.ContainsFunc(uses, item.LookupOption(name).AppliesTo) && !slices.Contains(implied, name) {
+				assert.Regexp(t, `--(\[no-\])?`+strings.ReplaceAll(name, "_", "-")+`[= ]`, help, command)
+			}
+		}
+	}
 }

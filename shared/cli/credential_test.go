@@ -24,12 +24,12 @@ func TestLoginIsCheckedSavedAndForgotten(t *testing.T) {
 }
 
 func TestAKeyGoesOnlyToItsServer(t *testing.T) {
-	mine, other := startServer(t), startServer(t)
+	known, other := startServer(t), startServer(t)
 	url := other.anonymous(t).line("--content", "elsewhere")
 	saved := newUser(t)
-	saved.ok("login", mine.URL, "--key", adminKey)
+	saved.ok("login", known.URL, "--key", adminKey)
 
-	for _, u := range []*user{saved, mine.admin(t)} {
+	for _, u := range []*user{saved, known.admin(t)} {
 		require.Equal(t, "elsewhere", u.ok("get", url))
 		u.fails("rm", url)
 		require.Empty(t, u.item("--server", other.URL, "--content", "x").Owner)
@@ -38,15 +38,15 @@ func TestAKeyGoesOnlyToItsServer(t *testing.T) {
 	require.Empty(t, other.seen(hasCredential))
 
 	saved.ok("login", other.URL, "--key", adminKey)
-	saved.ok("login", mine.URL)
+	saved.ok("login", known.URL)
 	saved.ok("rm", url)
 }
 
 func TestNoCredentialFollowsARedirect(t *testing.T) {
 	s := startServer(t)
 	admin := s.admin(t)
-	url, bo := admin.line(admin.write("big", noise(1, 3<<20)), "--max-views", "1"), s.member(t, "bo")
-	s.meddleWith(nil)
+	url, bo := admin.line(admin.write("big", randomBytes(1, 3<<20)), "--max-views", "1"), s.member(t, "bo")
+	s.intercept(nil)
 	bo.ok("get", url)
 	signed := s.seen(func(r *http.Request) bool { return r.URL.RawQuery != "" })
 	require.Len(t, signed, 1)
@@ -54,7 +54,7 @@ func TestNoCredentialFollowsARedirect(t *testing.T) {
 
 	elsewhere := httptest.NewServer(http.HandlerFunc(func(http.ResponseWriter, *http.Request) { t.Error("the redirect was followed") }))
 	defer elsewhere.Close()
-	s.meddleWith(func(w http.ResponseWriter, r *http.Request, _ http.Handler) {
+	s.intercept(func(w http.ResponseWriter, r *http.Request, _ http.Handler) {
 		http.Redirect(w, r, elsewhere.URL+r.URL.Path, http.StatusTemporaryRedirect)
 	})
 	require.Contains(t, admin.fails("--content", "x"), "redirects to "+elsewhere.URL)
@@ -69,7 +69,7 @@ func TestATokenIsFoundByAnySpellingOfItsItem(t *testing.T) {
 	}
 }
 
-func TestAChangeNeverFallsOnAnItemWithAShorterName(t *testing.T) {
+func TestAChangeNeverActsOnAnItemWithAShorterName(t *testing.T) {
 	author := startServer(t).anonymous(t)
 	author.ok("--content", "kept", "--alias", "v1")
 	require.Contains(t, author.fails("rm", "v1.2"), `if you mean "v1"`)
@@ -78,7 +78,7 @@ func TestAChangeNeverFallsOnAnItemWithAShorterName(t *testing.T) {
 	author.ok("rm", author.line("--content", "x")+".txt")
 }
 
-func TestATokenOfAnEarlierItemYieldsToTheKey(t *testing.T) {
+func TestATokenOfAnEarlierItemFallsBackToTheKey(t *testing.T) {
 	s := startServer(t)
 	laptop := s.member(t, "ann")
 	desktop := newUser(t, laptop.env...)

@@ -53,7 +53,7 @@ func (a *App) writeInto(dir string, write func(io.Writer) (string, error)) error
 	if err != nil {
 		return err
 	}
-	path, err := claim(dir, safeName(name))
+	path, err := createUnique(dir, safeName(name))
 	if err == nil {
 		err = os.Rename(temporary, path)
 	}
@@ -63,8 +63,8 @@ func (a *App) writeInto(dir string, write func(io.Writer) (string, error)) error
 	return a.Print(path, path)
 }
 
-// claim makes an empty file under a name that is free: the sender chose it, so it must replace nothing.
-func claim(dir, name string) (string, error) {
+// createUnique makes an empty file under a name that is free: the sender chose it, so it must replace nothing.
+func createUnique(dir, name string) (string, error) {
 	extension := filepath.Ext(name)
 	for attempt, path := 1, filepath.Join(dir, name); ; attempt++ {
 		f, err := os.OpenFile(path, os.O_CREATE|os.O_EXCL|os.O_WRONLY, 0o600)

@@ -20,7 +20,7 @@ import (
 	"snip/shared/format/e2ee"
 )
 
-var errTooLargeToEdit = fmt.Errorf("an edit takes at most %s; share larger content as a new paste", bytesText(largestInline))
+var errTooLargeToEdit = fmt.Errorf("an edit takes at most %s; share larger content as a new paste", formatBytes(maxInlineBytes))
 
 type editCmd struct {
 	Item  string `arg:"" help:"An id or a short URL."`
@@ -40,7 +40,7 @@ func (cmd *editCmd) Run(ctx context.Context, app *App) error {
 	switch {
 	case err != nil:
 		return err
-	case h.sealed():
+	case h.locked():
 		return errors.New("only its owner, its editors or the holder of its token can edit this item")
 	case h.Kind == item.Link:
 		return cmd.editLink(ctx, app, app.asOwner(ctx, h), options)
@@ -104,7 +104,7 @@ func (cmd *editCmd) editPaste(ctx context.Context, app *App, h handle, options i
 		return app.editInEditor(ctx, h)
 	case h.Encrypted && options.Name.Given: // the name is part of the ciphertext
 		options.BaseRevision = item.Set(h.Revision)
-		_, content, err = h.read(ctx, largestInline+1)
+		_, content, err = h.read(ctx, maxInlineBytes+1)
 	default:
 		return app.save(ctx, h, options)
 	}
@@ -125,7 +125,7 @@ func readEdit(ctx context.Context, argument string) ([]byte, error) {
 		return nil, err
 	}
 	defer f.Close() //nolint:errcheck // It is only read.
-	return readUpTo(ctx, f, largestInline+1)
+	return readUpTo(ctx, f, maxInlineBytes+1)
 }
 
 // read returns the name and at most limit bytes of the revision that was found.
@@ -141,7 +141,7 @@ func (h handle) read(ctx context.Context, limit int64) (name string, content []b
 	defer download.Close() //nolint:errcheck // It is only read.
 	name, plain := h.Name, io.Reader(download)
 	if key != nil {
-		if name, plain, err = e2ee.Open(*key, download); err != nil {
+		if name, plain, err = e2ee.Decrypt(*key, download); err != nil {
 			return "", nil, err
 		}
 	}
@@ -152,7 +152,7 @@ func (h handle) read(ctx context.Context, limit int64) (name string, content []b
 func (a *App) saveContent(ctx context.Context, h handle, content []byte, options item.Options) error {
 	if len(content) == 0 {
 		return errEmpty
-	} else if len(content) > largestInline {
+	} else if len(content) > maxInlineBytes {
 		return errTooLargeToEdit
 	}
 	key, err := h.key()
@@ -169,11 +169,11 @@ func (a *App) saveContent(ctx context.Context, h handle, content []byte, options
 		options.Name = cmp.Or(options.Name, item.Set(name))
 		revision = &secret{*key, e2ee.NewSalt()}
 	}
-	source, err := revision.protect(memoryInput(content), &options)
+	source, err := revision.encrypt(memoryInput(content), &options)
 	if err != nil {
 		return err
 	}
-	if err := attach(source, &options); err != nil {
+	if err := setContent(source, &options); err != nil {
 		return err
 	}
 	return a.save(ctx, h, options)
@@ -191,7 +191,7 @@ func (a *App) save(ctx context.Context, h handle, options item.Options) error {
 	return a.Print(edited, edited.ShortURL)
 }
 
-// confirmEdit returns the item if it shows that an edit whose answer was lost has been made.
+// confirmEdit returns the item if it shows that an edit whose response was lost has been made.
 func (h handle) confirmEdit(ctx context.Context, options item.Options, lost error) (apitypes.Item, error) {
 	if options.ContentBase64.Given {
 		sum := sha256.Sum256(options.ContentBase64.Value)

@@ -32,12 +32,12 @@ func TestEditChangesOnlyWhatIsGiven(t *testing.T) {
 	require.Equal(t, "three", author.ok("get", paste))
 	require.Equal(t, "two\xff", author.ok("get", paste, "--revision", "2"))
 	require.Len(t, decodeLines[apitypes.Revision](author, "revisions", paste), 3)
-	require.Contains(t, author.fails("edit", paste, author.write("big", noise(1, 3<<20))), "at most 2.0 MiB")
+	require.Contains(t, author.fails("edit", paste, author.write("big", randomBytes(1, 3<<20))), "at most 2.0 MiB")
 }
 
 func TestAnOwnerEditsWithTheLimitsOfTheirKey(t *testing.T) {
 	ann := startServer(t).member(t, "ann")
-	url := ann.line(ann.write("big", noise(1, 3<<20)))
+	url := ann.line(ann.write("big", randomBytes(1, 3<<20)))
 	require.Nil(t, ann.item("edit", url, "--expires", "never").ExpiresAt)
 	require.Equal(t, "Token", ann.with("SNIP_KEY=revoked").item("edit", url, "--title", "Token").Title)
 }
@@ -115,19 +115,19 @@ func TestAnEditSaysThatItLeavesAPipeUnread(t *testing.T) {
 	require.Equal(t, "new", author.ok("get", url))
 }
 
-func TestAnEditSurvivesALostAnswer(t *testing.T) {
+func TestAnEditSurvivesALostResponse(t *testing.T) {
 	s := startServer(t)
 	author, isEdit := s.anonymous(t), method(http.MethodPatch)
 	url := author.line("--content", "one", "--encrypt")
 
-	s.meddleOnce(isEdit, loseAnswer)
+	s.interceptOnce(isEdit, loseResponse)
 	require.Equal(t, "T", author.item("edit", url, "--title", "T").Title)
 
-	s.meddleOnce(isEdit, loseAnswer)
+	s.interceptOnce(isEdit, loseResponse)
 	require.Equal(t, 2, editingWith(author, `echo two >"$1"`).item("edit", url).Revision)
 	require.Len(t, s.seen(isEdit), 1)
 
-	s.meddleOnce(isEdit, refuse(http.StatusBadGateway))
+	s.interceptOnce(isEdit, failWith(http.StatusBadGateway))
 	require.Contains(t, author.fails("edit", url, "--content", "three"), "may have been made")
 	require.Equal(t, "two\n", author.ok("get", url))
 }

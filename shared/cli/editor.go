@@ -18,10 +18,10 @@ import (
 
 // editInEditor lets the user change a paste in a draft file, which stays if what they wrote cannot be saved.
 func (a *App) editInEditor(ctx context.Context, h handle) error {
-	name, before, err := h.read(ctx, largestInline+1)
+	name, before, err := h.read(ctx, maxInlineBytes+1)
 	if err != nil {
 		return err
-	} else if len(before) > largestInline {
+	} else if len(before) > maxInlineBytes {
 		return errTooLargeToEdit
 	}
 	dir, err := os.MkdirTemp("", "snip-edit-*")
@@ -52,14 +52,14 @@ func (a *App) editInEditor(ctx context.Context, h handle) error {
 	if err == nil {
 		return os.RemoveAll(dir)
 	}
-	return fmt.Errorf("%w\nYour text is in %s\n%s", err, draft, howToSave(err, h.Revision))
+	return fmt.Errorf("%w\nYour text is in %s\n%s", err, draft, saveHint(err, h.Revision))
 }
 
-func howToSave(failure error, base int) string {
-	switch refusal, ok := errors.AsType[*client.Error](failure); {
-	case ok && refusal.Revision > 0:
-		return fmt.Sprintf(`Work into it what "snip get" now shows, then give it to "snip edit --base-revision %d"`, refusal.Revision)
-	case ok && refusal.Status == http.StatusNotFound:
+func saveHint(failure error, base int) string {
+	switch apiErr, ok := errors.AsType[*client.Error](failure); {
+	case ok && apiErr.Revision > 0:
+		return fmt.Sprintf(`Work into it what "snip get" now shows, then give it to "snip edit --base-revision %d"`, apiErr.Revision)
+	case ok && apiErr.Status == http.StatusNotFound:
 		return `The paste has ended; to share your text, give it to "snip create"`
 	}
 	return fmt.Sprintf(`To save it, give it to "snip edit --base-revision %d"`, base)

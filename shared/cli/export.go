@@ -56,7 +56,7 @@ func (cmd *backupCmd) Run(ctx context.Context, app *App, c *client.Client) error
 	return saveArchive(ctx, app, c, cmd.File, cmd.encryptionFlags, true)
 }
 
-func isStandard(path string) bool { return path == "" || path == stdinArgument }
+func isStdout(path string) bool { return path == "" || path == stdinArgument }
 
 // saveTo is writeTo for a file that must survive a crash. In a directory it is given the name, and the time.
 func (a *App) saveTo(path, name, extension string, write func(io.Writer) error) error {

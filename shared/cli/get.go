@@ -34,11 +34,11 @@ func (cmd *getCmd) Run(ctx context.Context, app *App) error {
 	switch {
 	case err != nil:
 		return err
-	case app.JSON && h.sealed():
+	case app.JSON && h.locked():
 		return app.Print(h.LockedItem, "")
 	case app.JSON:
 		return app.Print(withKey(h.Item, h.fragment), "")
-	case cmd.Revision != 0 && (h.sealed() || h.Kind == item.Link):
+	case cmd.Revision != 0 && (h.locked() || h.Kind == item.Link):
 		return errors.New("--revision is for a paste that you can edit")
 	}
 	// The destination comes first, so that a wrong path does not cost a view.
@@ -54,7 +54,7 @@ func (cmd *getCmd) Run(ctx context.Context, app *App) error {
 	return err
 }
 
-// find returns the item, even if an earlier command has just spent its last view in vain.
+// find returns the item, even if an earlier command has just spent its last view and then failed.
 func (cmd *getCmd) find(ctx context.Context, app *App) (handle, error) {
 	if !app.JSON {
 		if h, key, err := app.unfinishedOpening(cmd.Item); err != nil || key != "" {
@@ -64,13 +64,13 @@ func (cmd *getCmd) find(ctx context.Context, app *App) (handle, error) {
 	}
 	h, err := app.find(ctx, cmd.Item)
 	if err == nil && h.replaced { // from now on the user knows what has the name
-		err = app.state.forget(memoFile(h.client.Origin, h.ID))
+		err = app.state.remove(createdItemFile(h.client.Origin, h.ID))
 	}
 	return h, err
 }
 
 func (cmd *getCmd) writeTarget(ctx context.Context, h handle, w io.Writer) error {
-	if h.sealed() {
+	if h.locked() {
 		err := cmd.prepareOpening(ctx, h)
 		if err == nil {
 			h.URL, err = cmd.opening.Link(ctx, h.client)
@@ -89,7 +89,7 @@ func (cmd *getCmd) writePaste(ctx context.Context, app *App, h handle, w io.Writ
 		return "", err
 	}
 	toScreen := w == app.Stdout && isTerminal(os.Stdout)
-	if toScreen && !h.sealed() && key == nil && h.State == apitypes.Ready && !(&item.Content{Type: h.ContentType}).IsText() {
+	if toScreen && !h.locked() && key == nil && h.State == apitypes.Ready && !(&item.Content{Type: h.ContentType}).IsText() {
 		return "", fmt.Errorf("the paste is %s, not UTF-8 text; save it with --output, or pipe it", h.ContentType)
 	}
 	download, err := cmd.begin(ctx, app, h)
@@ -99,13 +99,13 @@ func (cmd *getCmd) writePaste(ctx context.Context, app *App, h handle, w io.Writ
 	defer download.Close() //nolint:errcheck // It is only read.
 
 	var content io.Reader = download
-	if !toScreen && download.Size > largestInline {
+	if !toScreen && download.Size > maxInlineBytes {
 		progress := app.Progress(cmp.Or(download.Name, h.ID), download.Size)
 		defer progress.Close()
 		content = io.TeeReader(content, progress)
 	}
 	if name = download.Name; key != nil {
-		if name, content, err = e2ee.Open(*key, content); err != nil {
+		if name, content, err = e2ee.Decrypt(*key, content); err != nil {
 			return "", err
 		}
 	}
@@ -114,14 +114,14 @@ func (cmd *getCmd) writePaste(ctx context.Context, app *App, h handle, w io.Writ
 		_, err := buffered.WriteTo(struct{ io.Writer }{w}) // a file's ReadFrom would go back to small reads
 		return cmp.Or(name, h.ID), err
 	}
-	if toScreen && h.sealed() && !beginsAsText(buffered) {
-		return "", app.rescue(write)
+	if toScreen && h.locked() && !beginsAsText(buffered) {
+		return "", app.saveToTempDir(write)
 	}
 	return write(w)
 }
 
-// rescue saves what a screen would mangle, and cannot be asked for again.
-func (a *App) rescue(write func(io.Writer) (string, error)) error {
+// saveToTempDir saves what a screen would mangle, and cannot be asked for again.
+func (a *App) saveToTempDir(write func(io.Writer) (string, error)) error {
 	dir, err := os.MkdirTemp("", "snip-get-*")
 	if err != nil {
 		return err
@@ -139,7 +139,7 @@ func beginsAsText(r *bufio.Reader) bool {
 }
 
 func (cmd *getCmd) begin(ctx context.Context, app *App, h handle) (*client.Download, error) {
-	if h.sealed() {
+	if h.locked() {
 		if err := cmd.prepareOpening(ctx, h); err != nil {
 			return nil, err
 		}

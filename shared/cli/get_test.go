@@ -13,15 +13,15 @@ import (
 	"github.com/stretchr/testify/require"
 )
 
-// alterBytes changes every answer that carries a paste's bytes, which are told by their length.
+// alterBytes changes every response that carries a paste's bytes, which are told by their length.
 // If alter returns fewer, the connection drops after them.
-func alterBytes(least int, alter func([]byte) []byte) meddler {
+func alterBytes(least int, alter func([]byte) []byte) interceptor {
 	return func(w http.ResponseWriter, r *http.Request, forward http.Handler) {
-		answer := httptest.NewRecorder()
-		forward.ServeHTTP(answer, r)
-		maps.Copy(w.Header(), answer.Header())
-		w.WriteHeader(answer.Code)
-		body := answer.Body.Bytes()
+		response := httptest.NewRecorder()
+		forward.ServeHTTP(response, r)
+		maps.Copy(w.Header(), response.Header())
+		w.WriteHeader(response.Code)
+		body := response.Body.Bytes()
 		if len(body) >= least && !strings.HasPrefix(r.URL.Path, "/api/") {
 			body = alter(body)
 		}
@@ -33,13 +33,13 @@ func hasRange(r *http.Request) bool { return r.Header.Get("Range") != "" }
 
 func TestADroppedDownloadResumesByRange(t *testing.T) {
 	s := startServer(t)
-	author, content := s.anonymous(t), noise(1, 3<<20)
+	author, content := s.anonymous(t), randomBytes(1, 3<<20)
 	author.write("big", content)
 	for _, options := range [][]string{nil, {"--encrypt"}, {"--max-views", "1"}} {
-		s.meddleWith(nil)
+		s.intercept(nil)
 		url := author.line(append(options, "big")...)
 		const step = 1<<20 + 100_000
-		s.meddleWith(alterBytes(step, func(body []byte) []byte { return body[:step] }))
+		s.intercept(alterBytes(step, func(body []byte) []byte { return body[:step] }))
 
 		requireSame(t, content, newUser(t).ok("get", url))
 		ranged := s.seen(hasRange)
@@ -53,9 +53,9 @@ func TestAWrongHashFailsAndLeavesNoFile(t *testing.T) {
 	reader.write("out", "earlier")
 	for _, size := range []int{5000, 3 << 20} {
 		for _, options := range [][]string{nil, {"--max-views", "1"}} {
-			s.meddleWith(nil)
-			url := author.line(append(options, author.write("file", noise(1, size)))...)
-			s.meddleWith(alterBytes(size, func(body []byte) []byte {
+			s.intercept(nil)
+			url := author.line(append(options, author.write("file", randomBytes(1, size)))...)
+			s.intercept(alterBytes(size, func(body []byte) []byte {
 				body[size/2]++
 				return body
 			}))

@@ -14,15 +14,15 @@ import (
 	"snip/shared/service/auth"
 )
 
-// memo is what is remembered of an item that the user made.
-type memo struct {
+// createdItem is the token and the key of an item that the user made.
+type createdItem struct {
 	ShortURL string    `json:"short_url"`
 	Created  time.Time `json:"created"` // tells it from a later item with its alias
 	Token    string    `json:"token"`
 	Fragment string    `json:"fragment,omitzero"`
 }
 
-func memoFile(origin, id string) string { return fileFor("items", origin, fileID(id)) }
+func createdItemFile(origin, id string) string { return fileFor("items", origin, fileID(id)) }
 
 // fileID is the same for every spelling of an alias.
 func fileID(id string) string {
@@ -32,11 +32,11 @@ func fileID(id string) string {
 	return naming.Fold(id)
 }
 
-func (a *App) remember(origin string, made apitypes.Item, fragment string) error {
-	if made.Token == "" { // a reused link
+func (a *App) saveToken(origin string, created apitypes.Item, fragment string) error {
+	if created.Token == "" { // a reused link
 		return nil
 	}
-	return a.state.save(memoFile(origin, made.ID), memo{made.ShortURL, made.CreatedAt, made.Token, fragment})
+	return a.state.save(createdItemFile(origin, created.ID), createdItem{created.ShortURL, created.CreatedAt, created.Token, fragment})
 }
 
 // handle is an item that the user named, and a client with the best credential they have for it.
@@ -48,8 +48,8 @@ type handle struct {
 	replaced bool   // the user made an earlier item of this name, and may mean that one
 }
 
-// sealed reports whether the item must be opened before anything of it is shown.
-func (h handle) sealed() bool { return h.Revision == 0 }
+// locked reports whether the item must be opened before anything of it is shown.
+func (h handle) locked() bool { return h.Revision == 0 }
 
 // find looks up an id or a short URL as a visitor would, overlooking an extension or closing punctuation.
 func (a *App) find(ctx context.Context, argument string) (handle, error) {
@@ -61,7 +61,7 @@ func (a *App) find(ctx context.Context, argument string) (handle, error) {
 	if err != nil || naming.Fold(h.ID) == naming.Fold(ref.ID) {
 		return h, err
 	}
-	// The token is filed under the item's own name.
+	// The token is saved under the item's own name.
 	typed := ref.ID
 	ref.ID = h.ID
 	h, err = a.lookUp(ctx, ref)
@@ -69,7 +69,7 @@ func (a *App) find(ctx context.Context, argument string) (handle, error) {
 	return h, err
 }
 
-// findToChange is find for a delete or an edit, which must not fall on an item that the user did not mean:
+// findToChange is find for a delete or an edit, which must not act on an item that the user did not mean:
 // on "v1" because "v1.2" is gone, or on one that has taken the name of theirs.
 func (a *App) findToChange(ctx context.Context, argument string) (handle, error) {
 	h, err := a.find(ctx, argument)
@@ -85,13 +85,13 @@ func (a *App) findToChange(ctx context.Context, argument string) (handle, error)
 
 // lookUp asks with the item's token if that is remembered and still works, and otherwise with the user's key.
 func (a *App) lookUp(ctx context.Context, ref client.Ref) (handle, error) {
-	origin, mine, err := a.home(ref)
+	origin, known, err := a.originFor(ref)
 	if err != nil {
 		return handle{}, err
 	}
-	if mine.Token != "" {
-		h, err := describe(ctx, a.client(origin, mine.Token), ref.ID)
-		if h.fragment = cmp.Or(ref.Fragment, mine.Fragment); !tokenRefused(err) {
+	if known.Token != "" {
+		h, err := getHandle(ctx, a.client(origin, known.Token), ref.ID)
+		if h.fragment = cmp.Or(ref.Fragment, known.Fragment); !tokenRejected(err) {
 			return h, err
 		}
 	}
@@ -99,11 +99,11 @@ func (a *App) lookUp(ctx context.Context, ref client.Ref) (handle, error) {
 	if err != nil {
 		return handle{}, err
 	}
-	h, err := describe(ctx, c, ref.ID)
+	h, err := getHandle(ctx, c, ref.ID)
 	switch h.fragment = ref.Fragment; {
-	case mine.Token == "" || h.sealed():
-	case h.CreatedAt.Equal(mine.Created):
-		h.fragment = cmp.Or(ref.Fragment, mine.Fragment)
+	case known.Token == "" || h.locked():
+	case h.CreatedAt.Equal(known.Created):
+		h.fragment = cmp.Or(ref.Fragment, known.Fragment)
 	default:
 		_, isToken := auth.ParseToken(c.Credential) // which says what item is meant
 		h.replaced = !isToken
@@ -111,15 +111,15 @@ func (a *App) lookUp(ctx context.Context, ref client.Ref) (handle, error) {
 	return h, err
 }
 
-// describe returns a handle whose client acts on no later holder of the item's name.
-func describe(ctx context.Context, c *client.Client, id string) (handle, error) {
+// getHandle returns a handle whose client acts on no later item with the same name.
+func getHandle(ctx context.Context, c *client.Client, id string) (handle, error) {
 	it, err := c.Item(ctx, id)
 	return handle{Item: it, client: c.For(it.Ref)}, err
 }
 
-// tokenRefused reports whether a token may have ended, with its item or with the key that made the item.
+// tokenRejected reports whether a token may have ended, with its item or with the key that made the item.
 // An item that is paused or has not started is then not found.
-func tokenRefused(err error) bool {
+func tokenRejected(err error) bool {
 	return client.Denied(err) || client.Status(err) == http.StatusNotFound
 }
 
@@ -133,19 +133,19 @@ func (a *App) asOwner(ctx context.Context, h handle) handle {
 	return h
 }
 
-// home returns the server to ask about an item, and what is remembered of the item there.
-func (a *App) home(ref client.Ref) (origin string, mine memo, err error) {
+// originFor returns the server to ask about an item, and what is remembered of the item there.
+func (a *App) originFor(ref client.Ref) (origin string, known createdItem, err error) {
 	if origin, err = a.origin(); err != nil {
-		return "", mine, err
+		return "", known, err
 	}
-	if mine, err = load[memo](a.state, memoFile(origin, ref.ID)); err != nil {
-		return "", mine, err
+	if known, err = load[createdItem](a.state, createdItemFile(origin, ref.ID)); err != nil {
+		return "", known, err
 	}
 	// A server may be reached at one address and give out URLs at another.
-	issued, _ := client.ParseRef(mine.ShortURL) // empty if nothing is remembered
+	issued, _ := client.ParseRef(known.ShortURL) // empty if nothing is remembered
 	if ref.Origin == "" || ref.Origin == origin || ref.Origin == issued.Origin {
-		return origin, mine, nil
+		return origin, known, nil
 	}
-	mine, err = load[memo](a.state, memoFile(ref.Origin, ref.ID))
-	return ref.Origin, mine, err
+	known, err = load[createdItem](a.state, createdItemFile(ref.Origin, ref.ID))
+	return ref.Origin, known, err
 }

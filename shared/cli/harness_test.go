@@ -31,7 +31,7 @@ import (
 const (
 	adminKey = "the-admin-key-of-these-tests"
 	partSize = 5 << 20
-	patience = time.Minute
+	timeout  = time.Minute
 )
 
 // binary is the compiled snip, which is both the server and the client of these tests.
@@ -57,11 +57,11 @@ type server struct {
 	data   string
 
 	mu       sync.Mutex
-	meddle   meddler
+	hook     interceptor
 	requests []*http.Request
 }
 
-type meddler func(w http.ResponseWriter, r *http.Request, forward http.Handler)
+type interceptor func(w http.ResponseWriter, r *http.Request, forward http.Handler)
 
 func startServer(t *testing.T, env ...string) *server {
 	t.Helper()
@@ -72,12 +72,12 @@ func startServer(t *testing.T, env ...string) *server {
 	proxy := httptest.NewServer(http.HandlerFunc(func(w http.ResponseWriter, r *http.Request) {
 		s.mu.Lock()
 		s.requests = append(s.requests, r.Clone(r.Context()))
-		meddle := s.meddle
+		hook := s.hook
 		s.mu.Unlock()
-		if meddle == nil {
+		if hook == nil {
 			forward.ServeHTTP(w, r)
 		} else {
-			meddle(w, r, forward)
+			hook(w, r, forward)
 		}
 	}))
 	s.URL = proxy.URL
@@ -97,7 +97,7 @@ func startServer(t *testing.T, env ...string) *server {
 	require.Eventually(t, func() bool {
 		resp, err := http.Get(s.direct + "/-/health")
 		return err == nil && resp.Body.Close() == nil
-	}, patience, 10*time.Millisecond)
+	}, timeout, 10*time.Millisecond)
 	return s
 }
 
@@ -108,17 +108,17 @@ func freeAddress(t *testing.T) string {
 	return listener.Addr().String()
 }
 
-// meddleWith replaces the proxy's behaviour, and clears its record of requests.
-func (s *server) meddleWith(meddle meddler) {
+// intercept replaces the proxy's behaviour, and clears its record of requests.
+func (s *server) intercept(hook interceptor) {
 	s.mu.Lock()
 	defer s.mu.Unlock()
-	s.meddle, s.requests = meddle, nil
+	s.hook, s.requests = hook, nil
 }
 
-// meddleOnce has handle answer the first request that matches.
-func (s *server) meddleOnce(matches func(*http.Request) bool, handle meddler) {
+// interceptOnce has handle serve the first request that matches.
+func (s *server) interceptOnce(matches func(*http.Request) bool, handle interceptor) {
 	var once sync.Once
-	s.meddleWith(func(w http.ResponseWriter, r *http.Request, forward http.Handler) {
+	s.intercept(func(w http.ResponseWriter, r *http.Request, forward http.Handler) {
 		first := false
 		if matches(r) {
 			once.Do(func() { first = true })
@@ -143,8 +143,8 @@ func method(name string) func(*http.Request) bool {
 
 func hasCredential(r *http.Request) bool { return r.Header.Get("Authorization") != "" }
 
-// loseAnswer lets the server act, and breaks its answer off.
-func loseAnswer(w http.ResponseWriter, r *http.Request, forward http.Handler) {
+// loseResponse lets the server act, and breaks its response off.
+func loseResponse(w http.ResponseWriter, r *http.Request, forward http.Handler) {
 	forward.ServeHTTP(httptest.NewRecorder(), r)
 	_, _ = w.Write([]byte("{"))
 	panic(http.ErrAbortHandler)
@@ -261,7 +261,7 @@ func files(t *testing.T, dir string) (paths []string) {
 	return paths
 }
 
-func noise(seed byte, size int) string {
+func randomBytes(seed byte, size int) string {
 	content := make([]byte, size)
 	_, _ = rand.NewChaCha8([32]byte{seed}).Read(content)
 	return string(content)

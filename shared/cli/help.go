@@ -16,8 +16,8 @@ func printHelp(command *kong.Context) error {
 	return err
 }
 
-// otherWords are what people try for commands that are named otherwise.
-var otherWords = map[string]string{
+// commandSynonyms are what people try for commands that are named otherwise.
+var commandSynonyms = map[string]string{
 	"list": "ls", "delete": "rm", "del": "rm", "remove": "rm", "cat": "get", "download": "get", "stats": "visits",
 	"upload": "create", "put": "create", "shorten": "create", "paste": "create", "help": "--help", "version": "--version",
 }
@@ -27,7 +27,7 @@ func unknownArgument(command *kong.Context, argument string) error {
 	if host, _, nested := strings.Cut(argument, "/"); strings.HasPrefix(host, "www.") || nested && strings.Contains(strings.Trim(host, "."), ".") {
 		return fmt.Errorf("there is no file %q; to shorten a URL, give its scheme: https://%[1]s", argument)
 	}
-	meant, nearest := otherWords[argument], 3
+	meant, nearest := commandSynonyms[argument], 3
 	if meant == "" {
 		for _, child := range command.Model.Children {
 			if distance := levenshtein.ComputeDistance(strings.ToLower(argument), child.Name); distance < min(nearest, len(child.Name)) {
@@ -41,7 +41,7 @@ func unknownArgument(command *kong.Context, argument string) error {
 	return fmt.Errorf("there is no file or command %q, and a URL needs its scheme; see \"snip --help\"", argument)
 }
 
-// offerCompletions answers, and exits, if a shell is asking how to complete a line.
+// offerCompletions responds, and exits, if a shell is asking how to complete a line.
 func offerCompletions(parser *kong.Kong) {
 	if os.Getenv("COMP_LINE") == "" {
 		return

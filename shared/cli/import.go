@@ -29,7 +29,7 @@ const (
 
 type importCmd struct {
 	File   string `arg:"" predictor:"file" help:"A CSV file of links, an archive or a backup; - for standard input."`
-	DryRun bool   `help:"Say what would come of each row, or check that an archive is whole, and change nothing."`
+	DryRun bool   `help:"Say what would happen to each row, or check that an archive is whole, and change nothing."`
 
 	csvFlags
 	archiveKey
@@ -76,8 +76,8 @@ type linkBatch struct {
 	unreadable []apitypes.RefusedRow
 }
 
-// imported is the outcome of an import. The rows that were refused go to standard error as they come.
-type imported struct {
+// importSummary is the outcome of an import. The rows that were refused go to standard error as they come.
+type importSummary struct {
 	Format  string `json:"format"`
 	DryRun  bool   `json:"dry_run,omitzero"`
 	Created int    `json:"created"`
@@ -99,7 +99,7 @@ func (cmd *importCmd) importLinks(ctx context.Context, app *App, c *client.Clien
 	}
 
 	// The next batch is read while the server works. They are sent in turn, so that of two rows with one code the first wins.
-	batches, total := make(chan linkBatch), imported{Format: rows.Format(), DryRun: cmd.DryRun}
+	batches, total := make(chan linkBatch), importSummary{Format: rows.Format(), DryRun: cmd.DryRun}
 	group, ctx := errgroup.WithContext(ctx)
 	group.Go(func() error {
 		defer close(batches)
@@ -139,7 +139,7 @@ func (cmd *importCmd) importLinks(ctx context.Context, app *App, c *client.Clien
 	if err := app.Print(total, summary); err != nil || total.Refused == 0 {
 		return err
 	}
-	return errors.New("not every row was taken; mend those named above and run this again, which skips the rest")
+	return errors.New("not every row was taken; fix those named above and run this again, which skips the rest")
 }
 
 func readBatches(ctx context.Context, rows *linkcsv.Reader, batches chan<- linkBatch) error {

@@ -67,7 +67,7 @@ func TestImportNamesABadRowAndIsSafeToRepeat(t *testing.T) {
 	assert.Equal(t, "https://example.com/a", visit(t, s.URL+"/MENU"))
 }
 
-func TestImportKeepsToTheRateAndSurvivesALostAnswer(t *testing.T) {
+func TestImportKeepsToTheRateAndSurvivesALostResponse(t *testing.T) {
 	t.Parallel()
 	s := startServer(t, "SNIP_STANDARD_BURST=20", "SNIP_STANDARD_RATE=20")
 	ann := s.member(t, "ann")
@@ -76,7 +76,7 @@ func TestImportKeepsToTheRateAndSurvivesALostAnswer(t *testing.T) {
 	for i := range 400 {
 		fmt.Fprintf(&file, "c%d,https://example.com/%[1]d\n", i)
 	}
-	s.meddleOnce(method(http.MethodPost), loseAnswer)
+	s.interceptOnce(method(http.MethodPost), loseResponse)
 	assert.Contains(t, ann.pipe(strings.NewReader(file.String()), "import", "-"), " 0 refused")
 	assert.Equal(t, 401, strings.Count(s.admin(t).ok("export", "--owner", "ann"), "\n"))
 }

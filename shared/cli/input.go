@@ -16,8 +16,8 @@ import (
 	"regexp"
 )
 
-// largestInline is the most that goes in one request: in base64 it is well within a JSON body's 4 MiB.
-const largestInline = 2 << 20
+// maxInlineBytes is the most that goes in one request: in base64 it is well within a JSON body's 4 MiB.
+const maxInlineBytes = 2 << 20
 
 // stdinArgument stands for standard input among file names.
 const stdinArgument = "-"
@@ -45,7 +45,7 @@ func openArgument(argument string) (*os.File, error) {
 type input struct {
 	*io.SectionReader
 	// A later command that finds both the same has the same bytes, as far as it can tell without reading them.
-	place, version string
+	location, version string
 
 	file  *os.File // the user's, if that is read in place
 	close func()
@@ -59,19 +59,19 @@ func memoryInput(data []byte) *input {
 	return &input{SectionReader: io.NewSectionReader(bytes.NewReader(data), 0, int64(len(data))), close: func() {}}
 }
 
-// readInput takes a large file where it lies, and anything else into memory or a spool.
+// readInput reads a large file in place, and anything else into memory or a spool.
 // It asks for largest, the most that the server takes, only if a stream turns out long.
 func (a *App) readInput(ctx context.Context, f *os.File, largest func() (int64, error)) (*input, error) {
 	info, err := f.Stat()
 	if err != nil {
 		return nil, err
 	}
-	if f != os.Stdin && info.Mode().IsRegular() && info.Size() > largestInline {
+	if f != os.Stdin && info.Mode().IsRegular() && info.Size() > maxInlineBytes {
 		path, err := filepath.Abs(f.Name())
 		return &input{io.NewSectionReader(f, 0, info.Size()), path, versionOf(info), f, func() {}}, err
 	}
-	start, err := readUpTo(ctx, f, largestInline+1)
-	if err != nil || len(start) <= largestInline {
+	start, err := readUpTo(ctx, f, maxInlineBytes+1)
+	if err != nil || len(start) <= maxInlineBytes {
 		return memoryInput(start), err
 	}
 	limit, err := largest()
@@ -101,7 +101,7 @@ func (in *input) changed() bool {
 }
 
 // spool holds a stream in a temporary file, because an upload must state its size first.
-// The file is encrypted with a key that only this process has, so no way of dying leaves plaintext.
+// The file is encrypted with a key that only this process has, so a crash leaves no plaintext.
 func spool(stream io.Reader, limit int64) (*input, error) {
 	var key [32]byte
 	rand.Read(key[:])
@@ -121,16 +121,16 @@ func spool(stream io.Reader, limit int64) (*input, error) {
 		}
 	}
 
-	held, hash := spoolFile{f, block}, sha256.New()
-	size, err := io.Copy(cipher.StreamWriter{S: held.keystream(0), W: f}, io.TeeReader(io.LimitReader(stream, limit+1), hash))
+	spooled, hash := spoolFile{f, block}, sha256.New()
+	size, err := io.Copy(cipher.StreamWriter{S: spooled.keystream(0), W: f}, io.TeeReader(io.LimitReader(stream, limit+1), hash))
 	if err == nil && size > limit {
-		err = fmt.Errorf("the input is over %s, the largest paste that this server takes from you", bytesText(limit))
+		err = fmt.Errorf("the input is over %s, the largest paste that this server takes from you", formatBytes(limit))
 	}
 	if err != nil {
 		discard()
 		return nil, err
 	}
-	return &input{SectionReader: io.NewSectionReader(held, 0, size), place: string(hash.Sum(nil)), close: discard}, nil
+	return &input{SectionReader: io.NewSectionReader(spooled, 0, size), location: string(hash.Sum(nil)), close: discard}, nil
 }
 
 type spoolFile struct {

@@ -22,7 +22,7 @@ type rmCmd struct {
 func (cmd *rmCmd) Run(ctx context.Context, app *App) error {
 	return app.removeEach(ctx, cmd.Items, func(ctx context.Context, argument string) error {
 		h, err := app.findToChange(ctx, argument)
-		if client.Status(err) == http.StatusNotFound && app.removeSpent(ctx, argument) {
+		if client.Status(err) == http.StatusNotFound && app.removeRetained(ctx, argument) {
 			return nil
 		} else if err != nil {
 			return err
@@ -30,22 +30,22 @@ func (cmd *rmCmd) Run(ctx context.Context, app *App) error {
 		if err := h.client.Delete(ctx, h.ID); err != nil {
 			return err
 		}
-		return app.state.forget(memoFile(h.client.Origin, h.ID))
+		return app.state.remove(createdItemFile(h.client.Origin, h.ID))
 	})
 }
 
-// removeSpent reports whether it has deleted an item of the user's making that nobody
+// removeRetained reports whether it has deleted an item that the user made, which nobody
 // can look up, but that the reader of its last view could still have had again.
-func (a *App) removeSpent(ctx context.Context, argument string) bool {
+func (a *App) removeRetained(ctx context.Context, argument string) bool {
 	ref, badRef := client.ParseRef(argument)
-	origin, mine, err := a.home(ref)
-	if badRef != nil || err != nil || mine.Token == "" {
+	origin, known, err := a.originFor(ref)
+	if badRef != nil || err != nil || known.Token == "" {
 		return false
 	}
-	if a.client(origin, mine.Token).Delete(ctx, ref.ID) != nil {
+	if a.client(origin, known.Token).Delete(ctx, ref.ID) != nil {
 		return false
 	}
-	_ = a.state.forget(memoFile(origin, ref.ID)) // a token that stays is of no use to anyone
+	_ = a.state.remove(createdItemFile(origin, ref.ID)) // a token that stays is of no use to anyone
 	return true
 }
 
@@ -83,12 +83,12 @@ func (cmd *lsCmd) items(ctx context.Context, app *App, c *client.Client, query u
 	return func(yield func(apitypes.Item, error) bool) {
 		count := 0
 		for it, err := range c.Items(ctx, query) {
-			var mine memo
+			var known createdItem
 			if it.Encrypted {
-				mine, err = load[memo](app.state, memoFile(c.Origin, it.ID))
+				known, err = load[createdItem](app.state, createdItemFile(c.Origin, it.ID))
 			}
-			if mine.Created.Equal(it.CreatedAt) {
-				it = withKey(it, mine.Fragment)
+			if known.Created.Equal(it.CreatedAt) {
+				it = withKey(it, known.Fragment)
 			}
 			if count++; !yield(it, err) || count == cmd.Limit {
 				return
@@ -98,9 +98,9 @@ func (cmd *lsCmd) items(ctx context.Context, app *App, c *client.Client, query u
 }
 
 func summary(it apitypes.Item) string {
-	words := []string{shorten(cmp.Or(it.Title, it.URL, it.Name, "paste"), 60)}
+	words := []string{truncate(cmp.Or(it.Title, it.URL, it.Name, "paste"), 60)}
 	if it.Kind == item.Paste {
-		words[0] += ", " + bytesText(it.Size)
+		words[0] += ", " + formatBytes(it.Size)
 	}
 	if it.State == apitypes.Pending {
 		words = append(words, "[pending]")
@@ -127,7 +127,7 @@ func (cmd *revisionsCmd) Run(ctx context.Context, app *App) error {
 		return err
 	}
 	return printRows(app, h.client.Revisions(ctx, h.ID), []any{"REVISION", "SAVED", "SIZE"}, func(r apitypes.Revision) []any {
-		return []any{r.Revision, localTime(r.CreatedAt), bytesText(r.Size)}
+		return []any{r.Revision, localTime(r.CreatedAt), formatBytes(r.Size)}
 	})
 }
 
@@ -151,8 +151,8 @@ func (cmd *visitsCmd) Run(ctx context.Context, app *App) error {
 	t.row("People", visits.Total)
 	t.row("Bots", visits.Bots)
 	t.section("DAY (UTC)", visits.Days, slices.Sorted(maps.Keys(visits.Days)))
-	t.section("REFERRER", visits.Referrers, mostFirst(visits.Referrers))
-	t.section("COUNTRY", visits.Countries, mostFirst(visits.Countries))
+	t.section("REFERRER", visits.Referrers, keysByCount(visits.Referrers))
+	t.section("COUNTRY", visits.Countries, keysByCount(visits.Countries))
 	return t.Flush()
 }
 
@@ -166,7 +166,7 @@ func (t table) section(heading string, counts map[string]int64, order []string) 
 	}
 }
 
-func mostFirst(counts map[string]int64) []string {
+func keysByCount(counts map[string]int64) []string {
 	return slices.SortedFunc(maps.Keys(counts), func(a, b string) int {
 		return cmp.Or(cmp.Compare(counts[b], counts[a]), cmp.Compare(a, b))
 	})

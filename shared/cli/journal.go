@@ -24,7 +24,7 @@ type journal struct {
 	file        string
 	fingerprint []byte
 	lock        *flock.Flock
-	unusable    error
+	err         error
 	entry       journalEntry
 }
 
@@ -38,8 +38,8 @@ type journalEntry struct {
 
 // openJournal never fails, since an upload can do without.
 func (a *App) openJournal(c *client.Client, in *input, options item.Options) *journal {
-	j := &journal{state: a.state, file: fileFor(uploadsFolder, c.Origin, in.place)}
-	j.unusable = j.open(c.Credential, in.version, options)
+	j := &journal{state: a.state, file: fileFor(uploadsFolder, c.Origin, in.location)}
+	j.err = j.open(c.Credential, in.version, options)
 	return j
 }
 
@@ -48,12 +48,12 @@ func (j *journal) open(key, version string, options item.Options) error {
 	if err != nil {
 		return err
 	}
-	dropLapsed(filepath.Dir(path))
+	removeStaleJournals(filepath.Dir(path))
 
 	j.lock = flock.New(path+".lock", flock.SetPermissions(0o600))
-	if held, err := j.lock.TryLock(); err != nil {
+	if spooled, err := j.lock.TryLock(); err != nil {
 		return err
-	} else if !held {
+	} else if !spooled {
 		return errors.New("another command is sending the same input")
 	}
 
@@ -72,8 +72,8 @@ func (j *journal) open(key, version string, options item.Options) error {
 	return err
 }
 
-// dropLapsed tidies up after uploads that were never resumed. What it cannot remove does no harm.
-func dropLapsed(folder string) {
+// removeStaleJournals removes the journals of uploads that were never resumed. What it cannot remove does no harm.
+func removeStaleJournals(folder string) {
 	entries, _ := os.ReadDir(folder)
 	for _, entry := range entries {
 		if info, err := entry.Info(); err == nil && time.Since(info.ModTime()) > 2*item.UploadTTL {
@@ -85,21 +85,21 @@ func dropLapsed(folder string) {
 // matches reports whether the entry was made for the same bytes, options and key.
 func (j *journal) matches() bool { return bytes.Equal(j.entry.Fingerprint, j.fingerprint) }
 
-func (j *journal) resumable() bool { return j.unusable == nil }
+func (j *journal) resumable() bool { return j.err == nil }
 
 func (j *journal) begin(paste apitypes.Item) error {
 	j.entry.Fingerprint, j.entry.ID, j.entry.Ref, j.entry.Token = j.fingerprint, paste.ID, paste.Ref, paste.Token
 	if j.resumable() {
-		j.unusable = j.state.save(j.file, j.entry)
+		j.err = j.state.save(j.file, j.entry)
 	}
-	return j.unusable
+	return j.err
 }
 
 func (j *journal) finish() error {
 	if !j.resumable() {
 		return nil
 	}
-	return j.state.forget(j.file)
+	return j.state.remove(j.file)
 }
 
 func (j *journal) close() {

@@ -75,5 +75,5 @@ func (logoutCmd) Run(app *App) error {
 	if err != nil {
 		return err
 	}
-	return app.state.forget(keyFile(origin))
+	return app.state.remove(keyFile(origin))
 }

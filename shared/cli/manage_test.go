@@ -43,16 +43,16 @@ func TestVisitsAreShown(t *testing.T) {
 
 	require.Eventually(t, func() bool {
 		return regexp.MustCompile(`(?s)People +1\nBots +0\n.*news.example +1\n`).MatchString(admin.run(nil, "visits", url).stdout)
-	}, patience, 200*time.Millisecond)
+	}, timeout, 200*time.Millisecond)
 	require.Regexp(t, `^VISITS .*\n1 +`+url, admin.ok("ls", "--sort", "visits"))
 }
 
-func TestRemovalSurvivesALostAnswer(t *testing.T) {
+func TestRemovalSurvivesALostResponse(t *testing.T) {
 	s := startServer(t)
 	author := s.anonymous(t)
 	url := author.line("--content", "x")
 	newUser(t).fails("rm", url)
-	s.meddleOnce(method(http.MethodDelete), loseAnswer)
+	s.interceptOnce(method(http.MethodDelete), loseResponse)
 	author.ok("rm", url)
 	require.Len(t, s.seen(method(http.MethodDelete)), 2)
 	author.fails("rm", url)

@@ -18,7 +18,7 @@ type Progress struct {
 
 	once    sync.Once
 	began   time.Time
-	headway int64 // what was done before this run, which says nothing of the speed
+	initial int64 // what was done before this run, which says nothing of the speed
 }
 
 // Progress starts a bar. A total of 0 is unknown. The caller must Close it.
@@ -29,13 +29,13 @@ func (a *App) Progress(label string, total int64) *Progress {
 	}
 	bars := mpb.New(mpb.WithOutput(os.Stderr))
 	p.bar = bars.AddBar(0, // with a total, the bar would end by itself, though a part may yet be sent again
-		mpb.PrependDecorators(decor.Name(shorten(oneLine(label), 24))),
+		mpb.PrependDecorators(decor.Name(truncate(oneLine(label), 24))),
 		mpb.AppendDecorators(decor.Any(p.describe)),
 	)
 	p.bar.SetTotal(total, false)
-	a.divertNotes(bars)
+	a.setStderr(bars)
 	p.stop = sync.OnceFunc(func() {
-		a.divertNotes(os.Stderr)
+		a.setStderr(os.Stderr)
 		_, _ = os.Stderr.WriteString("\r") // an echoed ^C would shift the last frame
 		p.bar.Abort(true)
 		bars.Wait()
@@ -43,7 +43,7 @@ func (a *App) Progress(label string, total int64) *Progress {
 	return p
 }
 
-func (a *App) divertNotes(w io.Writer) {
+func (a *App) setStderr(w io.Writer) {
 	a.mu.Lock()
 	defer a.mu.Unlock()
 	a.stderr = w
@@ -52,7 +52,7 @@ func (a *App) divertNotes(w io.Writer) {
 // Set moves the bar. It is safe for concurrent use.
 func (p *Progress) Set(done int64) {
 	if p.bar != nil {
-		p.once.Do(func() { p.began, p.headway = time.Now(), done })
+		p.once.Do(func() { p.began, p.initial = time.Now(), done })
 		p.bar.SetCurrent(done)
 	}
 }
@@ -73,26 +73,26 @@ func (p *Progress) Close() {
 }
 
 func (p *Progress) describe(s decor.Statistics) string {
-	text := bytesText(s.Current)
+	text := formatBytes(s.Current)
 	if s.Total > 0 {
-		text += " of " + bytesText(s.Total)
+		text += " of " + formatBytes(s.Total)
 	}
-	if s.Current == 0 || s.Current <= p.headway {
+	if s.Current == 0 || s.Current <= p.initial {
 		return text
 	}
-	speed := float64(s.Current-p.headway) / time.Since(p.began).Seconds()
-	text += ", " + bytesText(int64(speed)) + "/s"
+	speed := float64(s.Current-p.initial) / time.Since(p.began).Seconds()
+	text += ", " + formatBytes(int64(speed)) + "/s"
 	if s.Total > s.Current {
 		text += ", " + (time.Duration(float64(s.Total-s.Current)/speed+1) * time.Second).String() + " left"
 	}
 	return text
 }
 
-func bytesText(n int64) string { return humanize.IBytes(uint64(max(n, 0))) }
+func formatBytes(n int64) string { return humanize.IBytes(uint64(max(n, 0))) }
 
-func shorten(text string, most int) string {
-	if letters := []rune(text); len(letters) > most {
-		return string(letters[:most-1]) + "…"
+func truncate(text string, limit int) string {
+	if letters := []rune(text); len(letters) > limit {
+		return string(letters[:limit-1]) + "…"
 	}
 	return text
 }

@@ -50,7 +50,7 @@ func (cmd *recoverKeyCmd) fromAWS(ctx context.Context, app *App) error {
 	if account.Region == "" {
 		return errors.New("name the stack's primary region with --region")
 	}
-	// First, or missing credentials would be reported as a table that does not answer.
+	// First, or missing credentials would be reported as a table that does not respond.
 	if _, err := account.Credentials.Retrieve(ctx); err != nil {
 		return fmt.Errorf("find your AWS credentials: %w", err)
 	}

@@ -13,7 +13,7 @@ import (
 	"snip/shared/service"
 )
 
-// failedOpening lets the next command have a view that this one spent in vain,
+// failedOpening lets the next command have a view that this one spent without delivering it,
 // as on a full disk, with a mistyped key after the #, or after Ctrl-C.
 type failedOpening struct {
 	Item     apitypes.LockedItem `json:"item"`
@@ -29,7 +29,7 @@ func (a *App) unfinishedOpening(argument string) (h handle, key string, err erro
 	if err != nil {
 		return h, "", err
 	}
-	origin, _, err := a.home(ref)
+	origin, _, err := a.originFor(ref)
 	if err != nil {
 		return h, "", err
 	}
@@ -38,7 +38,7 @@ func (a *App) unfinishedOpening(argument string) (h handle, key string, err erro
 	case err != nil || failed.Key == "":
 		return h, "", err
 	case time.Since(failed.FailedAt) > service.ReopenWindow:
-		return h, "", a.state.forget(openingFile(origin, ref.ID))
+		return h, "", a.state.remove(openingFile(origin, ref.ID))
 	}
 	c, err := a.connectTo(origin)
 	return handle{Item: apitypes.Item{LockedItem: failed.Item}, client: c, fragment: ref.Fragment}, failed.Key, err
@@ -52,10 +52,10 @@ func (a *App) endOpening(h handle, opening client.Opening, failure error) error 
 	case !slices.Contains(h.Gates, item.GateMaxViews), client.Denied(failure) && !client.Uncertain(failure):
 		return failure
 	case gone && client.Uncertain(failure):
-		failure = fmt.Errorf("%w; an answer was lost, and a view may have been spent on it", failure)
+		failure = fmt.Errorf("%w; a response was lost, and a view may have been spent on it", failure)
 		fallthrough
 	case failure == nil, gone, errors.Is(failure, client.ErrWrongHash):
-		return errors.Join(failure, a.state.forget(file))
+		return errors.Join(failure, a.state.remove(file))
 	}
 	if err := a.state.save(file, failedOpening{h.LockedItem, opening.Key, time.Now()}); err != nil {
 		return errors.Join(failure, err)

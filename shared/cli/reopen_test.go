@@ -17,21 +17,21 @@ func TestALastViewSurvivesADroppedConnection(t *testing.T) {
 	t.Parallel()
 	s := startServer(t)
 	author := s.anonymous(t)
-	small, large := noise(1, 500<<10), noise(2, 3<<20)
+	small, large := randomBytes(1, 500<<10), randomBytes(2, 3<<20)
 	cutInHalf := alterBytes(1, func(body []byte) []byte { return body[:len(body)/2] })
 	for _, c := range []struct {
 		want   string
 		create []string
-		drop   meddler
+		drop   interceptor
 	}{
-		{"https://example.com/\n", []string{"https://example.com/"}, loseAnswer},
-		{small, []string{author.write("small", small)}, loseAnswer},
+		{"https://example.com/\n", []string{"https://example.com/"}, loseResponse},
+		{small, []string{author.write("small", small)}, loseResponse},
 		{small, []string{"small"}, cutInHalf},
 		{small, []string{"small", "--encrypt"}, cutInHalf},
-		{large, []string{author.write("large", large)}, loseAnswer},
+		{large, []string{author.write("large", large)}, loseResponse},
 	} {
 		url := author.line(append(c.create, "--max-views", "1", "--password", "p")...)
-		s.meddleOnce(isOpen, c.drop)
+		s.interceptOnce(isOpen, c.drop)
 		reader := newUser(t)
 		requireSame(t, c.want, reader.ok("get", url, "--password", "p"))
 
@@ -49,9 +49,9 @@ func TestARepeatedOpenSpendsOneView(t *testing.T) {
 	author := s.anonymous(t)
 	url := author.line("--content", "x", "--max-views", "5")
 	var opens atomic.Int32
-	s.meddleWith(func(w http.ResponseWriter, r *http.Request, forward http.Handler) {
+	s.intercept(func(w http.ResponseWriter, r *http.Request, forward http.Handler) {
 		if isOpen(r) && opens.Add(1) <= 3 {
-			loseAnswer(w, r, forward)
+			loseResponse(w, r, forward)
 		}
 		forward.ServeHTTP(w, r)
 	})
@@ -62,7 +62,7 @@ func TestARepeatedOpenSpendsOneView(t *testing.T) {
 	require.Equal(t, 3, author.item("get", url).ViewsLeft)
 }
 
-func TestAViewSpentInVainGoesToTheNextCommand(t *testing.T) {
+func TestAnUndeliveredViewGoesToTheNextCommand(t *testing.T) {
 	t.Parallel()
 	author := startServer(t).anonymous(t)
 	url := author.line("--content", "secret", "--encrypt", "--max-views", "1")
@@ -76,7 +76,7 @@ func TestAViewSpentInVainGoesToTheNextCommand(t *testing.T) {
 	require.Empty(t, files(t, reader.home))
 }
 
-func TestItsMakerCanWithdrawALastViewThatWasNotReceived(t *testing.T) {
+func TestItsCreatorCanDeleteALastViewThatWasNotReceived(t *testing.T) {
 	t.Parallel()
 	author, reader := startServer(t).anonymous(t), newUser(t)
 	url := author.line("--content", "secret", "--encrypt", "--max-views", "1")

@@ -28,14 +28,14 @@ func newSecret(options item.Options) *secret {
 	return &secret{e2ee.NewKey(), e2ee.NewSalt()}
 }
 
-// protect returns the bytes to send. If it encrypts them, it moves the name from the options into them.
-func (s *secret) protect(in *input, options *item.Options) (client.Source, error) {
+// encrypt returns the bytes to send. If it encrypts them, it moves the name from the options into them.
+func (s *secret) encrypt(in *input, options *item.Options) (client.Source, error) {
 	if s == nil {
 		return in, nil
 	}
 	name := options.Name.Value
 	options.Name = item.Field[string]{}
-	return e2ee.Seal(s.Key, s.Salt, name, in, in.Size())
+	return e2ee.Encrypt(s.Key, s.Salt, name, in, in.Size())
 }
 
 func (s *secret) fragment() string {

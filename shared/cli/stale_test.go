@@ -23,7 +23,7 @@ func revocable(t *testing.T, s *server, name string) (*user, func() *user) {
 	}
 }
 
-func TestARevokedTokenYieldsToTheCurrentKey(t *testing.T) {
+func TestARevokedTokenFallsBackToTheCurrentKey(t *testing.T) {
 	t.Parallel()
 	s := startServer(t)
 	before, replaceKey := revocable(t, s, "carol")
@@ -37,7 +37,7 @@ func TestARevokedTokenYieldsToTheCurrentKey(t *testing.T) {
 	carol.ok("rm", "notes", "later")
 }
 
-func TestAChangeNeverFallsOnALaterHolderOfTheName(t *testing.T) {
+func TestAChangeNeverActsOnALaterItemWithTheName(t *testing.T) {
 	t.Parallel()
 	s := startServer(t)
 	laptop := s.member(t, "ann")
@@ -54,11 +54,11 @@ func TestAChangeNeverFallsOnALaterHolderOfTheName(t *testing.T) {
 	laptop.ok("rm", "deck")
 }
 
-func TestARepeatedRemovalSparesALaterHolderOfTheName(t *testing.T) {
+func TestARepeatedRemovalSparesALaterItemWithTheName(t *testing.T) {
 	t.Parallel()
 	s := startServer(t)
 	s.admin(t).ok("--content", "first", "--alias", "deck")
-	s.meddleOnce(method(http.MethodDelete), func(_ http.ResponseWriter, r *http.Request, forward http.Handler) {
+	s.interceptOnce(method(http.MethodDelete), func(_ http.ResponseWriter, r *http.Request, forward http.Handler) {
 		forward.ServeHTTP(httptest.NewRecorder(), r)
 		_, err := (&client.Client{Origin: s.direct, Credential: adminKey}).Create(r.Context(), item.Paste, item.Options{Alias: item.Set("deck"), Content: item.Set("second")})
 		assert.NoError(t, err)
@@ -68,7 +68,7 @@ func TestARepeatedRemovalSparesALaterHolderOfTheName(t *testing.T) {
 	require.Equal(t, "second", s.anonymous(t).ok("get", "deck"))
 }
 
-func TestADraftIsNotSavedOverALaterHolderOfTheName(t *testing.T) {
+func TestADraftIsNotSavedOverALaterItemWithTheName(t *testing.T) {
 	t.Parallel()
 	ann := startServer(t).member(t, "ann")
 	ann.ok("--content", "first", "--alias", "deck")
@@ -81,7 +81,7 @@ func TestAnUploadBegunWithARevokedKeyGivesUpItsAlias(t *testing.T) {
 	t.Parallel()
 	s := startServer(t)
 	before, replaceKey := revocable(t, s, "carol")
-	content := noise(1, partSize+5)
+	content := randomBytes(1, partSize+5)
 	killPartWay(t, s, before, 1, nil, before.write("big", content), "--alias", "dump")
 	carol := replaceKey()
 	requireSame(t, content, carol.ok("get", carol.line("big", "--alias", "dump")))
@@ -91,7 +91,7 @@ func TestAResumedUploadHasEveryRestrictionThatIsAskedFor(t *testing.T) {
 	t.Parallel()
 	s := startServer(t)
 	ann := s.member(t, "ann")
-	ann.write("big", noise(1, partSize+5))
+	ann.write("big", randomBytes(1, partSize+5))
 	for unset, flags := range map[string][]string{"password": {"--password", "p"}, "private": {"--private"}, "max-views": {"--max-views", "2"}} {
 		args := append([]string{"big", "--alias", "dump"}, flags...)
 		killPartWay(t, s, ann, 1, nil, args...)
@@ -109,17 +109,17 @@ func TestAResumedUploadHasEveryRestrictionThatIsAskedFor(t *testing.T) {
 	require.True(t, paste.Encrypted && paste.Paused)
 }
 
-func TestAFinishedUploadThatWasNeverAnnouncedIsNamed(t *testing.T) {
+func TestAFinishedUploadThatWasNeverPrintedIsNamed(t *testing.T) {
 	t.Parallel()
 	s := startServer(t)
 	author, direct := s.anonymous(t), &client.Client{Origin: s.direct}
 	const id = "dump"
-	s.meddleOnce(func(r *http.Request) bool { return r.Method == http.MethodPost && hasCredential(r) },
+	s.interceptOnce(func(r *http.Request) bool { return r.Method == http.MethodPost && hasCredential(r) },
 		func(w http.ResponseWriter, r *http.Request, forward http.Handler) {
 			forward.ServeHTTP(httptest.NewRecorder(), r)
 			w.WriteHeader(http.StatusTeapot)
 		})
-	author.fails(author.write("big", noise(1, 3<<20)), "--alias", id)
+	author.fails(author.write("big", randomBytes(1, 3<<20)), "--alias", id)
 	_, err := direct.AwaitReady(t.Context(), apitypes.Item{LockedItem: apitypes.LockedItem{ID: id}, State: apitypes.Pending})
 	require.NoError(t, err)
 

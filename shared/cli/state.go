@@ -12,11 +12,11 @@ import (
 	"github.com/go-json-experiment/json"
 )
 
-// state is the directory of what the user's commands remember. Each fact is a file of its own that
+// state is the directory of what the user's commands remember. Each value is a file of its own that
 // is replaced whole, so commands need no lock to share it, and none reads more than it needs.
 type state struct {
-	dir     string
-	missing error // why there is no directory
+	dir string
+	err error // why there is no directory
 }
 
 func userState() state {
@@ -42,7 +42,7 @@ func fileFor(folder, origin, name string) string {
 
 // load returns what was saved in a file, or the zero value if nothing was.
 func load[T any](s state, file string) (value T, err error) {
-	if s.missing != nil {
+	if s.err != nil {
 		return value, nil //nolint:nilerr // Nothing can have been saved without a directory.
 	}
 	path := filepath.Join(s.dir, file)
@@ -60,8 +60,8 @@ func load[T any](s state, file string) (value T, err error) {
 
 // prepare returns a file's path, having made its folder.
 func (s state) prepare(file string) (string, error) {
-	if s.missing != nil {
-		return "", s.missing
+	if s.err != nil {
+		return "", s.err
 	}
 	path := filepath.Join(s.dir, file)
 	return path, os.MkdirAll(filepath.Dir(path), 0o700)
@@ -77,8 +77,8 @@ func (s state) save(file string, value any) error {
 	})
 }
 
-func (s state) forget(file string) error {
-	if s.missing == nil {
+func (s state) remove(file string) error {
+	if s.err == nil {
 		if err := os.Remove(filepath.Join(s.dir, file)); !errors.Is(err, fs.ErrNotExist) {
 			return err
 		}

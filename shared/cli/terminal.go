@@ -17,8 +17,8 @@ import (
 
 func isTerminal(f *os.File) bool { return term.IsTerminal(int(f.Fd())) }
 
-// visible returns a stand-in for a character that would command a terminal.
-func visible(r rune) rune {
+// printable returns a placeholder for a character that would command a terminal.
+func printable(r rune) rune {
 	switch {
 	case r < ' ':
 		return '␀' + r
@@ -29,17 +29,17 @@ func visible(r rune) rune {
 }
 
 // oneLine makes someone's text fit to be a cell of a table.
-func oneLine(text string) string { return strings.Map(visible, text) }
+func oneLine(text string) string { return strings.Map(printable, text) }
 
-// harmless lets through text, tabs and line ends. It holds back only an unfinished character.
-func harmless(w io.Writer) io.Writer {
+// terminalSafe lets through text, tabs and line ends. It holds back only an unfinished character.
+func terminalSafe(w io.Writer) io.Writer {
 	return transform.NewWriter(w, transform.Chain(
 		runes.Remove(runes.Predicate(func(r rune) bool { return r == '\r' })),
 		runes.Map(func(r rune) rune {
 			if r == '\n' || r == '\t' {
 				return r
 			}
-			return visible(r)
+			return printable(r)
 		}),
 	))
 }

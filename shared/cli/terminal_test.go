@@ -54,9 +54,9 @@ func TestNoEscapeReachesATerminal(t *testing.T) {
 	const hostile = "a\x1b]0;title\x07\u009b2J\rb\n"
 	url := admin.line("--content", hostile, "--encrypt")
 	require.Equal(t, "a␛]0;title␇\ufffd2Jb\r\n", admin.onTerminal("get", url).rest())
-	require.Contains(t, admin.onTerminal("get", admin.line(admin.write("image", noise(1, 100)))).rest(), "--output")
+	require.Contains(t, admin.onTerminal("get", admin.line(admin.write("image", randomBytes(1, 100)))).rest(), "--output")
 
-	s.meddleWith(func(w http.ResponseWriter, r *http.Request, _ http.Handler) {
+	s.intercept(func(w http.ResponseWriter, r *http.Request, _ http.Handler) {
 		if r.Method != http.MethodGet {
 			w.WriteHeader(http.StatusBadRequest)
 		}
@@ -69,9 +69,9 @@ func TestNoEscapeReachesATerminal(t *testing.T) {
 	}
 }
 
-func TestABurntFileIsNotLostOnATerminal(t *testing.T) {
+func TestAOneViewFileIsNotLostOnATerminal(t *testing.T) {
 	s := startServer(t)
-	author, content := s.anonymous(t), noise(1, 100)
+	author, content := s.anonymous(t), randomBytes(1, 100)
 	for _, encrypt := range []string{"--encrypt=false", "--encrypt"} {
 		reader := s.anonymous(t)
 		shown := reader.onTerminal("get", author.line(author.write("keys.p12", content), "--max-views", "1", encrypt)).rest()
@@ -108,10 +108,10 @@ func TestPasswordsAreAskedFor(t *testing.T) {
 func TestAnUploadShowsProgressOnlyOnATerminal(t *testing.T) {
 	s := startServer(t)
 	author := s.anonymous(t)
-	require.Empty(t, author.run(nil, author.write("big", noise(1, 3<<20))).stderr)
+	require.Empty(t, author.run(nil, author.write("big", randomBytes(1, 3<<20))).stderr)
 
 	shown := make(chan struct{})
-	s.meddleOnce(isPart, func(w http.ResponseWriter, r *http.Request, forward http.Handler) {
+	s.interceptOnce(isPart, func(w http.ResponseWriter, r *http.Request, forward http.Handler) {
 		<-shown
 		forward.ServeHTTP(w, r)
 	})

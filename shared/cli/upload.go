@@ -16,7 +16,7 @@ import (
 	"snip/shared/format/apitypes"
 )
 
-var errOtherBytes = errors.New("the server's copy differs from the input, which may have changed while it was being sent, so the copy was deleted; run the command again")
+var errContentMismatch = errors.New("the server's copy differs from the input, which may have changed while it was being sent, so the copy was deleted; run the command again")
 
 // upload sends a large paste in parts, carrying on from an earlier command's attempt if there was one.
 func (m creator) upload(ctx context.Context, in *input, options item.Options) error {
@@ -31,7 +31,7 @@ func (m creator) upload(ctx context.Context, in *input, options item.Options) er
 	if !resumed {
 		journal.entry = journalEntry{Secret: newSecret(options)}
 	}
-	source, err := journal.entry.Secret.protect(in, &options)
+	source, err := journal.entry.Secret.encrypt(in, &options)
 	if err != nil {
 		return err
 	}
@@ -48,10 +48,10 @@ func (m creator) upload(ctx context.Context, in *input, options item.Options) er
 	paste, err := m.send(ctx, owner, upload, source, label)
 	// With no hash to go by yet, the file's date has to do.
 	if err == nil && paste.State != apitypes.Ready && in.changed() {
-		err = errOtherBytes
+		err = errContentMismatch
 	}
 	switch {
-	case errors.Is(err, errOtherBytes):
+	case errors.Is(err, errContentMismatch):
 		return errors.Join(err, owner.Delete(ctx, upload.ID), journal.finish())
 	case err != nil && journal.resumable() && client.Status(err) != http.StatusNotFound:
 		return fmt.Errorf("%w\nThe same command, run within a day, resumes the upload", err)
@@ -61,7 +61,7 @@ func (m creator) upload(ctx context.Context, in *input, options item.Options) er
 		m.app.Notef("the server has every part, but is still reading them; the paste opens once it has")
 	}
 	paste.Token = journal.entry.Token
-	if err := m.announce(paste, journal.entry.Secret.fragment()); err != nil {
+	if err := m.printCreated(paste, journal.entry.Secret.fragment()); err != nil {
 		return err
 	}
 	return journal.finish()
@@ -76,12 +76,12 @@ func (m creator) resume(ctx context.Context, journal *journal, options item.Opti
 	owner := m.app.client(m.client.Origin, earlier.Token).For(earlier.Ref)
 	upload, err = owner.Upload(ctx, earlier.ID, client.Briefly)
 	tokenWorks := err == nil
-	if tokenRefused(err) && earlier.Ref != "" { // its key may have been revoked, and the ref tells it from a later item
+	if tokenRejected(err) && earlier.Ref != "" { // its key may have been revoked, and the ref tells it from a later item
 		owner = m.client.For(earlier.Ref)
 		upload, err = owner.Upload(ctx, earlier.ID, client.Briefly)
 	}
 	switch {
-	case tokenRefused(err): // it lapsed, and its alias may be another's by now
+	case tokenRejected(err): // it expired, and its alias may be another's by now
 		return upload, false, nil
 	case err != nil:
 		return upload, false, err
@@ -97,7 +97,7 @@ func (m creator) resume(ctx context.Context, journal *journal, options item.Opti
 	// Its address may have been passed on, so it is the user's to delete.
 	m.app.Notef(`an earlier command finished sending this input, as %s, which is not what you ask for now; "snip rm" deletes it`, upload.ShortURL)
 	upload.Token = earlier.Token
-	return upload, false, m.app.remember(m.client.Origin, upload.Item, earlier.Secret.fragment())
+	return upload, false, m.app.saveToken(m.client.Origin, upload.Item, earlier.Secret.fragment())
 }
 
 // protectedAsAsked reports whether a paste, which may have been edited since its upload began, still has the restrictions among the options.
@@ -146,7 +146,7 @@ func (m creator) send(ctx context.Context, owner *client.Client, upload apitypes
 		return err
 	})
 	if err = both.Wait(); err == nil && paste.State == apitypes.Ready && paste.SHA256 != hash {
-		err = errOtherBytes
+		err = errContentMismatch
 	}
 	return paste, err
 }

@@ -22,7 +22,7 @@ var isPart = method(http.MethodPut)
 func killPartWay(t *testing.T, s *server, u *user, parts int, stdin io.Reader, args ...string) (finished []string) {
 	var admitted atomic.Int32
 	arrived, killed := make(chan string, parts), make(chan struct{})
-	s.meddleWith(func(w http.ResponseWriter, r *http.Request, forward http.Handler) {
+	s.intercept(func(w http.ResponseWriter, r *http.Request, forward http.Handler) {
 		if isPart(r) && int(admitted.Add(1)) > parts {
 			<-killed
 			return
@@ -39,19 +39,19 @@ func killPartWay(t *testing.T, s *server, u *user, parts int, stdin io.Reader, a
 		select {
 		case number := <-arrived:
 			finished = append(finished, number)
-		case <-time.After(patience):
+		case <-time.After(timeout):
 			t.Error("no part arrived")
 		}
 	}
 	require.NoError(t, cmd.Process.Kill())
 	require.Error(t, cmd.Wait())
 	close(killed)
-	s.meddleWith(nil)
+	s.intercept(nil)
 	return finished
 }
 
 func TestAKilledUploadResumesWithoutFinishedParts(t *testing.T) {
-	content := noise(1, 3*partSize+5)
+	content := randomBytes(1, 3*partSize+5)
 	for _, args := range [][]string{{"big"}, {"big", "--encrypt", "--password", "p"}, {"-"}} {
 		t.Run(fmt.Sprint(args), func(t *testing.T) {
 			s := startServer(t)
@@ -77,8 +77,8 @@ func TestAKilledUploadResumesWithoutFinishedParts(t *testing.T) {
 func TestAnotherFileOrOtherOptionsStartOver(t *testing.T) {
 	s := startServer(t)
 	ann := s.member(t, "ann")
-	killPartWay(t, s, ann, 1, nil, ann.write("big", noise(1, partSize+5)), "--alias", "dump")
-	changed := noise(2, partSize+6)
+	killPartWay(t, s, ann, 1, nil, ann.write("big", randomBytes(1, partSize+5)), "--alias", "dump")
+	changed := randomBytes(2, partSize+6)
 	requireSame(t, changed, ann.ok("get", ann.line(ann.write("big", changed), "--alias", "dump")))
 
 	killPartWay(t, s, ann, 1, nil, "big", "--password", "first")
@@ -90,7 +90,7 @@ func TestAChangeThatKeepsSizeAndDateIsCaughtByTheHash(t *testing.T) {
 	s := startServer(t)
 	ann := s.member(t, "ann")
 	rewrite := func(seed byte) {
-		path := filepath.Join(ann.home, ann.write("big", noise(seed, 2*partSize)))
+		path := filepath.Join(ann.home, ann.write("big", randomBytes(seed, 2*partSize)))
 		require.NoError(t, os.Chtimes(path, time.Time{}, time.Unix(1e9, 0)))
 	}
 	rewrite(1)
@@ -98,23 +98,23 @@ func TestAChangeThatKeepsSizeAndDateIsCaughtByTheHash(t *testing.T) {
 	rewrite(2)
 	require.Contains(t, ann.fails("big", "--encrypt"), "differs from the input")
 	require.Empty(t, ann.ok("ls"))
-	requireSame(t, noise(2, 2*partSize), ann.ok("get", ann.line("big", "--encrypt")))
+	requireSame(t, randomBytes(2, 2*partSize), ann.ok("get", ann.line("big", "--encrypt")))
 }
 
 func TestPartsSurviveABadConnection(t *testing.T) {
 	s := startServer(t)
-	author, content := s.anonymous(t), noise(1, partSize+5)
-	for fault, meddle := range map[string]meddler{
+	author, content := s.anonymous(t), randomBytes(1, partSize+5)
+	for fault, hook := range map[string]interceptor{
 		"dropped": func(_ http.ResponseWriter, r *http.Request, _ http.Handler) {
 			_, _ = io.CopyN(io.Discard, r.Body, r.ContentLength/2)
 			panic(http.ErrAbortHandler)
 		},
-		"answer lost": loseAnswer,
-		"busy":        refuse(http.StatusServiceUnavailable),
-		"timed out":   refuse(http.StatusBadRequest),
-		"URL expired": refuse(http.StatusForbidden),
+		"response lost": loseResponse,
+		"busy":          failWith(http.StatusServiceUnavailable),
+		"timed out":     failWith(http.StatusBadRequest),
+		"URL expired":   failWith(http.StatusForbidden),
 	} {
-		s.meddleOnce(isPart, meddle)
+		s.interceptOnce(isPart, hook)
 		url := author.line(author.write("big", content))
 		parts := s.seen(isPart)
 		require.Len(t, parts, 3, fault)
@@ -125,20 +125,20 @@ func TestPartsSurviveABadConnection(t *testing.T) {
 	}
 }
 
-func refuse(status int) meddler {
+func failWith(status int) interceptor {
 	return func(w http.ResponseWriter, r *http.Request, _ http.Handler) {
 		_, _ = io.Copy(io.Discard, r.Body)
 		w.WriteHeader(status)
 	}
 }
 
-func TestALastingRefusalEndsTheCommandAndLosesNoPart(t *testing.T) {
+func TestALastingErrorEndsTheCommandAndLosesNoPart(t *testing.T) {
 	s := startServer(t)
-	author, content := s.anonymous(t), noise(1, partSize+5)
+	author, content := s.anonymous(t), randomBytes(1, partSize+5)
 	for _, status := range []int{http.StatusInsufficientStorage, http.StatusForbidden} {
-		s.meddleWith(func(w http.ResponseWriter, r *http.Request, forward http.Handler) {
+		s.intercept(func(w http.ResponseWriter, r *http.Request, forward http.Handler) {
 			if isPart(r) && r.ContentLength == 5 {
-				refuse(status)(w, r, nil)
+				failWith(status)(w, r, nil)
 			} else {
 				forward.ServeHTTP(w, r)
 			}
@@ -147,7 +147,7 @@ func TestALastingRefusalEndsTheCommandAndLosesNoPart(t *testing.T) {
 		require.Contains(t, complaint, http.StatusText(status))
 		require.Contains(t, complaint, "resumes the upload")
 
-		s.meddleWith(nil)
+		s.intercept(nil)
 		requireSame(t, content, author.ok("get", author.line("big")))
 		require.Len(t, s.seen(isPart), 1)
 	}
@@ -156,11 +156,11 @@ func TestALastingRefusalEndsTheCommandAndLosesNoPart(t *testing.T) {
 func TestAFileThatShrinksIsNamed(t *testing.T) {
 	s := startServer(t)
 	author := s.anonymous(t)
-	s.meddleOnce(method(http.MethodPost), func(w http.ResponseWriter, r *http.Request, forward http.Handler) {
+	s.interceptOnce(method(http.MethodPost), func(w http.ResponseWriter, r *http.Request, forward http.Handler) {
 		_ = os.Truncate(filepath.Join(author.home, "big"), 100)
 		forward.ServeHTTP(w, r)
 	})
-	require.Contains(t, author.fails(author.write("big", noise(1, 3<<20))), "the file shrank")
+	require.Contains(t, author.fails(author.write("big", randomBytes(1, 3<<20))), "the file shrank")
 }
 
 func TestAnEndlessPipeIsRefused(t *testing.T) {

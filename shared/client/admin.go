@@ -23,7 +23,7 @@ func (c *Client) Me(ctx context.Context) (Me, error) {
 	return get[Me](ctx, c, "/api/v1/me")
 }
 
-// CreateKey makes a key. This answer alone has its secret.
+// CreateKey makes a key. This response alone has its secret.
 func (c *Client) CreateKey(ctx context.Context, key NewKey) (Key, error) {
 	return Call[Key](ctx, c, Request{Method: http.MethodPost, Path: keysPath, Retry: IfUnprocessed}, key)
 }
@@ -91,7 +91,7 @@ func (c *Client) DismissReport(ctx context.Context, id string) error {
 	return c.remove(ctx, reportsPath+"/"+url.PathEscape(id))
 }
 
-// TakeDown deletes the item that a report is about, and never a later holder of its name. That closes all of its reports.
+// TakeDown deletes the item that a report is about, and never a later item with its name. That closes all of its reports.
 func (c *Client) TakeDown(ctx context.Context, reportID string) error {
 	return c.remove(ctx, reportsPath+"/"+url.PathEscape(reportID)+"/item")
 }

@@ -1,7 +1,7 @@
 // Package client calls a snip server's API.
 //
 // A client belongs to one origin and sends its credential nowhere else: it builds every API
-// address itself, and signed URLs and redirects are fetched bare.
+// address itself, and signed URLs and redirects are fetched without it.
 package client
 
 import (
@@ -80,7 +80,7 @@ type Request struct {
 	transport *http.Transport // nil for the usual one
 }
 
-// Do sends a request, and returns its answer if that is a success or a redirect.
+// Do sends a request, and returns its response if that is a success or a redirect.
 // Any other status is an *Error. The caller closes the body.
 func (c *Client) Do(ctx context.Context, r Request) (*http.Response, error) {
 	return retry(ctx, c, r.Retry, func() (*http.Response, error) { return c.attempt(ctx, r) })
@@ -103,7 +103,7 @@ func (c *Client) attempt(ctx context.Context, r Request) (*http.Response, error)
 	return send(cmp.Or(r.transport, transport), req)
 }
 
-// Call sends in, unless it is nil, as the request's JSON body, and decodes the answer.
+// Call sends in, unless it is nil, as the request's JSON body, and decodes the response.
 func Call[Out any](ctx context.Context, c *Client, r Request, in any) (out Out, err error) {
 	if in != nil {
 		if r.Body, err = json.Marshal(in); err != nil {
@@ -111,35 +111,35 @@ func Call[Out any](ctx context.Context, c *Client, r Request, in any) (out Out, 
 		}
 		r.Header = withHeader(r.Header, "Content-Type", "application/json")
 	}
-	// The body is read within the attempt, so that an answer which breaks off is asked for again.
-	answer, err := retry(ctx, c, r.Retry, func() ([]byte, error) {
+	// The body is read within the attempt, so that a response which breaks off is asked for again.
+	body, err := retry(ctx, c, r.Retry, func() ([]byte, error) {
 		resp, err := c.attempt(ctx, r)
 		if err != nil {
 			return nil, err
 		}
 		defer resp.Body.Close()
 		if location, err := resp.Location(); err == nil && resp.StatusCode >= http.StatusMultipleChoices {
-			return nil, fmt.Errorf("%s redirects to %s instead of answering; check the server's address", c.Origin, originOf(location))
+			return nil, fmt.Errorf("%s redirects to %s instead of responding; check the server's address", c.Origin, originOf(location))
 		}
-		answer, err := io.ReadAll(io.LimitReader(resp.Body, largestAnswer))
+		body, err := io.ReadAll(io.LimitReader(resp.Body, maxResponseBytes))
 		if err != nil {
 			return nil, &NetworkError{c.Origin, err}
 		}
-		return answer, nil
+		return body, nil
 	})
 	if Uncertain(err) && r.Method != http.MethodGet && r.Retry != Patiently {
 		return out, fmt.Errorf("%w; the change may have been made, so look before you send it again", err)
 	} else if err != nil {
 		return out, err
 	}
-	if err := json.Unmarshal(answer, &out); err != nil {
-		return out, fmt.Errorf("%s does not answer like a snip server: %w", c.Origin, err)
+	if err := json.Unmarshal(body, &out); err != nil {
+		return out, fmt.Errorf("%s does not respond like a snip server: %w", c.Origin, err)
 	}
 	return out, nil
 }
 
-// largestAnswer is well above a paste's text in JSON, or a page of any list.
-const largestAnswer = 32 << 20
+// maxResponseBytes is well above a paste's text in JSON, or a page of any list.
+const maxResponseBytes = 32 << 20
 
 func get[Out any](ctx context.Context, c *Client, path string) (Out, error) {
 	return Call[Out](ctx, c, Request{Method: http.MethodGet, Path: path}, nil)
@@ -151,7 +151,7 @@ func create[Out any](ctx context.Context, c *Client, path string, in any) (Out, 
 	return Call[Out](ctx, c, Request{Method: http.MethodPost, Path: path, Header: header}, in)
 }
 
-// remove deletes something. A 404 that follows a lost answer means that the first try worked.
+// remove deletes something. A 404 that follows a lost response means that the first try worked.
 func (c *Client) remove(ctx context.Context, path string) error {
 	resp, err := c.Do(ctx, Request{Method: http.MethodDelete, Path: path})
 	switch {

@@ -50,10 +50,10 @@ func (c *Client) Download(ctx context.Context, id string, revision int) (*Downlo
 			return nil, err
 		}
 		if d.body == nil && d.offset == 0 {
-			d.want = statedHash(resp)
+			d.want = hashFromETag(resp)
 		}
 		if location := redirect(resp); location != "" {
-			return fetchBare(ctx, location, header)
+			return fetchWithoutCredential(ctx, location, header)
 		}
 		return resp, nil
 	}
@@ -64,7 +64,7 @@ func (c *Client) Download(ctx context.Context, id string, revision int) (*Downlo
 	return d, d.begin(resp)
 }
 
-// redirect returns where an answer points, and closes it, if it is a redirect.
+// redirect returns where a response points, and closes it, if it is a redirect.
 func redirect(resp *http.Response) string {
 	location, err := resp.Location()
 	if err != nil || resp.StatusCode < http.StatusMultipleChoices {
@@ -74,7 +74,7 @@ func redirect(resp *http.Response) string {
 	return location.String()
 }
 
-func fetchBare(ctx context.Context, address string, header http.Header) (*http.Response, error) {
+func fetchWithoutCredential(ctx context.Context, address string, header http.Header) (*http.Response, error) {
 	req, err := newRequest(ctx, http.MethodGet, address, header, nil)
 	if err != nil {
 		return nil, err
@@ -82,8 +82,8 @@ func fetchBare(ctx context.Context, address string, header http.Header) (*http.R
 	return send(transport, req)
 }
 
-// statedHash reads the server's ETag, which a proxy may have marked as weak.
-func statedHash(resp *http.Response) string {
+// hashFromETag reads the server's ETag, which a proxy may have marked as weak.
+func hashFromETag(resp *http.Response) string {
 	return strings.Trim(strings.TrimPrefix(resp.Header.Get("ETag"), "W/"), `"`)
 }
 

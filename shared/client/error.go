@@ -11,14 +11,14 @@ import (
 	"github.com/go-json-experiment/json"
 )
 
-// Error is a server's refusal.
+// Error is an error response from a server.
 type Error struct {
 	Problem
 	RetryAfter time.Duration
 }
 
 func (e *Error) Error() string {
-	if e.RetryAfter > longestWait {
+	if e.RetryAfter > maxRetryAfter {
 		return fmt.Sprintf("%s (try again in %s)", e.Detail, e.RetryAfter)
 	}
 	return e.Detail
@@ -26,8 +26,8 @@ func (e *Error) Error() string {
 
 // Status returns the HTTP status behind err, or 0 if there is none.
 func Status(err error) int {
-	if refusal, ok := errors.AsType[*Error](err); ok {
-		return refusal.Status
+	if apiErr, ok := errors.AsType[*Error](err); ok {
+		return apiErr.Status
 	}
 	return 0
 }
@@ -39,9 +39,9 @@ func Denied(err error) bool {
 
 func readError(resp *http.Response) *Error {
 	var e Error
-	// Proxies and storage answer in formats of their own.
-	if json.UnmarshalRead(io.LimitReader(resp.Body, largestAnswer), &e.Problem) != nil || e.Detail == "" {
-		e.Detail = fmt.Sprintf("%s answered %s", originOf(resp.Request.URL), resp.Status)
+	// Proxies and storage respond in formats of their own.
+	if json.UnmarshalRead(io.LimitReader(resp.Body, maxResponseBytes), &e.Problem) != nil || e.Detail == "" {
+		e.Detail = fmt.Sprintf("%s responded with %s", originOf(resp.Request.URL), resp.Status)
 	}
 	e.Status = resp.StatusCode
 	if seconds, err := strconv.ParseUint(resp.Header.Get("Retry-After"), 10, 32); err == nil {
@@ -50,7 +50,7 @@ func readError(resp *http.Response) *Error {
 	return &e
 }
 
-// NetworkError is a request that got no whole answer. It may have been carried out.
+// NetworkError is a request that got no whole response. It may have been carried out.
 type NetworkError struct {
 	Origin string
 	Cause  error
@@ -67,5 +67,5 @@ type uncertainError struct{ error }
 
 func (e uncertainError) Unwrap() error { return e.error }
 
-// Uncertain reports whether the server may have carried out a request that failed, as when its answer was lost.
+// Uncertain reports whether the server may have carried out a request that failed, as when its response was lost.
 func Uncertain(err error) bool { return is[uncertainError](err) }

@@ -19,12 +19,12 @@ func (c *Client) Create(ctx context.Context, kind Kind, options Options) (Item, 
 	return create[Item](ctx, c, kindPaths[kind], options)
 }
 
-// Item describes a link or a paste. If it is gated against the caller, only its Sealed part is set.
+// Item describes a link or a paste. If it is gated against the caller, only its LockedItem part is set.
 func (c *Client) Item(ctx context.Context, id string) (Item, error) {
 	return get[Item](ctx, c, itemPath(id))
 }
 
-// Edit changes an item's options, target or content. After a lost answer it is sent again only
+// Edit changes an item's options, target or content. After a lost response it is sent again only
 // by a client from For, and never with content, which could be merged twice or undo a later edit.
 func (c *Client) Edit(ctx context.Context, kind Kind, id string, options Options) (Item, error) {
 	r := Request{Method: http.MethodPatch, Path: kindPaths[kind] + "/" + url.PathEscape(id)}

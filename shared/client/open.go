@@ -17,7 +17,7 @@ const reopenLimit = 110 * time.Second
 
 var errTooLateToReopen = errors.New("the item did not arrive within two minutes of being opened")
 
-// Opening is one reader's passage through an item's gates. However often it is sent within two minutes, it spends one view.
+// Opening is one reader's request to open a gated item. However often it is sent within two minutes, it spends one view.
 type Opening struct {
 	ID       string
 	Password string
@@ -52,17 +52,17 @@ func (o Opening) Paste(ctx context.Context, c *Client) (*Download, error) {
 				return nil, err
 			}
 			if d.offset == 0 {
-				d.want = statedHash(resp)
+				d.want = hashFromETag(resp)
 			}
 			location := redirect(resp)
 			if location == "" {
 				return resp, nil
-			} else if statedHash(resp) == "" {
+			} else if hashFromETag(resp) == "" {
 				return nil, errors.New("the name now belongs to a link")
 			}
 			signedURL = location
 		}
-		return fetchBare(ctx, signedURL, header)
+		return fetchWithoutCredential(ctx, signedURL, header)
 	}
 	resp, err := retry(ctx, c, whileReopenable, func() (*http.Response, error) { return d.fetch(nil) })
 	if err != nil {
@@ -74,17 +74,17 @@ func (o Opening) Paste(ctx context.Context, c *Client) (*Download, error) {
 // opener sends an opening for as long as that cannot spend a second view.
 type opener struct {
 	Opening
-	spent time.Time // of the first try that may have spent one
+	firstSent time.Time // of the first try that may have spent one
 }
 
 func (o *opener) send(ctx context.Context, c *Client) (*http.Response, error) {
 	now := time.Now()
-	if !o.spent.IsZero() && now.Sub(o.spent) > reopenLimit {
+	if !o.firstSent.IsZero() && now.Sub(o.firstSent) > reopenLimit {
 		return nil, errTooLateToReopen
 	}
 	resp, err := o.attempt(ctx, c)
-	if o.spent.IsZero() && !unprocessed(err) {
-		o.spent = now
+	if o.firstSent.IsZero() && !unprocessed(err) {
+		o.firstSent = now
 	}
 	return resp, err
 }

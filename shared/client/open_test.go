@@ -18,9 +18,9 @@ func TestAnOpenThatGoesSilentIsRepeatedOnlyWhileThatSpendsNoView(t *testing.T) {
 	usual := dial
 	t.Cleanup(func() { dial = usual })
 
-	for name, answer := range map[string]string{
-		"before its answer": "",
-		"within its answer": "HTTP/1.1 200 OK\r\nContent-Length: 2\r\n\r\nx",
+	for name, body := range map[string]string{
+		"before its response": "",
+		"within its response": "HTTP/1.1 200 OK\r\nContent-Length: 2\r\n\r\nx",
 	} {
 		synctest.Test(t, func(t *testing.T) {
 			began, arrivals := time.Now(), make(chan time.Duration, 100)
@@ -30,7 +30,7 @@ func TestAnOpenThatGoesSilentIsRepeatedOnlyWhileThatSpendsNoView(t *testing.T) {
 					if r, err := http.ReadRequest(bufio.NewReader(far)); err == nil {
 						arrivals <- time.Since(began)
 						_, _ = io.Copy(io.Discard, r.Body)
-						_, _ = io.WriteString(far, answer)
+						_, _ = io.WriteString(far, body)
 					}
 					_, _ = io.Copy(io.Discard, far)
 				}()

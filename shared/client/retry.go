@@ -12,14 +12,14 @@ import (
 	"github.com/cenkalti/backoff/v5"
 )
 
-// Retry says how a request that fails for a passing reason is tried again.
+// Retry says how a request that fails for a transient reason is tried again.
 type Retry int
 
 const (
 	// Briefly is for a request that is safe to repeat. It gives up within seconds,
 	// and at once if the server cannot be reached at all.
 	Briefly Retry = iota
-	// Patiently is for a step of a long transfer, which is worth riding out an outage for.
+	// Patiently is for a step of a long transfer, which is worth retrying through an outage.
 	Patiently
 	// IfUnprocessed is for a request that must not be carried out twice.
 	IfUnprocessed
@@ -31,8 +31,8 @@ const (
 	briefTries   = 5
 	reopenTries  = 14 // about two minutes
 	patientTries = 20 // about three minutes
-	// A server that asks for more patience than this is reported instead.
-	longestWait = time.Minute
+	// A server that asks for a longer wait than this is reported instead.
+	maxRetryAfter = time.Minute
 )
 
 func newBackOff() *backoff.ExponentialBackOff {
@@ -48,7 +48,7 @@ func (r Retry) allows(tries int, err error) bool {
 		return false
 	case r == Patiently || Status(err) == http.StatusTooManyRequests:
 		return tries < patientTries
-	case r == whileReopenable && Status(err) != http.StatusInternalServerError: // the line, or a restart
+	case r == whileReopenable && Status(err) != http.StatusInternalServerError: // a network failure, or a restart
 		return tries < reopenTries
 	case r == IfUnprocessed, tries == 1 && unprocessed(err):
 		return false
@@ -59,7 +59,7 @@ func (r Retry) allows(tries int, err error) bool {
 func retry[T any](ctx context.Context, c *Client, policy Retry, attempt func() (T, error)) (result T, err error) {
 	uncertain := false
 	defer func() {
-		if uncertain && err != nil && err != io.EOF { //nolint:errorlint // A reader's end must stay bare.
+		if uncertain && err != nil && err != io.EOF { //nolint:errorlint // A reader's io.EOF must not be wrapped.
 			err = uncertainError{err}
 		}
 	}()
@@ -73,8 +73,8 @@ func retry[T any](ctx context.Context, c *Client, policy Retry, attempt func() (
 			return result, err
 		}
 		wait := waits.NextBackOff()
-		if refusal, ok := errors.AsType[*Error](err); ok {
-			wait = max(wait, refusal.RetryAfter)
+		if apiErr, ok := errors.AsType[*Error](err); ok {
+			wait = max(wait, apiErr.RetryAfter)
 		}
 		if c.OnRetry != nil {
 			c.OnRetry(err, wait)
@@ -96,11 +96,11 @@ func sleep(ctx context.Context, d time.Duration) error {
 
 // transient reports whether the same request might succeed shortly.
 func transient(err error) bool {
-	if refusal, ok := errors.AsType[*Error](err); ok {
-		switch refusal.Status {
+	if apiErr, ok := errors.AsType[*Error](err); ok {
+		switch apiErr.Status {
 		case http.StatusRequestTimeout, http.StatusTooManyRequests, http.StatusInternalServerError,
 			http.StatusBadGateway, http.StatusServiceUnavailable, http.StatusGatewayTimeout:
-			return refusal.RetryAfter <= longestWait
+			return apiErr.RetryAfter <= maxRetryAfter
 		}
 	}
 	return is[*NetworkError](err) && !is[*tls.CertificateVerificationError](err) && !is[tls.RecordHeaderError](err)

@@ -14,17 +14,17 @@ import (
 const (
 	dialTimeout = 15 * time.Second
 	// A transfer may take any time, but not this long without moving.
-	stallTimeout = 2 * time.Minute
+	idleTimeout = 2 * time.Minute
 	// An open that goes silent must be given up while there is still time to repeat it.
-	openStallTimeout = 30 * time.Second
+	openIdleTimeout = 30 * time.Second
 )
 
 var (
 	dial                     = (&net.Dialer{Timeout: dialTimeout}).DialContext
-	transport, openTransport = newTransport(stallTimeout), newTransport(openStallTimeout)
+	transport, openTransport = newTransport(idleTimeout), newTransport(openIdleTimeout)
 )
 
-func newTransport(stall time.Duration) *http.Transport {
+func newTransport(timeout time.Duration) *http.Transport {
 	return &http.Transport{
 		Proxy: http.ProxyFromEnvironment,
 		DialContext: func(ctx context.Context, network, address string) (net.Conn, error) {
@@ -32,7 +32,7 @@ func newTransport(stall time.Duration) *http.Transport {
 			if err != nil {
 				return nil, err
 			}
-			return movingConn{conn, stall}, nil
+			return idleTimeoutConn{conn, timeout}, nil
 		},
 		MaxIdleConnsPerHost: parallelParts,
 		// Ranges and hashes count the bytes as they are stored.
@@ -40,19 +40,19 @@ func newTransport(stall time.Duration) *http.Transport {
 	}
 }
 
-// movingConn fails once nothing has moved in either direction for stall.
-type movingConn struct {
+// idleTimeoutConn fails once nothing has moved in either direction for timeout.
+type idleTimeoutConn struct {
 	net.Conn
-	stall time.Duration
+	timeout time.Duration
 }
 
-func (c movingConn) Read(p []byte) (int, error) {
-	_ = c.SetDeadline(time.Now().Add(c.stall)) // fails only where Read will
+func (c idleTimeoutConn) Read(p []byte) (int, error) {
+	_ = c.SetDeadline(time.Now().Add(c.timeout)) // fails only where Read will
 	return c.Conn.Read(p)
 }
 
-func (c movingConn) Write(p []byte) (int, error) {
-	_ = c.SetDeadline(time.Now().Add(c.stall)) // fails only where Write will
+func (c idleTimeoutConn) Write(p []byte) (int, error) {
+	_ = c.SetDeadline(time.Now().Add(c.timeout)) // fails only where Write will
 	return c.Conn.Write(p)
 }
 

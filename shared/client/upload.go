@@ -48,23 +48,23 @@ func (c *Client) Upload(ctx context.Context, id string, retry Retry) (Upload, er
 // SendParts sends every part that the upload lacks. From several goroutines,
 // it tells progress how many of the source's bytes the server has.
 func (c *Client) SendParts(ctx context.Context, upload Upload, source Source, progress func(done int64)) error {
-	for barren := 0; len(upload.Parts) > 0; {
+	for stalledRounds := 0; len(upload.Parts) > 0; {
 		first := upload.Parts[0].Number
 		batch := partBatch{client: c, source: source, progress: progress, partSize: upload.PartSize}
-		// Another round mends what a slow line causes: a URL that expired
+		// Another round repairs what a slow connection causes: a URL that expired
 		// before its turn (403), or S3 timing out on a part that stalled (400).
-		refusal := batch.send(ctx, upload.Parts)
-		if refusal != nil && !Denied(refusal) && Status(refusal) != http.StatusBadRequest {
-			return refusal
+		apiErr := batch.send(ctx, upload.Parts)
+		if apiErr != nil && !Denied(apiErr) && Status(apiErr) != http.StatusBadRequest {
+			return apiErr
 		}
 		var err error
 		if upload, err = c.Upload(ctx, upload.ID, Patiently); err != nil {
 			return err
 		}
 		if len(upload.Parts) == 0 || upload.Parts[0].Number != first {
-			barren = 0
-		} else if barren++; barren == briefTries {
-			return errors.Join(fmt.Errorf("storage does not take part %d", first), refusal)
+			stalledRounds = 0
+		} else if stalledRounds++; stalledRounds == briefTries {
+			return errors.Join(fmt.Errorf("storage does not take part %d", first), apiErr)
 		}
 	}
 	return nil
@@ -80,9 +80,9 @@ func (c *Client) CompleteUpload(ctx context.Context, id string) (Item, error) {
 // as it stands when that takes much longer than its size explains.
 func (c *Client) AwaitReady(ctx context.Context, paste Item) (Item, error) {
 	const slowestBytesPerSecond = 20 << 20
-	start, patience := time.Now(), time.Minute+time.Duration(paste.Size/slowestBytesPerSecond)*time.Second
-	for paste.State == Pending && time.Since(start) < patience {
-		// Asking more seldom as time passes adds at most a tenth to the wait.
+	start, timeout := time.Now(), time.Minute+time.Duration(paste.Size/slowestBytesPerSecond)*time.Second
+	for paste.State == Pending && time.Since(start) < timeout {
+		// Polling less often as time passes adds at most a tenth to the wait.
 		if err := sleep(ctx, 20*time.Millisecond+time.Since(start)/10); err != nil {
 			return paste, err
 		}
@@ -95,7 +95,7 @@ func (c *Client) AwaitReady(ctx context.Context, paste Item) (Item, error) {
 	return paste, nil
 }
 
-// partBatch sends the parts that one answer listed.
+// partBatch sends the parts that one response listed.
 type partBatch struct {
 	client   *Client
 	source   Source

@@ -104,7 +104,7 @@ func applySharing(it *Item, o *Options) error {
 }
 
 // applyList cleans each entry, and drops blank and repeated ones.
-func applyList(field string, list *[]string, f Field[[]string], most int, clean func(string) (string, error)) error {
+func applyList(field string, list *[]string, f Field[[]string], limit int, clean func(string) (string, error)) error {
 	if !f.Given {
 		return nil
 	}
@@ -118,8 +118,8 @@ func applyList(field string, list *[]string, f Field[[]string], most int, clean 
 		case err != nil:
 			return fault.InField(field, "%v", err)
 		case slices.Contains(*list, entry):
-		case len(*list) == most:
-			return fault.InField(field, "there are more than %d", most)
+		case len(*list) == limit:
+			return fault.InField(field, "there are more than %d", limit)
 		default:
 			*list = append(*list, entry)
 		}
@@ -130,12 +130,12 @@ func applyList(field string, list *[]string, f Field[[]string], most int, clean 
 func notBlank(text string) bool { return strings.TrimSpace(text) != "" }
 
 // CheckLength rejects a field that is not UTF-8, or has more characters than most.
-func CheckLength(field, text string, most int) error {
+func CheckLength(field, text string, limit int) error {
 	switch {
 	case !utf8.ValidString(text):
 		return fault.InField(field, "it is not UTF-8 text")
-	case utf8.RuneCountInString(text) > most:
-		return fault.InField(field, "it is longer than %d characters", most)
+	case utf8.RuneCountInString(text) > limit:
+		return fault.InField(field, "it is longer than %d characters", limit)
 	}
 	return nil
 }

@@ -52,7 +52,7 @@ type Revision struct {
 	Content Content `cbor:"2,keyasint"`
 }
 
-// EditConflict is the cause of the conflict that refuses an edit: what the item now is.
+// EditConflict is the cause of the conflict that rejects an edit: what the item now is.
 type EditConflict struct {
 	Revision int
 	Text     string // empty unless the paste is text of at most MaxTextBytes

@@ -75,7 +75,7 @@ func (it *Item) ToTombstone() *Item {
 	return &Item{ID: it.ID, Alias: it.Alias, Kind: it.Kind, Owner: it.Owner, Tombstone: true}
 }
 
-// TakenDown is the owner of a name that an admin has taken from its holder. No user's name has a space.
+// TakenDown is the owner of a name that an admin has taken from its user. No user's name has a space.
 const TakenDown = "taken down"
 
 // NewUID returns a random UID, which is never 0.

@@ -13,10 +13,10 @@ import (
 	"github.com/go-json-experiment/json/jsontext"
 )
 
-// When is a moment as a caller writes it: a span from now such as 7d, an RFC 3339 time, or never.
+// When is a time as a caller writes it: a span from now such as 7d, an RFC 3339 time, or never.
 type When string
 
-// Never is the moment that does not come.
+// Never means that there is no such time.
 const Never When = "never"
 
 // At returns the When for t, or Never for the zero time.
@@ -69,7 +69,7 @@ var (
 	errTooFar = errors.New("that is past the year 9999; use never")
 )
 
-// Resolve returns the moment in UTC, or the zero time for Never.
+// Resolve returns the time in UTC, or the zero time for Never.
 func (w When) Resolve(now time.Time) (time.Time, error) {
 	text := strings.TrimSpace(string(w))
 	if strings.EqualFold(text, string(Never)) {

@@ -20,7 +20,7 @@ type NewKey struct {
 	Tier string `json:"tier,omitzero"` // standard when empty
 }
 
-// Key describes a key. Only the answer that makes it has the secret.
+// Key describes a key. Only the response that makes it has the secret.
 type Key struct {
 	ID        string    `json:"id"`
 	Key       string    `json:"key,omitzero"`
@@ -54,7 +54,7 @@ type BlockPage struct {
 	Next  *string `json:"next"`
 }
 
-// BlockChanges is what came of a list of entries to block or unblock.
+// BlockChanges is the outcome of a list of entries to block or unblock.
 type BlockChanges struct {
 	Changed   int      `json:"changed"`
 	Unchanged int      `json:"unchanged"`
@@ -75,7 +75,7 @@ type Report struct {
 	Item      string    `json:"item"`
 	Reason    string    `json:"reason"`
 	CreatedAt time.Time `json:"created_at"`
-	// Only archives have these: the key that the reporter gave, and what tells the item from others that hold its name.
+	// Only archives have these: the key that the reporter gave, and what tells the item from others with its name.
 	Key         string `json:"key,omitzero"`
 	Fingerprint string `json:"fingerprint,omitzero"`
 }

@@ -27,11 +27,11 @@ type LockedItem struct {
 	ID    string      `json:"id"`
 	Kind  item.Kind   `json:"kind"`
 	Gates []item.Gate `json:"gates,omitempty"`
-	// Encrypted is a gate that the client keeps: without the key, it must not spend a view.
+	// Encrypted tells a client that, without the key, it must not spend a view.
 	Encrypted bool `json:"encrypted,omitzero"`
 }
 
-// Item is a link or a paste. Decoding a Sealed answer into it leaves Revision 0.
+// Item is a link or a paste. Decoding a LockedItem response into it leaves Revision 0.
 type Item struct {
 	LockedItem
 	ShortURL  string     `json:"short_url"`
@@ -48,7 +48,7 @@ type Item struct {
 	item.Attributes
 
 	// Only for those who can edit the item.
-	Ref     string   `json:"ref,omitzero"` // tells the item from later holders of its name
+	Ref     string   `json:"ref,omitzero"` // tells the item from later ones with its name
 	Owner   string   `json:"owner,omitzero"`
 	Readers []string `json:"readers,omitempty"`
 	Editors []string `json:"editors,omitempty"`

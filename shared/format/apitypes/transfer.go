@@ -19,7 +19,7 @@ type ImportLinks struct {
 	DryRun bool       `json:"dry_run,omitzero"`
 }
 
-// ImportReport is what came of the rows before NextLine, or of all if that is 0.
+// ImportReport is the outcome of the rows before NextLine, or of all if that is 0.
 type ImportReport struct {
 	Format     string       `json:"format,omitzero"`
 	Created    int          `json:"created"`
@@ -60,7 +60,7 @@ type RestoreEntries struct {
 	Entries []Entry `json:"entries"`
 }
 
-// RestoreReport is what came of the items among some entries.
+// RestoreReport is the outcome of the items among some entries.
 type RestoreReport struct {
 	Created int           `json:"created"`
 	Present int           `json:"present"`

@@ -103,7 +103,7 @@ func TestAPasteMayBeWithdrawnInTheMiddleOfItsBytes(t *testing.T) {
 	assert.Empty(t, content)
 }
 
-func TestNoiseBarelyGrows(t *testing.T) {
+func TestRandomBytesBarelyGrow(t *testing.T) {
 	noise := io.LimitReader(rand.NewChaCha8([32]byte{}), 1e6)
 	assert.Less(t, len(write(t, func(w *archive.Writer) { require.NoError(t, w.AddBytes(noise)) })), 1_030_000)
 }

@@ -17,11 +17,11 @@ const (
 	magic      = "snipe2e\x01" // the last byte is the version
 	headerSize = len(magic) + len(Salt{})
 
-	nameLengthSize = 2
-	nonceSize      = 12
-	tagSize        = 16
-	chunkSize      = 64 << 10
-	sealedSize     = nonceSize + chunkSize + tagSize
+	nameLengthSize     = 2
+	nonceSize          = 12
+	tagSize            = 16
+	chunkSize          = 64 << 10
+	encryptedChunkSize = nonceSize + chunkSize + tagSize
 )
 
 // Errors of reading.
@@ -31,7 +31,7 @@ var (
 	ErrDamaged = errors.New("the key is wrong, or the encrypted bytes were changed or cut short")
 )
 
-// Key opens every revision of one paste. It travels in the URL's fragment.
+// Key decrypts every revision of one paste. It travels in the URL's fragment.
 type Key [32]byte
 
 // NewKey returns a random key.

@@ -37,16 +37,16 @@ func TestMain(m *testing.M) {
 	m.Run()
 }
 
-func seal(t require.TestingT, salt Salt, name string, content []byte) (*Sealed, []byte) {
-	sealed, err := Seal(key, salt, name, bytes.NewReader(content), int64(len(content)))
+func encrypt(t require.TestingT, salt Salt, name string, content []byte) (*Ciphertext, []byte) {
+	encrypted, err := Encrypt(key, salt, name, bytes.NewReader(content), int64(len(content)))
 	require.NoError(t, err)
-	ciphertext, err := io.ReadAll(sealed.From(0))
+	ciphertext, err := io.ReadAll(encrypted.From(0))
 	require.NoError(t, err)
-	return sealed, ciphertext
+	return encrypted, ciphertext
 }
 
-func open(key Key, ciphertext io.Reader) (string, []byte, error) {
-	name, r, err := Open(key, ciphertext)
+func decrypt(key Key, ciphertext io.Reader) (string, []byte, error) {
+	name, r, err := Decrypt(key, ciphertext)
 	if err != nil {
 		return "", nil, err
 	}
@@ -54,7 +54,7 @@ func open(key Key, ciphertext io.Reader) (string, []byte, error) {
 	return name, content, err
 }
 
-func noise(size int) []byte {
+func randomBytes(size int) []byte {
 	content := make([]byte, size)
 	_, _ = rand.NewChaCha8([32]byte{}).Read(content)
 	return content
@@ -63,13 +63,13 @@ func noise(size int) []byte {
 // nearChunkEnds draws content that, with the name, ends at or around a chunk's end.
 func nearChunkEnds(t *rapid.T, name string) []byte {
 	size := rapid.IntRange(0, 3).Draw(t, "chunks")*chunkSize + rapid.IntRange(-3, 3).Draw(t, "over")
-	return noise(max(0, size-nameLengthSize-len(name)))
+	return randomBytes(max(0, size-nameLengthSize-len(name)))
 }
 
 func TestDocumentedVectors(t *testing.T) {
-	_, short := seal(t, salt, "hi.txt", []byte("hello\n"))
+	_, short := encrypt(t, salt, "hi.txt", []byte("hello\n"))
 	require.Equal(t, shortVector, hex.EncodeToString(short))
-	_, long := seal(t, salt, "", make([]byte, 200_000))
+	_, long := encrypt(t, salt, "", make([]byte, 200_000))
 	require.Equal(t, longDigest, fmt.Sprintf("%x", sha256.Sum256(long)))
 
 	page, err := os.ReadFile("../../../docs/encryption.md")
@@ -83,15 +83,15 @@ func TestRoundTripAndRandomAccess(t *testing.T) {
 	rapid.Check(t, func(t *rapid.T) {
 		name := rapid.String().Draw(t, "name")
 		content := nearChunkEnds(t, name)
-		sealed, ciphertext := seal(t, salt, name, content)
-		require.EqualValues(t, len(ciphertext), sealed.Size())
+		encrypted, ciphertext := encrypt(t, salt, name, content)
+		require.EqualValues(t, len(ciphertext), encrypted.Size())
 
 		offset := rapid.IntRange(0, len(ciphertext)).Draw(t, "offset")
-		tail, err := io.ReadAll(sealed.From(int64(offset)))
+		tail, err := io.ReadAll(encrypted.From(int64(offset)))
 		require.NoError(t, err)
 		require.True(t, bytes.Equal(ciphertext[offset:], tail))
 
-		gotName, got, err := open(key, iotest.DataErrReader(iotest.HalfReader(bytes.NewReader(ciphertext))))
+		gotName, got, err := decrypt(key, iotest.DataErrReader(iotest.HalfReader(bytes.NewReader(ciphertext))))
 		require.NoError(t, err)
 		require.Equal(t, name, gotName)
 		require.True(t, bytes.Equal(content, got))
@@ -100,24 +100,24 @@ func TestRoundTripAndRandomAccess(t *testing.T) {
 
 func TestNameLength(t *testing.T) {
 	longest := string(bytes.Repeat([]byte("n"), 1<<16-1))
-	_, ciphertext := seal(t, salt, longest, []byte("x"))
-	name, content, err := open(key, bytes.NewReader(ciphertext))
+	_, ciphertext := encrypt(t, salt, longest, []byte("x"))
+	name, content, err := decrypt(key, bytes.NewReader(ciphertext))
 	require.NoError(t, err)
 	require.Equal(t, longest+"x", name+string(content))
 
-	_, err = Seal(key, salt, longest+"n", nil, 0)
+	_, err = Encrypt(key, salt, longest+"n", nil, 0)
 	require.ErrorContains(t, err, "at most 65535 bytes")
 }
 
 func TestAnyFlipOrCutIsRefused(t *testing.T) {
 	rapid.Check(t, func(t *rapid.T) {
 		content := nearChunkEnds(t, "")
-		_, ciphertext := seal(t, salt, "", content)
+		_, ciphertext := encrypt(t, salt, "", content)
 		at := rapid.IntRange(0, len(ciphertext)-1).Draw(t, "at")
 		flipped := slices.Clone(ciphertext)
 		flipped[at] ^= 1 << rapid.IntRange(0, 7).Draw(t, "bit")
 		for _, changed := range [][]byte{flipped, ciphertext[:at]} {
-			_, got, err := open(key, bytes.NewReader(changed))
+			_, got, err := decrypt(key, bytes.NewReader(changed))
 			require.Error(t, err)
 			require.True(t, bytes.HasPrefix(content, got))
 		}
@@ -125,10 +125,10 @@ func TestAnyFlipOrCutIsRefused(t *testing.T) {
 }
 
 func TestRearrangedChunksAreRefused(t *testing.T) {
-	content := noise(3*chunkSize - nameLengthSize)
-	_, ciphertext := seal(t, salt, "", content)
-	_, revised := seal(t, NewSalt(), "", content)
-	header, c := ciphertext[:headerSize], slices.Collect(slices.Chunk(ciphertext[headerSize:], sealedSize))
+	content := randomBytes(3*chunkSize - nameLengthSize)
+	_, ciphertext := encrypt(t, salt, "", content)
+	_, revised := encrypt(t, NewSalt(), "", content)
+	header, c := ciphertext[:headerSize], slices.Collect(slices.Chunk(ciphertext[headerSize:], encryptedChunkSize))
 	for change, chunks := range map[string][][]byte{
 		"none left":             {},
 		"last dropped":          {c[0], c[1]},
@@ -136,39 +136,39 @@ func TestRearrangedChunksAreRefused(t *testing.T) {
 		"swapped":               {c[1], c[0], c[2]},
 		"last repeated":         {c[0], c[1], c[2], c[2]},
 		"byte added":            {c[0], c[1], c[2], {0}},
-		"from another revision": {c[0], revised[headerSize+sealedSize:][:sealedSize], c[2]},
+		"from another revision": {c[0], revised[headerSize+encryptedChunkSize:][:encryptedChunkSize], c[2]},
 	} {
-		_, _, err := open(key, bytes.NewReader(slices.Concat(header, bytes.Join(chunks, nil))))
+		_, _, err := decrypt(key, bytes.NewReader(slices.Concat(header, bytes.Join(chunks, nil))))
 		require.ErrorIs(t, err, ErrDamaged, change)
 	}
-	_, _, err := open(NewKey(), bytes.NewReader(ciphertext))
+	_, _, err := decrypt(NewKey(), bytes.NewReader(ciphertext))
 	require.ErrorIs(t, err, ErrDamaged)
 }
 
 func TestChangedBytesGetAnotherNonce(t *testing.T) {
-	_, before := seal(t, salt, "", []byte("draft one"))
-	_, after := seal(t, salt, "", []byte("draft two"))
+	_, before := encrypt(t, salt, "", []byte("draft one"))
+	_, after := encrypt(t, salt, "", []byte("draft two"))
 	require.NotEqual(t, before[headerSize:][:nonceSize], after[headerSize:][:nonceSize])
 }
 
 func TestFailuresOfTheSourceAreNotEnds(t *testing.T) {
-	sealed, err := Seal(key, salt, "", bytes.NewReader(noise(chunkSize-nameLengthSize)), 2*chunkSize)
+	encrypted, err := Encrypt(key, salt, "", bytes.NewReader(randomBytes(chunkSize-nameLengthSize)), 2*chunkSize)
 	require.NoError(t, err)
-	_, err = io.ReadAll(sealed.From(0))
+	_, err = io.ReadAll(encrypted.From(0))
 	require.ErrorIs(t, err, io.ErrUnexpectedEOF)
 
 	broken := errors.New("broken")
-	_, ciphertext := seal(t, salt, "", []byte("whole"))
-	_, _, err = open(key, io.MultiReader(bytes.NewReader(ciphertext), iotest.ErrReader(broken)))
+	_, ciphertext := encrypt(t, salt, "", []byte("whole"))
+	_, _, err = decrypt(key, io.MultiReader(bytes.NewReader(ciphertext), iotest.ErrReader(broken)))
 	require.ErrorIs(t, err, broken)
 }
 
-func FuzzOpen(f *testing.F) {
-	_, genuine := seal(f, salt, "hi.txt", []byte("hello\n"))
+func FuzzDecrypt(f *testing.F) {
+	_, genuine := encrypt(f, salt, "hi.txt", []byte("hello\n"))
 	f.Add(genuine)
 	f.Add([]byte(magic))
 	f.Fuzz(func(t *testing.T, ciphertext []byte) {
-		_, _, err := open(key, bytes.NewReader(ciphertext))
+		_, _, err := decrypt(key, bytes.NewReader(ciphertext))
 		require.Equal(t, bytes.Equal(ciphertext, genuine), err == nil)
 	})
 }

@@ -14,8 +14,8 @@ import (
 )
 
 var (
-	// moment splits a date from its optional clock and zone, and drops a weekday before it and a zone's name after it.
-	moment = regexp.MustCompile(`^(?:(?:MON|TUE|WED|THU|FRI|SAT|SUN)[A-Z]*,? )?(.+?)` +
+	// dateTime splits a date from its optional clock and zone, and drops a weekday before it and a zone's name after it.
+	dateTime = regexp.MustCompile(`^(?:(?:MON|TUE|WED|THU|FRI|SAT|SUN)[A-Z]*,? )?(.+?)` +
 		`(?:(?:T|,? | AT )(\d\d?:\d\d(?::\d\d(?:[.,]\d+)?)?(?: ?[AP]M)?)` +
 		` ?(Z|UTC|GMT)?(?:([+-]\d\d(?::?\d\d)?)(?: [A-Z]+| \(.*\))?)?)?$`)
 	dateMarks = regexp.MustCompile(`(\d)(?:ST|ND|RD|TH)[-/., ]+|[-/., ]+`)
@@ -47,7 +47,7 @@ func (w *row) created() time.Time {
 	return t
 }
 
-// when reads the start or end of the link's life.
+// when reads the start or end of the link's lifetime.
 func (w *row) when(column role) item.When {
 	cell := w.value(column)
 	if cell == "" || strings.EqualFold(cell, string(item.Never)) {
@@ -71,7 +71,7 @@ func (r *Reader) parseTime(cell string, zone *time.Location) (time.Time, error) 
 	if number, err := strconv.ParseFloat(cell, 64); err == nil {
 		return fromUnix(number)
 	}
-	parts := moment.FindStringSubmatch(strings.ToUpper(strings.Join(strings.Fields(norm.NFKC.String(cell)), " ")))
+	parts := dateTime.FindStringSubmatch(strings.ToUpper(strings.Join(strings.Fields(norm.NFKC.String(cell)), " ")))
 	if parts == nil {
 		return time.Time{}, errNotDate
 	}

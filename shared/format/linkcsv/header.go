@@ -38,7 +38,7 @@ const (
 	fallback     role = "fallback_url"
 )
 
-// otherNames holds what else a role's column may be called, as simplify leaves it.
+// otherNames holds what else a role's column may be called, as normalizeName leaves it.
 var otherNames = map[role]string{
 	target:      "longurl longlink destination destinationurl target targeturl originalurl originallink redirectto redirecturl",
 	shortLink:   "shortlink shortenedurl bitlink",
@@ -58,7 +58,7 @@ var otherNames = map[role]string{
 
 var attributes = item.AttributeOptions(item.NewLink)
 
-// roles finds a role by its column's name, as simplify leaves it. Every exported column has one.
+// roles finds a role by its column's name, as normalizeName leaves it. Every exported column has one.
 var roles = func() map[string]role {
 	all := []role{customLinks, code, domain, maxViews, password, status}
 	for _, column := range exported {
@@ -66,15 +66,15 @@ var roles = func() map[string]role {
 	}
 	byName := map[string]role{}
 	for _, r := range all {
-		for _, name := range append(strings.Fields(otherNames[r]), simplify(string(r))) {
+		for _, name := range append(strings.Fields(otherNames[r]), normalizeName(string(r))) {
 			byName[name] = r
 		}
 	}
 	return byName
 }()
 
-// looseNames mean different things in different files. Each column takes the first of its roles that is still free.
-var looseNames = []struct {
+// ambiguousNames mean different things in different files. Each column takes the first of its roles that is still free.
+var ambiguousNames = []struct {
 	name string
 	role role
 }{
@@ -85,8 +85,8 @@ var looseNames = []struct {
 	{"views", visits},
 }
 
-// limiting matches the names of other columns that may say who sees a link, or for how long.
-var limiting = regexp.MustCompile(`expir|valid|until|ttl|lifetime|deadline|^(start|end)|schedul|notbefore|notafter|` +
+// restrictingName matches the names of other columns that may say who sees a link, or for how long.
+var restrictingName = regexp.MustCompile(`expir|valid|until|ttl|lifetime|deadline|^(start|end)|schedul|notbefore|notafter|` +
 	`limit|max|burn|onetime|singleuse|passw|passcode|passphrase|pwd|^pin|secret|protect|locked|auth($|[^o]|ori)|login|` +
 	`privat|privacy|public$|visib|^access($|[^e])|permi|restrict|allow|deny|block|reader|viewers|audience|geo|` +
 	`active$|enabled|disabled|deleted|banned|suspend|paused|publish|draft|^state$`)
@@ -134,23 +134,23 @@ type header struct {
 // readHeader returns nil when no cell names a column of targets.
 func readHeader(cells []string, separator rune) (*header, error) {
 	h := &header{cells: cells, separator: separator, column: map[role]int{}}
-	simple := make([]string, len(cells))
+	normalized := make([]string, len(cells))
 	for i, cell := range cells {
-		if simple[i] = simplify(cell); cell != "" {
+		if normalized[i] = normalizeName(cell); cell != "" {
 			h.width = i + 1
 		}
 	}
 	h.format = formats[slices.IndexFunc(formats, func(f format) bool {
-		return !slices.ContainsFunc(strings.Fields(f.columns), func(name string) bool { return !slices.Contains(simple, name) })
+		return !slices.ContainsFunc(strings.Fields(f.columns), func(name string) bool { return !slices.Contains(normalized, name) })
 	})]
-	err := h.assign(simple)
+	err := h.assign(normalized)
 	if !h.has(target) {
 		return nil, nil
 	}
-	for i, name := range simple {
+	for i, name := range normalized {
 		switch {
 		case cells[i] == "" || h.assigned(i):
-		case limiting.MatchString(name):
+		case restrictingName.MatchString(name):
 			h.limits = append(h.limits, i)
 		default:
 			h.ignored = append(h.ignored, fmt.Sprintf("%.40q", cells[i]))
@@ -160,8 +160,8 @@ func readHeader(cells []string, separator rune) (*header, error) {
 }
 
 // assign gives each role its column.
-func (h *header) assign(simple []string) (err error) {
-	for i, name := range simple {
+func (h *header) assign(normalized []string) (err error) {
+	for i, name := range normalized {
 		r, known := roles[name]
 		if !known {
 			continue
@@ -172,12 +172,12 @@ func (h *header) assign(simple []string) (err error) {
 		h.column[r] = i
 	}
 	take := func(name string, r role) {
-		if i := slices.Index(simple, name); i >= 0 && name != "" && !h.has(r) && !h.assigned(i) {
+		if i := slices.Index(normalized, name); i >= 0 && name != "" && !h.has(r) && !h.assigned(i) {
 			h.column[r] = i
 		}
 	}
 	take(h.codeColumn, code)
-	for _, loose := range looseNames {
+	for _, loose := range ambiguousNames {
 		take(loose.name, loose.role)
 	}
 	if !h.namesLinks() {
@@ -199,8 +199,8 @@ func (h *header) namesLinks() bool {
 	return slices.ContainsFunc([]role{shortLink, customLinks, code, alias}, h.has)
 }
 
-// simplify makes "Created at", "created_at" and "createdAt" the same name.
-func simplify(name string) string {
+// normalizeName makes "Created at", "created_at" and "createdAt" the same name.
+func normalizeName(name string) string {
 	return strings.Map(func(r rune) rune {
 		if unicode.IsLetter(r) || unicode.IsDigit(r) {
 			return unicode.ToLower(r)

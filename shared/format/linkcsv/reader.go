@@ -20,7 +20,7 @@ const (
 	maxDomainsNamed     = 5
 )
 
-// Options settles what a file leaves open.
+// Options says how to read what is ambiguous in a file.
 type Options struct {
 	Domain      string         // take only the links on this host
 	DateOrder   string         // dmy, mdy or ymd
@@ -43,7 +43,7 @@ type Reader struct {
 	header  *header
 
 	domains     []string // the first few that were seen
-	passedOver  int      // links on other domains than the one asked for
+	skipped     int      // links on other domains than the one asked for
 	zoneAssumed bool
 }
 
@@ -93,14 +93,14 @@ func (r *Reader) findHeader() error {
 }
 
 // headerAt returns the header that begins the window, if one does, cut at the separator that gives it most columns.
-func (r *Reader) headerAt(window []byte) (best *header, flaw error) {
+func (r *Reader) headerAt(window []byte) (best *header, headerErr error) {
 	for _, separator := range ",;\t|" {
 		cells, _, _ := r.records.parse(window, separator) // what does not parse has no cells, and is no header
 		if h, err := readHeader(trimAll(cells), separator); h != nil && (best == nil || len(cells) > len(best.cells)) {
-			best, flaw = h, err
+			best, headerErr = h, err
 		}
 	}
-	return best, flaw
+	return best, headerErr
 }
 
 // isTitle reports whether a lone word such as "Link" stands above a wider header.
@@ -170,7 +170,7 @@ func (r *Reader) Notes() []string {
 	note(len(h.ignored) > 0, "columns not imported: %s", strings.Join(h.ignored, ", "))
 	note(!h.namesLinks(), "no column is named alias, code or short link, so each link gets a new id")
 	note(r.zoneAssumed, "times with no zone were read as %s time; set the time zone if that is wrong", r.zone())
-	note(r.passedOver > 0, "links on other domains than %s were left out: %d (the file has %s)", r.options.Domain, r.passedOver, domains)
+	note(r.skipped > 0, "links on other domains than %s were left out: %d (the file has %s)", r.options.Domain, r.skipped, domains)
 	note(r.options.Domain == "" && len(r.domains) > 1,
 		"the links are on several domains (%s), which share one set of codes here; set the domain to take only one", domains)
 	return notes
@@ -182,7 +182,7 @@ func (r *Reader) wants(host string) bool {
 		r.domains = append(r.domains, host)
 	}
 	if r.options.Domain != "" && host != r.options.Domain {
-		r.passedOver++
+		r.skipped++
 		return false
 	}
 	return true

@@ -178,7 +178,7 @@ func TestDomainChoosesAmongCodes(t *testing.T) {
 	assert.Contains(t, got.notes, "other domains than b.test were left out: 1")
 }
 
-// TestCells reads one row with a target. What is wanted is the row's other fields, or part of the refusal.
+// TestCells reads one row with a target. What is wanted is the row's other fields, or part of the error.
 func TestCells(t *testing.T) {
 	tokyo := linkcsv.Options{Zone: time.FixedZone("Tokyo", 9*60*60)}
 	const day, morning = `"created_at":"2024-01-31T00:00:00Z"`, `"created_at":"2024-01-31T10:20:00Z"`

@@ -191,15 +191,15 @@ func (w *row) limitViews(link *item.Row, column role, spent int64) {
 	link.MaxViews = item.Set(min(left, cmp.Or(link.MaxViews.Value, left)))
 }
 
-// permitting matches the names of columns in which it is yes, not no, that leaves a link open.
-var permitting = regexp.MustCompile(`^(is)?(active|enabled|public|published|visible|valid|allowed)$`)
+// permittingName matches the names of columns in which it is yes, not no, that leaves a link open.
+var permittingName = regexp.MustCompile(`^(is)?(active|enabled|public|published|visible|valid|allowed)$`)
 
 func limitsNothing(column, value string) bool {
 	if isBlank(value) || slices.Contains([]string{"public", "active", "never"}, strings.ToLower(value)) {
 		return true
 	}
 	on, err := parseFlag(value)
-	return err == nil && on == permitting.MatchString(simplify(column))
+	return err == nil && on == permittingName.MatchString(normalizeName(column))
 }
 
 // untrimmed returns a cell as it stands, or nothing if the file has no such column.
@@ -215,14 +215,14 @@ func (w *row) raw(column role) string { return strings.TrimSpace(w.untrimmed(col
 // freeText keeps outer spaces only in snip's own export, whose text comes back as it was.
 func (w *row) freeText(column role) string {
 	if w.header.name == ownFormat {
-		return unguard(w.untrimmed(column))
+		return unescapeFormula(w.untrimmed(column))
 	}
 	return w.text(column)
 }
 
-func (w *row) text(column role) string { return unguard(w.raw(column)) }
+func (w *row) text(column role) string { return unescapeFormula(w.raw(column)) }
 
-// url takes an apostrophe for a guard only in snip's own export: anywhere else it is part of the URL.
+// url takes an apostrophe for an escape only in snip's own export: anywhere else it is part of the URL.
 func (w *row) url(column role) string {
 	if w.header.name == ownFormat {
 		return w.text(column)

@@ -20,17 +20,17 @@ const (
 )
 
 var (
-	unguarded = regexp.MustCompile(cellStart + formulaStart)
-	guarded   = regexp.MustCompile(cellStart + `'` + formulaStart)
+	bareFormula    = regexp.MustCompile(cellStart + formulaStart)
+	escapedFormula = regexp.MustCompile(cellStart + `'` + formulaStart)
 )
 
-func guard(cell string) string { return unguarded.ReplaceAllString(cell, "$1'$2") }
+func escapeFormula(cell string) string { return bareFormula.ReplaceAllString(cell, "$1'$2") }
 
-func unguard(cell string) string {
+func unescapeFormula(cell string) string {
 	if !strings.Contains(cell, "'") {
 		return cell
 	}
-	return guarded.ReplaceAllString(cell, "$1$2")
+	return escapedFormula.ReplaceAllString(cell, "$1$2")
 }
 
 // exported is the header of snip's own export. Programs may count on the order, so an attribute that is not listed
@@ -65,7 +65,7 @@ func NewWriter(out io.Writer, base string) *Writer {
 func (w *Writer) Write(link item.Row) error {
 	cells := make([]string, len(exported))
 	for i, column := range exported {
-		cells[i] = guard(w.cell(&link, column))
+		cells[i] = escapeFormula(w.cell(&link, column))
 	}
 	return w.csv.Write(cells)
 }

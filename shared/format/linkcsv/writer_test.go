@@ -41,6 +41,19 @@ func TestExportReadsBackWithEveryOption(t *testing.T) {
 	assert.Equal(t, result{format: "snip", links: links}, read(t, file, linkcsv.Options{}))
 }
 
+func TestExportedColumnsKeepTheirOrder(t *testing.T) {
+	assert.Regexp(t, "^\ufeffshort_url,alias,url,title,tags,created_at,visits,expires,starts,views_left,"+
+		"has_password,private,readers,editors,permanent,forward_query,fallback_url,paused[,\n]", write(t))
+}
+
+func TestEveryAttributeOfALinkReadsBack(t *testing.T) {
+	link := item.Row{Line: 2, Code: "a", Options: item.Options{URL: item.Set("https://example.com/")}}
+	for _, opt := range item.AttributeOptions(item.NewLink) {
+		require.NoError(t, link.SetText(opt.Name, "true")) // which a bool, a string and a list all take
+	}
+	assert.Equal(t, []item.Row{link}, read(t, write(t, link), linkcsv.Options{}).links)
+}
+
 func TestNoTitleIsAFormulaAndEachReadsBack(t *testing.T) {
 	require.NoError(t, flag.Set("rapid.seed", "1"))
 	rapid.Check(t, func(t *rapid.T) {

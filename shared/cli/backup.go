@@ -33,25 +33,25 @@ type saved struct {
 
 // saver copies what a server holds into an archive.
 type saver struct {
-	app     *App
-	client  *client.Client
-	lock    lock
-	archive *archive.Writer
+	app        *App
+	client     *client.Client
+	encryption encryption
+	archive    *archive.Writer
 	saved
 }
 
 func saveArchive(ctx context.Context, app *App, c *client.Client, path string, flags encryptionFlags, backup bool) error {
-	if isStandard(path) && isTerminal(os.Stdout) {
+	if isStdout(path) && isTerminal(os.Stdout) {
 		return errors.New("an archive is not text; name a file to write it to")
 	}
 	c.UserAgent = archiveAgent
 	s := saver{app: app, client: c}
-	defer func() { s.lock.remind(app) }() // after a failure too, or the next run would not call the key new
+	defer func() { s.encryption.printKeyReminder(app) }() // after a failure too, or the next run would not call the key new
 	err := app.saveTo(path, "snip", ".archive", func(out io.Writer) error {
 		progress := app.Progress("saving", 0)
 		defer progress.Close()
 		for page, err := range c.Archive(ctx, backup) {
-			if err == nil && s.archive == nil { // only now, so that a refusal makes no key
+			if err == nil && s.archive == nil { // only now, so that a rejected request makes no key
 				err = s.begin(flags, page.Format, io.MultiWriter(out, progress))
 			}
 			if err == nil {
@@ -76,7 +76,7 @@ func saveArchive(ctx context.Context, app *App, c *client.Client, path string, f
 	if s.Ended > 0 {
 		app.Notef("left out, because they were gone when their bytes were asked for: %d", s.Ended)
 	}
-	if !isStandard(path) {
+	if !isStdout(path) {
 		err = app.Print(s.saved, "")
 	}
 	if err == nil && len(s.Unreadable) > 0 {
@@ -86,11 +86,11 @@ func saveArchive(ctx context.Context, app *App, c *client.Client, path string, f
 }
 
 func (s *saver) begin(flags encryptionFlags, format int, out io.Writer) error {
-	lock, err := flags.lock(s.app)
+	lock, err := flags.load(s.app)
 	if err != nil {
 		return err
 	}
-	s.lock, s.KeyFile = lock, lock.keyFile
+	s.encryption, s.KeyFile = lock, lock.keyFile
 	header := archive.Header{Version: max(format, 1), Server: s.client.Origin, Created: time.Now().UTC()}
 	s.archive, err = archive.NewWriter(out, header, lock.recipients...)
 	return err
@@ -106,7 +106,7 @@ func (s *saver) savePage(ctx context.Context, page apitypes.ArchivePage) error {
 		} else if err = s.savePaste(ctx, entry); err == nil {
 			s.count(entry)
 		} else if bytesMissing(err) {
-			err = s.salvage(ctx, entry, err)
+			err = s.handleUnreadable(ctx, entry, err)
 		}
 		if err != nil {
 			return err
@@ -121,14 +121,14 @@ func (s *saver) count(entry apitypes.Entry) {
 	}
 }
 
-// bytesMissing reports whether a failure may concern one paste only. Storage answers 403 or 404 for a blob that is gone.
+// bytesMissing reports whether a failure may concern one paste only. Storage returns 403 or 404 for a blob that is gone.
 func bytesMissing(err error) bool {
 	return errors.Is(err, errEnded) || errors.Is(err, client.ErrWrongHash) ||
 		slices.Contains([]int{http.StatusForbidden, http.StatusNotFound, http.StatusInternalServerError}, client.Status(err))
 }
 
-// salvage withdraws a paste that could not be saved. Unless it has ended, it is named, and its last revision is saved alone if that can be read.
-func (s *saver) salvage(ctx context.Context, last apitypes.Entry, cause error) error {
+// handleUnreadable withdraws a paste that could not be saved. Unless it has ended, it is named, and its last revision is saved alone if that can be read.
+func (s *saver) handleUnreadable(ctx context.Context, last apitypes.Entry, cause error) error {
 	withdrawal := apitypes.Entry{Item: last.Item, Withdrawn: true}
 	if err := s.archive.Add(withdrawal); err != nil {
 		return err

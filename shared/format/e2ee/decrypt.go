@@ -8,11 +8,11 @@ import (
 	"io"
 )
 
-// Open decrypts a stream. The content yields only bytes that are authentic,
+// Decrypt reads an encrypted paste. The content yields only bytes that are authentic,
 // and ends in io.EOF only if none is missing.
-func Open(key Key, ciphertext io.Reader) (name string, content io.Reader, err error) {
+func Decrypt(key Key, ciphertext io.Reader) (name string, content io.Reader, err error) {
 	// The byte past a chunk tells whether that chunk is the last.
-	source := bufio.NewReaderSize(ciphertext, sealedSize+1)
+	source := bufio.NewReaderSize(ciphertext, encryptedChunkSize+1)
 	header, err := source.Peek(headerSize)
 	if err != nil && !errors.Is(err, io.EOF) {
 		return "", nil, err
@@ -24,7 +24,7 @@ func Open(key Key, ciphertext io.Reader) (name string, content io.Reader, err er
 	if err != nil {
 		return "", nil, err
 	}
-	r := &openingReader{aead: aead, source: source, consumed: headerSize}
+	r := &decryptingReader{aead: aead, source: source, consumed: headerSize}
 	if name, err = readName(r); err != nil {
 		return "", nil, err
 	}
@@ -44,7 +44,7 @@ func readName(r io.Reader) (string, error) {
 	return string(name), err
 }
 
-type openingReader struct {
+type decryptingReader struct {
 	aead     cipher.AEAD
 	source   *bufio.Reader
 	consumed int // bytes of source's buffer that were dealt with
@@ -54,7 +54,7 @@ type openingReader struct {
 	err      error // what follows unread
 }
 
-func (r *openingReader) Read(p []byte) (int, error) {
+func (r *decryptingReader) Read(p []byte) (int, error) {
 	if len(r.unread) == 0 && r.err == nil {
 		r.unread, r.err = r.next()
 	}
@@ -67,15 +67,15 @@ func (r *openingReader) Read(p []byte) (int, error) {
 }
 
 // next decrypts one chunk, and returns io.EOF along with the last.
-func (r *openingReader) next() ([]byte, error) {
+func (r *decryptingReader) next() ([]byte, error) {
 	if _, err := r.source.Discard(r.consumed); err != nil {
 		return nil, err
 	}
-	ahead, end := r.source.Peek(sealedSize + 1)
+	ahead, end := r.source.Peek(encryptedChunkSize + 1)
 	if end != nil && end != io.EOF {
 		return nil, end
 	}
-	chunk := ahead[:min(len(ahead), sealedSize)]
+	chunk := ahead[:min(len(ahead), encryptedChunkSize)]
 	if len(chunk) <= nonceSize+tagSize {
 		return nil, ErrDamaged
 	}
