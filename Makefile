@@ -14,7 +14,7 @@ GOLANGCI_LINT := $(SNIP_TOOLS)/bin/golangci-lint
 
 include $(wildcard scripts/make/*.mk)
 
-.PHONY: help build test lint
+.PHONY: help build test test-quick lint
 
 help: ## List every task
 	@grep -hE '^[a-z-]+:.*## ' $(MAKEFILE_LIST) | sort | awk -F':.*## ' '{printf "  %-16s %s\n", $$1, $$2}'
@@ -24,6 +24,12 @@ build: ## Build bin/snip
 
 test: ## Run the unit, event, template and black-box tests (needs Go and Node)
 	go test -timeout 30m $(TESTFLAGS) ./...
+
+# These synthesize with the CDK, build every function, or wait on real servers.
+SLOW_PACKAGES := snip/infra|snip/functions|snip/scripts/rig|snip/shared/test
+
+test-quick: ## Run the tests but for the CDK, the functions, and the black-box and durability suites (needs Go)
+	go test $(TESTFLAGS) $$(go list ./... | grep -vE '^($(SLOW_PACKAGES))(/|$$)')
 
 lint: $(GOLANGCI_LINT) ## Lint all Go code, tests included
 	go vet -tags stack,browser,corpus,remote,clients,mount,deploy,cfnlint,memorycap ./...

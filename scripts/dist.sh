@@ -14,9 +14,10 @@ archives=()
 for platform in "$@"; do
 	name=snip-$version-${platform/\//-}
 	mkdir "$stage/$name"
-	CGO_ENABLED=0 GOOS=${platform%/*} GOARCH=${platform#*/} \
-		go build -trimpath -ldflags "-s -w -X main.version=$version" -o "$stage/$name/" ./cmd/snip
-	git ls-files README.md docs scripts/deploy ':!*.go' | tar -cf - -T - | tar -xf - -C "$stage/$name"
+	export CGO_ENABLED=0 GOOS=${platform%/*} GOARCH=${platform#*/}
+	go build -trimpath -ldflags "-s -w -X main.version=$version" -o "$stage/$name/" ./cmd/snip
+	scripts/notices.sh ./cmd/snip >"$stage/$name/THIRD_PARTY_NOTICES"
+	git ls-files LICENSE README.md docs scripts/deploy ':!*.go' | tar -cf - -T - | tar -xf - -C "$stage/$name"
 	if [[ $platform == windows/* ]]; then
 		archive=$name.zip
 		(cd "$stage" && zip -qr - "$name") >"$out/$archive"

@@ -6,6 +6,7 @@ package deploy_test
 import (
 	"bytes"
 	"crypto/rand"
+	"debug/buildinfo"
 	"net"
 	"os"
 	"os/exec"
@@ -128,8 +129,29 @@ func TestInstallFromAnArchive(t *testing.T) {
 	snip := m.path(name + "/snip")
 	assert.Equal(t, "snip 1.2.3", m.run(snip, "--version"))
 	m.serveAndDoMainJob(snip)
+	t.Run("licences", func(t *testing.T) { checkLicences(t, m.path(name)) })
 
 	for proxy, start := range proxies {
 		t.Run("behind "+proxy, func(t *testing.T) { machine{t, t.TempDir()}.testProxy(snip, start) })
+	}
+}
+
+// checkLicences compares an unpacked archive's notices with the modules that its binary says it was built from.
+func checkLicences(t *testing.T, dir string) {
+	licence, err := os.ReadFile(filepath.Join(dir, "LICENSE"))
+	require.NoError(t, err)
+	assert.Contains(t, string(licence), "The snip authors")
+
+	notices, err := os.ReadFile(filepath.Join(dir, "THIRD_PARTY_NOTICES"))
+	require.NoError(t, err)
+	build, err := buildinfo.ReadFile(filepath.Join(dir, "snip"))
+	require.NoError(t, err)
+	require.NotEmpty(t, build.Deps)
+	want := []string{"==== Go " + build.GoVersion + ": LICENSE\n\nCopyright 2009 The Go Authors", ": NOTICE.txt\n\nAWS SDK for Go"}
+	for _, module := range build.Deps {
+		want = append(want, "==== "+module.Path+" "+module.Version+": ")
+	}
+	for _, text := range want {
+		assert.True(t, bytes.Contains(notices, []byte(text)), "the notices lack %q", text)
 	}
 }
