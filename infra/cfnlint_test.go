@@ -27,7 +27,7 @@ func TestCfnLintFindsNothing(t *testing.T) {
 	for _, stack := range everyStack() {
 		lint(stack.Source, stack.Region)
 		for _, set := range stack.all("CloudFormation::StackSet") {
-			lint([]byte(set.text("TemplateBody")), virginia)
+			lint([]byte(set.text("TemplateBody")), usEast1)
 		}
 	}
 }

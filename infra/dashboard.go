@@ -19,8 +19,8 @@ func newDashboard(scope constructs.Construct, watched Monitored, alarms []interf
 	}
 	byFunction := func(title, metric, statistic string) cloudwatch.IWidget {
 		var metrics []cloudwatch.IMetric
-		for _, name := range routed() {
-			metrics = append(metrics, ownMetric(props, name, metric, statistic))
+		for _, name := range routedFunctions() {
+			metrics = append(metrics, customMetric(props, name, metric, statistic))
 		}
 		return graph(title, metrics...)
 	}
@@ -31,7 +31,7 @@ func newDashboard(scope constructs.Construct, watched Monitored, alarms []interf
 	for _, name := range watched.jobs() {
 		jobs = append(jobs, watched.Functions[name].MetricDuration(&cloudwatch.MetricOptions{Label: new(string(name)), Statistic: new("Maximum")}))
 		if name != deployment.Sweep {
-			failures = append(failures, ownMetric(props, name, deployment.MetricFailedMessages, "Sum"))
+			failures = append(failures, customMetric(props, name, deployment.MetricFailedMessages, "Sum"))
 		}
 	}
 	api := watched.Gateway.API
@@ -52,15 +52,15 @@ func newDashboard(scope constructs.Construct, watched Monitored, alarms []interf
 			{
 				graph("Oldest queued event (s)", ages...),
 				graph("Longest job (ms)", jobs...),
-				graph("Sweeps finished", ownMetric(props, deployment.Sweep, deployment.MetricSweepsFinished, "Sum")),
+				graph("Sweeps finished", customMetric(props, deployment.Sweep, deployment.MetricSweepsFinished, "Sum")),
 				graph("Queued events that failed", failures...),
 			},
 		},
 	})
 }
 
-// ownMetric is one that a function writes to its log.
-func ownMetric(props Props, function route.Function, name, statistic string) cloudwatch.Metric {
+// customMetric is one that a function writes to its log.
+func customMetric(props Props, function route.Function, name, statistic string) cloudwatch.Metric {
 	return cloudwatch.NewMetric(&cloudwatch.MetricProps{
 		Namespace:     new(deployment.MetricNamespace),
 		MetricName:    &name,

@@ -25,10 +25,10 @@ var viewerRequestCode string
 // cachedErrors are the statuses that CloudFront keeps for ten seconds unless told otherwise.
 var cachedErrors = []float64{400, 403, 404, 405, 414, 416, 500, 501, 502, 503, 504}
 
-// Origin is where CloudFront sends what it cannot answer itself.
+// Origin is where CloudFront sends what it cannot serve itself.
 type Origin struct {
 	Host   *string
-	Secret *string // without which the functions refuse a request
+	Secret *string // without which the functions reject a request
 }
 
 // Edge is CloudFront with its firewall, its name and its logs.
@@ -41,7 +41,7 @@ type Edge struct {
 // NewEdge makes the edge, in a stack of any region.
 func NewEdge(scope constructs.Construct, id string, origin Origin, props Props) (*Edge, error) {
 	scope = constructs.NewConstruct(scope, &id)
-	front, err := inVirginia(scope, "Front", props, frontResources(props))
+	front, err := inUSEast1(scope, "Front", props, edgePrerequisites(props))
 	if err != nil {
 		return nil, err
 	}
@@ -107,7 +107,7 @@ func newBehaviors(scope constructs.Construct, origin Origin) (*awscloudfront.Beh
 		}
 	}
 	own, withQuery := map[string]*awscloudfront.BehaviorOptions{}, keyedOn("OwnPaths", deployment.HeaderRawQuery)
-	for _, pattern := range ownPaths(route.All()) {
+	for _, pattern := range servicePaths(route.All()) {
 		own[pattern] = withQuery
 	}
 	return keyedOn("ShortLinks"), &own

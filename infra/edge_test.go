@@ -32,7 +32,7 @@ func TestNoSettingsGiveOneStackThatPrintsItsURL(t *testing.T) {
 	}
 }
 
-func TestEveryBehaviourForwardsAllAndObeysTheAnswer(t *testing.T) {
+func TestEveryBehaviourForwardsAllAndObeysTheResponse(t *testing.T) {
 	stack := oneRegion()[0]
 	config := distribution(t, stack)
 	require.LessOrEqual(t, len(config.list("CacheBehaviors")), 25, "a distribution's quota")
@@ -89,7 +89,7 @@ func TestOnlyCloudFrontKnowsTheOriginSecret(t *testing.T) {
 		require.Equal(t, "https-only", origin.get("CustomOriginConfig.OriginProtocolPolicy"))
 		reference := "{{resolve:secretsmanager:${" + stack.id(t, "SecretsManager::Secret", "") + "}:SecretString:::}}"
 		require.JSONEq(t, `[{"HeaderName":"`+deployment.HeaderOriginSecret+`","HeaderValue":"`+reference+`"}]`, origin.json("OriginCustomHeaders"))
-		for _, name := range routed() {
+		for _, name := range routedFunctions() {
 			require.Equal(t, reference, function(t, stack, name).get("Environment.Variables."+deployment.EnvOriginSecret))
 		}
 	}
@@ -104,7 +104,7 @@ func TestOnlyCloudFrontKnowsTheOriginSecret(t *testing.T) {
 func TestFirewallNeverLooksAtContent(t *testing.T) {
 	for _, stack := range primaries() {
 		require.NotNil(t, distribution(t, stack).get("WebACLId"))
-		acl := stack.inVirginia(t, "EdgeFront").one(t, "WAFv2::WebACL", "")
+		acl := stack.inUSEast1(t, "EdgeFront").one(t, "WAFv2::WebACL", "")
 		require.Equal(t, "CLOUDFRONT", acl.get("Scope"))
 		require.NotNil(t, acl.get("DefaultAction.Allow"))
 		require.NotContains(t, acl.json(""), `"SampledRequestsEnabled":true`)
@@ -125,7 +125,7 @@ func TestFirewallNeverLooksAtContent(t *testing.T) {
 }
 
 func TestBlockedAddressesAreSplitByVersion(t *testing.T) {
-	front := worldwide()[0].inVirginia(t, "EdgeFront")
+	front := worldwide()[0].inUSEast1(t, "EdgeFront")
 	require.Equal(t, []string{"192.0.2.0/24"}, front.one(t, "WAFv2::IPSet", "BlockedIPV4").texts("Addresses"))
 	require.Equal(t, []string{"2001:db8::/32"}, front.one(t, "WAFv2::IPSet", "BlockedIPV6").texts("Addresses"))
 }
@@ -133,7 +133,7 @@ func TestBlockedAddressesAreSplitByVersion(t *testing.T) {
 func TestLogsHoldNoAddressAndDoNotLast(t *testing.T) {
 	for _, stack := range primaries() {
 		require.Nil(t, distribution(t, stack).get("Logging"), "the older logs hold addresses")
-		delivery := stack.inVirginia(t, "EdgeDelivery")
+		delivery := stack.inUSEast1(t, "EdgeDelivery")
 		fields := delivery.one(t, "Logs::Delivery", "").texts("RecordFields")
 		require.Subset(t, fields, []string{"cs(Referer)", "cs(User-Agent)", "c-country"})
 		for _, private := range []string{"c-ip", "x-forwarded-for", "cs-uri-query", "cs(Cookie)"} {

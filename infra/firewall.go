@@ -12,7 +12,7 @@ import (
 	"github.com/aws/jsii-runtime-go"
 )
 
-// The values that frontResources gives.
+// The values that edgePrerequisites gives.
 const (
 	firewallARN    = "FirewallArn"
 	certificateARN = "CertificateArn"
@@ -22,9 +22,9 @@ const rateWindowSeconds = 60
 
 type statement = awswafv2.CfnWebACL_StatementProperty
 
-// frontResources is what must be in us-east-1 before the distribution can be made.
-func frontResources(props Props) virginiaResources {
-	return virginiaResources{
+// edgePrerequisites is what must be in us-east-1 before the distribution can be made.
+func edgePrerequisites(props Props) usEast1Resources {
+	return usEast1Resources{
 		// The same with no domain, or removing one would take away the right to delete its certificate.
 		actions: []string{"wafv2:*", "acm:*", "route53:ChangeResourceRecordSets", "route53:GetChange", "route53:GetHostedZone", "route53:ListResourceRecordSets"},
 		declare: func(scope constructs.Construct, _ values) values {
@@ -42,7 +42,7 @@ func frontResources(props Props) virginiaResources {
 func newFirewall(scope constructs.Construct, props Props) *string {
 	var rules []any
 	add := func(name string, rule awswafv2.CfnWebACL_RuleProperty) {
-		rule.Name, rule.Priority, rule.VisibilityConfig = &name, jsii.Number(len(rules)), countedAs(props.Name+"-"+name)
+		rule.Name, rule.Priority, rule.VisibilityConfig = &name, jsii.Number(len(rules)), visibilityConfig(props.Name+"-"+name)
 		rules = append(rules, &rule)
 	}
 	add("blocked", awswafv2.CfnWebACL_RuleProperty{
@@ -70,7 +70,7 @@ func newFirewall(scope constructs.Construct, props Props) *string {
 		Scope:            new("CLOUDFRONT"),
 		DefaultAction:    &awswafv2.CfnWebACL_DefaultActionProperty{Allow: &awswafv2.CfnWebACL_AllowActionProperty{}},
 		Rules:            rules,
-		VisibilityConfig: countedAs(props.Name + "-all"),
+		VisibilityConfig: visibilityConfig(props.Name + "-all"),
 		CustomResponseBodies: map[string]any{"too-many": &awswafv2.CfnWebACL_CustomResponseBodyProperty{
 			ContentType: new("APPLICATION_JSON"),
 			Content: new(fmt.Sprintf(`{"title":"Too Many Requests","status":%d,"detail":"this address is sending too many requests; wait a minute"}`,
@@ -79,8 +79,8 @@ func newFirewall(scope constructs.Construct, props Props) *string {
 	}).AttrArn()
 }
 
-// countedAs keeps no samples, which would hold addresses, paths and credentials.
-func countedAs(metric string) *awswafv2.CfnWebACL_VisibilityConfigProperty {
+// visibilityConfig keeps no samples, which would hold addresses, paths and credentials.
+func visibilityConfig(metric string) *awswafv2.CfnWebACL_VisibilityConfigProperty {
 	return &awswafv2.CfnWebACL_VisibilityConfigProperty{MetricName: &metric, CloudWatchMetricsEnabled: true, SampledRequestsEnabled: false}
 }
 
@@ -97,7 +97,7 @@ func inAddressSet(scope constructs.Construct, version string, prefixes []netip.P
 	return &statement{IpSetReferenceStatement: &awswafv2.CfnWebACL_IPSetReferenceStatementProperty{Arn: set.AttrArn()}}
 }
 
-// rateRule answers 429 to an address that makes more than limit matching requests in a window.
+// rateRule returns 429 to an address that makes more than limit matching requests in a window.
 func rateRule(limit float64, matching any) awswafv2.CfnWebACL_RuleProperty {
 	return awswafv2.CfnWebACL_RuleProperty{
 		Statement: &statement{RateBasedStatement: &awswafv2.CfnWebACL_RateBasedStatementProperty{

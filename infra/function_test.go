@@ -38,7 +38,7 @@ func TestFunctionsRunOnARMAndGiveUpBeforeTheGateway(t *testing.T) {
 		require.Equal(t, "provided.al2023", f.get("Runtime"))
 		require.EqualValues(t, 30, stack.target(f.text("LoggingConfig.LogGroup")).get("RetentionInDays"))
 		require.Equal(t, name == deployment.Metadata, f.get("RecursiveLoop") == "Allow", "only metadata queues work for itself")
-		if slices.Contains(routed(), name) {
+		if slices.Contains(routedFunctions(), name) {
 			require.Less(t, f.number("Timeout"), 30.0)
 		}
 	}

@@ -27,7 +27,7 @@ func NewGateway(scope constructs.Construct, id string) *Gateway {
 // Serve adds the route table.
 func (g *Gateway) Serve(functions Functions) {
 	targets := map[route.Function]*string{}
-	for _, name := range routed() {
+	for _, name := range routedFunctions() {
 		// One permission for the whole API: one for each route would outgrow the function's policy.
 		awslambda.NewCfnPermission(g.API, new("Invoke-"+string(name)), &awslambda.CfnPermissionProps{
 			Action:       new("lambda:InvokeFunction"),
@@ -46,7 +46,7 @@ func (g *Gateway) Serve(functions Functions) {
 	add := func(key string, name route.Function) {
 		awsapigatewayv2.NewCfnRoute(g.API, &key, &awsapigatewayv2.CfnRouteProps{ApiId: g.API.ApiId(), RouteKey: &key, Target: targets[name]})
 	}
-	add("$default", unmatchedGoesTo)
+	add("$default", defaultFunction)
 	for _, r := range gatewayRoutes(route.All()) {
 		add(r.key(), r.function)
 	}
@@ -68,7 +68,7 @@ func NewRESTGateway(scope constructs.Construct, id string, functions Functions) 
 	for _, r := range gatewayRoutes(route.All()) {
 		if resources[r.path] == nil {
 			resources[r.path] = api.Root().ResourceForPath(&r.path)
-			resources[r.path].AddMethod(new("ANY"), integration(unmatchedGoesTo), nil)
+			resources[r.path].AddMethod(new("ANY"), integration(defaultFunction), nil)
 		}
 		resources[r.path].AddMethod(&r.method, integration(r.function), nil)
 	}

@@ -34,7 +34,7 @@ func TestRoutesInTheGatewaysSyntax(t *testing.T) {
 		"GET /assets/{proxy+}":  "view", "HEAD /assets/{proxy+}": "view", "GET /assets": "view", "HEAD /assets": "view",
 		"GET /robots.txt": "view", "HEAD /robots.txt": "view",
 	}, got)
-	require.Equal(t, []string{"/", "/assets", "/assets/*", "/robots.txt"}, ownPaths(table))
+	require.Equal(t, []string{"/", "/assets", "/assets/*", "/robots.txt"}, servicePaths(table))
 }
 
 // httpRoutes returns the function of each route key in a template.
@@ -89,11 +89,11 @@ func TestHTTPAPI(t *testing.T) {
 	for _, stack := range forAWS() {
 		require.Equal(t, "HTTP", stack.one(t, "ApiGatewayV2::Api", "").get("ProtocolType"))
 		require.Equal(t, true, stack.one(t, "ApiGatewayV2::Stage", "").get("AutoDeploy"))
-		for _, name := range routed() {
+		for _, name := range routedFunctions() {
 			require.Equal(t, "1.0", stack.one(t, "ApiGatewayV2::Integration", "SnipGatewayTo"+string(name)).get("PayloadFormatVersion"))
 			require.Regexp(t, `:\$\{SnipGateway\w+\}/\*$`, stack.one(t, "Lambda::Permission", "SnipGatewayInvoke"+string(name)).get("SourceArn"))
 		}
-		require.Len(t, stack.all("Lambda::Permission"), len(routed())+1, "one for each function, and the sweep's")
+		require.Len(t, stack.all("Lambda::Permission"), len(routedFunctions())+1, "one for each function, and the sweep's")
 		for key := range httpRoutes(stack) {
 			require.NotRegexp(t, `[^ ]/$`, key)
 		}
@@ -109,7 +109,7 @@ func TestLocalStackGetsOnlyWhatItHas(t *testing.T) {
 	}
 	require.Nil(t, function(t, stack, route.View).get("Environment.Variables.SNIP_ORIGIN_SECRET"))
 	require.Equal(t, []string{"*/*"}, stack.one(t, "ApiGateway::RestApi", "").texts("BinaryMediaTypes"))
-	require.Len(t, stack.all("Lambda::Permission"), len(routed())+1)
+	require.Len(t, stack.all("Lambda::Permission"), len(routedFunctions())+1)
 
 	var parentsOfVariables []string
 	for _, resource := range stack.all("ApiGateway::Resource") {

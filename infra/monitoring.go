@@ -52,7 +52,7 @@ func NewMonitoring(scope constructs.Construct, id string, watched Monitored, pro
 	// A sweep that never runs reports nothing, so here silence is the fault.
 	add("SweepStalled", &cloudwatch.AlarmProps{
 		AlarmDescription:   new("No sweep has finished for an hour: expired and deleted bytes are still stored."),
-		Metric:             ownMetric(props, deployment.Sweep, deployment.MetricSweepsFinished, "Sum").With(&cloudwatch.MetricOptions{Period: minutes(sweepEveryMinutes)}),
+		Metric:             customMetric(props, deployment.Sweep, deployment.MetricSweepsFinished, "Sum").With(&cloudwatch.MetricOptions{Period: minutes(sweepEveryMinutes)}),
 		ComparisonOperator: cloudwatch.ComparisonOperator_LESS_THAN_THRESHOLD,
 		Threshold:          new(1.0),
 		EvaluationPeriods:  new(60 / sweepEveryMinutes),
@@ -99,7 +99,7 @@ func (m Monitored) alarms(props Props) []alarm {
 
 // jobs returns those of the region's functions that no route leads to.
 func (m Monitored) jobs() []route.Function {
-	return slices.DeleteFunc(slices.Sorted(maps.Keys(m.Functions)), func(name route.Function) bool { return slices.Contains(routed(), name) })
+	return slices.DeleteFunc(slices.Sorted(maps.Keys(m.Functions)), func(name route.Function) bool { return slices.Contains(routedFunctions(), name) })
 }
 
 func newAlarmTopic(scope constructs.Construct, props Props) awssns.Topic {
@@ -124,7 +124,7 @@ func newBudget(scope constructs.Construct, props Props) error {
 		return nil
 	}
 	// CloudFormation has no budgets in about half of the regions.
-	_, err := inVirginia(scope, "Spending", props, virginiaResources{
+	_, err := inUSEast1(scope, "Spending", props, usEast1Resources{
 		actions: []string{"budgets:*"},
 		declare: func(scope constructs.Construct, _ values) values {
 			declareBudget(scope, props)

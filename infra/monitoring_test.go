@@ -39,7 +39,7 @@ func TestEmailAndBudgetAreOptional(t *testing.T) {
 		require.Equal(t, "ops@example.com", stack.one(t, "SNS::Subscription", "").get("Endpoint"))
 	}
 	require.Empty(t, worldwide()[0].all("Budgets::Budget"), "many regions lack the type")
-	budget := worldwide()[0].inVirginia(t, "Spending").one(t, "Budgets::Budget", "")
+	budget := worldwide()[0].inUSEast1(t, "Spending").one(t, "Budgets::Budget", "")
 	require.JSONEq(t, `{"Amount":250,"Unit":"USD"}`, budget.json("Budget.BudgetLimit"))
 	require.Contains(t, budget.json("NotificationsWithSubscribers"), "ops@example.com")
 }

@@ -32,7 +32,7 @@ var actions = []struct {
 	// A transaction is allowed or denied by its parts.
 	{permission: writeTable, table: []string{"dynamodb:PutItem", "dynamodb:DeleteItem", "dynamodb:ConditionCheckItem"}},
 	{permission: scanTable, table: []string{"dynamodb:Scan"}},
-	// Without ListBucket, S3 answers 403 for a missing object.
+	// Without ListBucket, S3 returns 403 for a missing object.
 	{permission: readBlobs, bucket: []string{"s3:ListBucket"}, objects: []string{"s3:GetObject"}},
 	{permission: writeBlobs, objects: []string{"s3:PutObject", "s3:ListMultipartUploadParts", "s3:AbortMultipartUpload"}},
 	{permission: eraseBlobs, bucket: []string{"s3:ListBucketMultipartUploads"}, objects: []string{"s3:DeleteObject", "s3:AbortMultipartUpload"}},

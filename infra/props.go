@@ -41,7 +41,7 @@ type Props struct {
 
 	// AddressRate is how many requests a second the firewall lets one address make.
 	AddressRate int `default:"1200"`
-	// BlockedAddresses are refused by the firewall, even for reading.
+	// BlockedAddresses are rejected by the firewall, even for reading.
 	BlockedAddresses []netip.Prefix
 
 	// AlarmEmail is told of alarms, and of the account's bill passing MonthlyBudget dollars.
@@ -84,13 +84,13 @@ func DefaultProps(regions ...string) Props {
 
 // Check returns every reason why the props cannot be deployed.
 func (p Props) Check() error {
-	found := problems{p.Settings.Check()}
-	found.unless(namePattern.MatchString(p.Name),
+	found := validationErrors{p.Settings.Check()}
+	found.check(namePattern.MatchString(p.Name),
 		"the name %q must be 3 to 30 lower-case letters, digits and hyphens, and begin with a letter", p.Name)
-	found.unless(!strings.HasPrefix(p.Name, "aws") && !strings.HasPrefix(p.Name, "ssm"),
+	found.check(!strings.HasPrefix(p.Name, "aws") && !strings.HasPrefix(p.Name, "ssm"),
 		"the name %q cannot begin with aws or ssm, which Parameter Store reserves", p.Name)
-	found.unless(p.BackupDays >= 1 && p.BackupDays <= 35, "backup-days is %d, and must be between 1 and 35", p.BackupDays)
-	found.unless(p.Architecture == "arm64" || p.Architecture == "amd64", "the architecture %q must be arm64 or amd64", p.Architecture)
+	found.check(p.BackupDays >= 1 && p.BackupDays <= 35, "backup-days is %d, and must be between 1 and 35", p.BackupDays)
+	found.check(p.Architecture == "arm64" || p.Architecture == "amd64", "the architecture %q must be arm64 or amd64", p.Architecture)
 	p.checkRegions(&found)
 	p.checkAddress(&found)
 	p.checkKeys(&found)
@@ -99,68 +99,68 @@ func (p Props) Check() error {
 	return errors.Join(found...)
 }
 
-type problems []error
+type validationErrors []error
 
-func (p *problems) unless(ok bool, format string, args ...any) {
+func (p *validationErrors) check(ok bool, format string, args ...any) {
 	if !ok {
 		*p = append(*p, fmt.Errorf(format, args...))
 	}
 }
 
-func (p Props) checkRegions(found *problems) {
-	found.unless(len(p.Regions) >= 1 && len(p.Regions) <= maxRegions, "%d regions are named, and there must be 1 to %d", len(p.Regions), maxRegions)
+func (p Props) checkRegions(found *validationErrors) {
+	found.check(len(p.Regions) >= 1 && len(p.Regions) <= maxRegions, "%d regions are named, and there must be 1 to %d", len(p.Regions), maxRegions)
 	for i, name := range p.Regions {
 		partition := regioninfo.RegionInfo_Get(&name).Partition()
-		found.unless(partition != nil && *partition == "aws", "%q is not a commercial AWS region", name)
-		found.unless(slices.Index(p.Regions, name) == i, "the region %s is named twice", name)
+		found.check(partition != nil && *partition == "aws", "%q is not a commercial AWS region", name)
+		found.check(slices.Index(p.Regions, name) == i, "the region %s is named twice", name)
 	}
 }
 
-func (p Props) checkAddress(found *problems) {
+func (p Props) checkAddress(found *validationErrors) {
 	if p.LocalStack {
-		found.unless(p.BaseURL != "", "localstack needs base-url, the origin at which clients reach its gateway")
-		found.unless(p.Domain == "" && len(p.Regions) <= 1, "localstack takes one region and no domain")
+		found.check(p.BaseURL != "", "localstack needs base-url, the origin at which clients reach its gateway")
+		found.check(p.Domain == "" && len(p.Regions) <= 1, "localstack takes one region and no domain")
 		return
 	}
-	found.unless(p.BaseURL == "", "base-url follows from the stack; set domain and hosted-zone-id instead")
-	found.unless(p.Domain != "" || len(p.Regions) <= 1, "several regions need a domain, to route visitors to the nearest")
-	found.unless((p.Domain == "") == (p.HostedZoneID == ""), "domain and hosted-zone-id must be set together")
-	found.unless(p.Domain == "" || domainPattern.MatchString(p.Domain),
+	found.check(p.BaseURL == "", "base-url follows from the stack; set domain and hosted-zone-id instead")
+	found.check(p.Domain != "" || len(p.Regions) <= 1, "several regions need a domain, to route visitors to the nearest")
+	found.check((p.Domain == "") == (p.HostedZoneID == ""), "domain and hosted-zone-id must be set together")
+	found.check(p.Domain == "" || domainPattern.MatchString(p.Domain),
 		"the domain %q must be a host name in lower case, such as snip.example.com", p.Domain)
 	// A certificate's first name has at most 64 characters.
-	found.unless(len(p.originDomain()) <= 64, "the domain %q is too long for a certificate", p.Domain)
-	found.unless(p.HostedZoneID == "" || zonePattern.MatchString(p.HostedZoneID),
+	found.check(len(p.originDomain()) <= 64, "the domain %q is too long for a certificate", p.Domain)
+	found.check(p.HostedZoneID == "" || zonePattern.MatchString(p.HostedZoneID),
 		"the hosted-zone-id %q must be an id such as Z0123456789ABCDEFGHIJ", p.HostedZoneID)
 }
 
-func (p Props) checkKeys(found *problems) {
+func (p Props) checkKeys(found *validationErrors) {
 	if len(p.KMSKeys) == 0 {
 		return
 	}
 	for _, arn := range p.KMSKeys {
-		found.unless(keyPattern.MatchString(arn), "%q is not the ARN of a KMS key (an alias will not do)", arn)
+		found.check(keyPattern.MatchString(arn), "%q is not the ARN of a KMS key (an alias will not do)", arn)
 	}
 	for _, region := range p.Regions {
-		found.unless(p.keyIn(region) != "", "kms-keys has no key in %s", region)
+		found.check(p.keyIn(region) != "", "kms-keys has no key in %s", region)
 	}
-	found.unless(len(p.KMSKeys) <= len(p.Regions), "kms-keys has more than one key for each region")
+	found.check(len(p.KMSKeys) <= len(p.Regions), "kms-keys has more than one key for each region")
 }
 
-func (p Props) checkFirewall(found *problems) {
-	found.unless(p.AddressRate >= 1 && p.AddressRate <= maxAddressRate, "address-rate must be between 1 and %d", maxAddressRate)
-	found.unless(float64(p.AddressRate) >= max(p.Anonymous.Rate, p.Standard.Rate, p.Premium.Rate),
-		"address-rate is %d, so the firewall would refuse what a tier's own rate allows", p.AddressRate)
-	found.unless(len(p.BlockedAddresses) <= maxBlockedAddresses, "blocked-addresses takes at most %d ranges", maxBlockedAddresses)
+func (p Props) checkFirewall(found *validationErrors) {
+	found.check(p.AddressRate >= 1 && p.AddressRate <= maxAddressRate, "address-rate must be between 1 and %d", maxAddressRate)
+	found.check(float64(p.AddressRate) >= max(p.Anonymous.Rate, p.Standard.Rate, p.Premium.Rate),
+		"address-rate is %d, so the firewall would reject what a tier's own rate allows", p.AddressRate)
+	found.check(len(p.BlockedAddresses) <= maxBlockedAddresses, "blocked-addresses takes at most %d ranges", maxBlockedAddresses)
 	for _, prefix := range p.BlockedAddresses {
-		found.unless(prefix.Bits() > 0, "blocked-addresses cannot hold %s, which WAF does not take", prefix)
+		found.check(prefix.Bits() > 0, "blocked-addresses cannot hold %s, which WAF does not take", prefix)
 	}
 }
 
-func (p Props) checkAlerts(found *problems) {
+func (p Props) checkAlerts(found *validationErrors) {
 	address, err := mail.ParseAddress(p.AlarmEmail)
-	found.unless(p.AlarmEmail == "" || err == nil && address.Address == p.AlarmEmail, "the alarm-email %q is not a plain e-mail address", p.AlarmEmail)
-	found.unless(p.MonthlyBudget >= 0, "monthly-budget cannot be negative")
-	found.unless(p.MonthlyBudget <= 0 || p.AlarmEmail != "", "monthly-budget needs alarm-email, or nobody would be told")
+	found.check(p.AlarmEmail == "" || err == nil && address.Address == p.AlarmEmail, "the alarm-email %q is not a plain e-mail address", p.AlarmEmail)
+	found.check(p.MonthlyBudget >= 0, "monthly-budget cannot be negative")
+	found.check(p.MonthlyBudget <= 0 || p.AlarmEmail != "", "monthly-budget needs alarm-email, or nobody would be told")
 }
 
 // keyIn returns the ARN of the customer's key in a region, or "".

@@ -64,7 +64,7 @@ func TestWrongPropsNameTheCause(t *testing.T) {
 		`"snip:kms-keys": "alias/snip"`:                        "not the ARN of a KMS key",
 		`"snip:kms-keys": "` + keyARN("us-east-1") + `"`:       "no key in eu-west-1",
 		`"snip:backup-days": 36`:                               "between 1 and 35",
-		`"snip:premium-rate": 5000`:                            "the firewall would refuse",
+		`"snip:premium-rate": 5000`:                            "the firewall would reject",
 		`"snip:blocked-addresses": "192.0.2.1"`:                "snip:blocked-addresses",
 		`"snip:blocked-addresses": "0.0.0.0/0"`:                "WAF does not take",
 		`"snip:alarm-email": "Ops <ops@example.com>"`:          "not a plain e-mail address",
@@ -78,7 +78,7 @@ func TestWrongPropsNameTheCause(t *testing.T) {
 	}
 }
 
-func TestServiceRefusesAStackThatItCannotLiveIn(t *testing.T) {
+func TestServiceRejectsAnUnsuitableStack(t *testing.T) {
 	stack := awscdk.NewStack(awscdk.NewApp(&awscdk.AppProps{Outdir: new(t.TempDir())}), new("Theirs"), nil)
 	props := DefaultProps("eu-west-1")
 	_, err := NewService(stack, "Snip", props)

@@ -15,7 +15,7 @@ const (
 	queueDays = 14 // the most that SQS allows
 	// Lambda advises six times the function's limit, which leaves room for throttled tries.
 	visibilitySeconds = 6 * queuedJobSeconds
-	// A dead letter keeps its first timestamp. Trying for half of its life leaves the other half to redrive it.
+	// A dead letter keeps its first timestamp. Trying for half of its retention leaves the other half to redrive it.
 	maxReceives = queueDays / 2 * 24 * 3600 / visibilitySeconds
 )
 

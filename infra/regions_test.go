@@ -7,7 +7,7 @@ import (
 	"github.com/stretchr/testify/require"
 )
 
-func TestWhatNeedsVirginiaGetsThereFromAnyRegion(t *testing.T) {
+func TestWhatNeedsUSEast1GetsThereFromAnyRegion(t *testing.T) {
 	require.Empty(t, oneRegion()[0].all("CloudFormation::StackSet"))
 	require.NotContains(t, string(oneRegion()[0].Source), "Custom::")
 
@@ -22,7 +22,7 @@ func TestWhatNeedsVirginiaGetsThereFromAnyRegion(t *testing.T) {
 		require.Subset(t, set.texts("DependsOn"), []string{stack.id(t, "IAM::Policy", prefix+"Administrator"), stack.id(t, "IAM::Policy", prefix+"Executor")})
 		require.Contains(t, stack.one(t, "IAM::Role", prefix+"Administrator").json(""), "cloudformation.af-south-1.amazonaws.com")
 
-		inner := stack.inVirginia(t, construct)
+		inner := stack.inUSEast1(t, construct)
 		require.NotRegexp(t, `\$\{Token|BootstrapVersion`, string(inner.Source))
 		parameters, _ := inner.get("Parameters").(map[string]any)
 		require.Len(t, set.list("Properties.Parameters"), len(parameters))
@@ -34,10 +34,10 @@ func TestWhatNeedsVirginiaGetsThereFromAnyRegion(t *testing.T) {
 
 func TestTheDistributionGetsWhatTheStackSetMade(t *testing.T) {
 	stack := worldwide()[0]
-	front := stack.inVirginia(t, "EdgeFront")
+	front := stack.inUSEast1(t, "EdgeFront")
 	for property, kind := range map[string]string{"WebACLId": "WAFv2::WebACL", "ViewerCertificate.AcmCertificateArn": "CertificateManager::Certificate"} {
 		read := node{decode[any]([]byte(stack.target(distribution(t, stack).text(property)).text("Create")))}
-		require.Equal(t, virginia, read.get("region"))
+		require.Equal(t, usEast1, read.get("region"))
 		stored := map[string]node{}
 		for _, parameter := range front.all("SSM::Parameter") {
 			stored[parameter.text("Name")] = front.target(parameter.text("Value"))
@@ -52,7 +52,7 @@ func TestTheLongestBlockListFitsAStackSet(t *testing.T) {
 	for address := netip.MustParseAddr("2001:db80:ffff:ffff:ffff:ffff:ffff:1000"); len(props.BlockedAddresses) < maxBlockedAddresses; address = address.Next() {
 		props.BlockedAddresses = append(props.BlockedAddresses, netip.PrefixFrom(address, 128))
 	}
-	body, _, err := renderTemplate(frontResources(props), "/snip/")
+	body, _, err := renderTemplate(edgePrerequisites(props), "/snip/")
 	require.NoError(t, err)
 	require.LessOrEqual(t, len(body), 51_200)
 }
@@ -63,7 +63,7 @@ func TestDomainLeadsToCloudFront(t *testing.T) {
 	require.Equal(t, []string{"snip.example.com"}, distribution(t, stack).texts("Aliases"))
 	require.Equal(t, "TLSv1.2_2021", distribution(t, stack).get("ViewerCertificate.MinimumProtocolVersion"))
 	require.JSONEq(t, `[{"DomainName":"snip.example.com","HostedZoneId":"Z0123456789"}]`,
-		stack.inVirginia(t, "EdgeFront").one(t, "CertificateManager::Certificate", "").json("DomainValidationOptions"))
+		stack.inUSEast1(t, "EdgeFront").one(t, "CertificateManager::Certificate", "").json("DomainValidationOptions"))
 	for _, kind := range []string{"A", "AAAA"} {
 		record := stack.one(t, "Route53::RecordSet", "SnipEdge"+kind+"Record")
 		require.Equal(t, kind, record.get("Type"))

@@ -10,8 +10,8 @@ import (
 	"snip/shared/http/route"
 )
 
-// unmatchedGoesTo answers what no route matches, so that a 404 or 405 is snip's and not the gateway's.
-const unmatchedGoesTo = route.View
+// defaultFunction serves what no route matches, so that a 404 or 405 is snip's and not the gateway's.
+const defaultFunction = route.View
 
 const greedy = "{proxy+}"
 
@@ -47,7 +47,7 @@ func gatewayRoutes(table []route.Route) []gatewayRoute {
 	return slices.SortedFunc(maps.Values(implied), func(a, b gatewayRoute) int { return strings.Compare(a.key(), b.key()) })
 }
 
-// gatewayPath names variables by their depth, since a REST API refuses two names at one level.
+// gatewayPath names variables by their depth, since a REST API rejects two names at one level.
 // It drops a last slash, as the viewer-request function does, since no gateway route can end in one.
 func gatewayPath(pattern string) string {
 	if strings.HasSuffix(pattern, "/") {
@@ -65,8 +65,8 @@ func gatewayPath(pattern string) string {
 	return "/" + strings.Join(segments, "/")
 }
 
-// ownPaths returns CloudFront path patterns that cover every GET but those of short links.
-func ownPaths(table []route.Route) []string {
+// servicePaths returns CloudFront path patterns that cover every GET but those of short links.
+func servicePaths(table []route.Route) []string {
 	patterns := map[string]bool{}
 	for _, r := range gatewayRoutes(table) {
 		first, _, deeper := strings.Cut(r.path[1:], "/")
@@ -81,8 +81,8 @@ func ownPaths(table []route.Route) []string {
 	return slices.Sorted(maps.Keys(patterns))
 }
 
-// routed returns the functions that routes lead to.
-func routed() []route.Function {
+// routedFunctions returns the functions that routes lead to.
+func routedFunctions() []route.Function {
 	names := map[route.Function]bool{}
 	for _, r := range route.All() {
 		names[r.Function] = true

@@ -49,7 +49,7 @@ func NewTable(scope constructs.Construct, id string, props Props) awsdynamodb.Ta
 }
 
 // pinDigits makes a deployment fail that would give a region's digit, and so its items, to another.
-// The parameter's logical id would be new while its name is taken, which CloudFormation refuses.
+// The parameter's logical id would be new while its name is taken, which CloudFormation rejects.
 func pinDigits(scope, before constructs.Construct, props Props) {
 	for _, region := range regionsOf(scope, props) {
 		pin := awsssm.NewCfnParameter(scope, new(fmt.Sprintf("Digit%dIs-%s", region.Digit, region.Name)), &awsssm.CfnParameterProps{
@@ -79,7 +79,7 @@ func NewBucket(scope constructs.Construct, id string, props Props) awss3.Bucket 
 		LifecycleRules: &[]*awss3.LifecycleRule{
 			// An upload lapses after one day.
 			{Id: new("abort-lapsed-uploads"), AbortIncompleteMultipartUploadAfter: days(2)},
-			// After a paste's default life, so that most never pay for the move. Reads stay immediate.
+			// After a paste's default lifetime, so that most never pay for the move. Reads stay immediate.
 			{Id: new("cool-old-blobs"), Transitions: &[]*awss3.Transition{
 				{StorageClass: awss3.StorageClass_INTELLIGENT_TIERING(), TransitionAfter: days(31)},
 			}},

@@ -45,7 +45,7 @@ func TestDataOutlivesItsStack(t *testing.T) {
 }
 
 // `cdk deploy --import-existing-resources` finds only what has a literal name.
-func TestKeptDataCanBeTakenUpAgain(t *testing.T) {
+func TestRetainedDataCanBeImported(t *testing.T) {
 	for _, stack := range worldwide() {
 		require.Equal(t, "snip-111122223333-"+stack.Region, stack.one(t, "S3::Bucket", "SnipBucket").get("BucketName"))
 	}

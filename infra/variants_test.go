@@ -24,7 +24,7 @@ import (
 
 // The CDK runs in one Node process that takes one call at a time, so no test here is parallel.
 
-// scratch holds the cloud assemblies, and stand-ins for the functions, which no template test runs.
+// scratch holds the cloud assemblies, and placeholders for the functions, which no template test runs.
 var scratch string
 
 func TestMain(m *testing.M) {
@@ -160,10 +160,10 @@ func (t template) target(reference string) node {
 	return t.resource(id).at("Properties")
 }
 
-// inVirginia returns the template that holds the resources of a construct that must be in us-east-1.
-func (t template) inVirginia(tb testing.TB, construct string) template {
+// inUSEast1 returns the template that holds the resources of a construct that must be in us-east-1.
+func (t template) inUSEast1(tb testing.TB, construct string) template {
 	tb.Helper()
-	if t.Region == virginia {
+	if t.Region == usEast1 {
 		return t
 	}
 	return parseTemplate([]byte(t.one(tb, "CloudFormation::StackSet", "Snip"+construct).text("TemplateBody")))

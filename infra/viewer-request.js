@@ -54,6 +54,6 @@ function pathForRouting(path) {
     segments.pop();
   }
   const plain = segments.join("/") || "/";
-  // The gateway answers these itself, with a 200 that would pass for a stored upload.
+  // The gateway serves these itself, with a 200 that would pass for a stored upload.
   return plain === "/ping" || plain === "/sping" ? "/_" : plain;
 }

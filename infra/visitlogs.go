@@ -28,11 +28,11 @@ func newVisitLogs(scope constructs.Construct, distribution awscloudfront.Distrib
 		Resources:  &[]*string{bucket.ArnForObjects(new("*"))},
 		Conditions: &map[string]any{
 			"StringEquals": map[string]any{"aws:SourceAccount": accountOf(scope)},
-			"ArnLike":      map[string]any{"aws:SourceArn": fmt.Sprintf("arn:aws:logs:%s:%s:delivery-source:%s", virginia, accountOf(scope), *name)},
+			"ArnLike":      map[string]any{"aws:SourceArn": fmt.Sprintf("arn:aws:logs:%s:%s:delivery-source:%s", usEast1, accountOf(scope), *name)},
 		},
 	}))
 
-	_, err := inVirginia(scope, "Delivery", props, virginiaResources{
+	_, err := inUSEast1(scope, "Delivery", props, usEast1Resources{
 		inputs: values{"DistributionArn": distribution.DistributionArn(), "BucketArn": bucket.BucketArn()},
 		after:  bucket,
 		actions: []string{

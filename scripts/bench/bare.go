@@ -13,21 +13,21 @@ import (
 	"github.com/go-json-experiment/json"
 )
 
-// answer is what snip sent, and the reference repeats.
-type answer struct {
+// response is what snip sent, and the reference repeats.
+type response struct {
 	Status int
 	Header http.Header
 	Body   []byte
 }
 
-// startBare starts the reference: this program again, serving one answer.
-func (b *bench) startBare(ctx context.Context, a answer) (*process, error) {
+// startBare starts the reference: this program again, serving one response.
+func (b *bench) startBare(ctx context.Context, a response) (*process, error) {
 	a.Header.Del("Date")
 	encoded, err := json.Marshal(a)
 	if err != nil {
 		return nil, err
 	}
-	file := filepath.Join(b.scratch, "answer.json")
+	file := filepath.Join(b.scratch, "response.json")
 	if err := os.WriteFile(file, encoded, 0o600); err != nil {
 		return nil, err
 	}
@@ -38,13 +38,13 @@ func (b *bench) startBare(ctx context.Context, a answer) (*process, error) {
 	return start(ctx, serverCore, self, "--bare", file)
 }
 
-// serveBare is net/http doing no work but to read each request and send the answer.
+// serveBare is net/http doing no work but to read each request and send the response.
 func serveBare(file string) error {
 	encoded, err := os.ReadFile(file)
 	if err != nil {
 		return err
 	}
-	var a answer
+	var a response
 	if err := json.Unmarshal(encoded, &a); err != nil {
 		return err
 	}

@@ -103,7 +103,7 @@ func (b *bench) largeFile(ctx context.Context, s *process) error {
 	const size = 2 << 30
 	original, returned := filepath.Join(b.scratch, "heap.dump"), filepath.Join(b.scratch, "returned")
 	defer func() { _, _ = os.Remove(original), os.Remove(returned) }()
-	if err := saveFile(original, noise(), size); err != nil {
+	if err := saveFile(original, randomBytes(), size); err != nil {
 		return err
 	}
 	copied, err := run(exec.CommandContext(ctx, "sh", "-c", `cp --reflink=never "$0" "$1" && sync "$1"`, original, returned))

@@ -81,7 +81,7 @@ func timeFunctions(ctx context.Context, stack *rig.Rig, link, paste string) erro
 	if err != nil {
 		return err
 	}
-	aws := remembering(upstream)
+	aws := newCachingProxy(upstream)
 	defer aws.Close()
 
 	for _, f := range []struct {
@@ -115,10 +115,10 @@ func timeFunctions(ctx context.Context, stack *rig.Rig, link, paste string) erro
 				cold[i] = append(cold[i], rateOf(1, last[i].cold))
 			}
 		}
-		row{name: f.name + ": starts, to the first answer", rate: median(cold[0]), unit: "/s", reference: median(cold[1]), against: "SDK alone", target: f.target}.print()
+		row{name: f.name + ": starts, to the first response", rate: median(cold[0]), unit: "/s", reference: median(cold[1]), against: "SDK alone", target: f.target}.print()
 		rate, p99 := summarize(last[0].warm)
 		reference, _ := summarize(last[1].warm)
-		row{name: f.name + ": later answers", rate: rate, unit: "/s", reference: reference, against: "SDK alone", p99: p99, peak: last[0].peak}.print()
+		row{name: f.name + ": later responses", rate: rate, unit: "/s", reference: reference, against: "SDK alone", p99: p99, peak: last[0].peak}.print()
 	}
 	return nil
 }

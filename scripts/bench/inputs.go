@@ -50,12 +50,12 @@ func serverLog() string {
 	return log.String()
 }
 
-func noise() io.Reader { return rand.NewChaCha8([32]byte{}) }
+func randomBytes() io.Reader { return rand.NewChaCha8([32]byte{}) }
 
-// endless repeats a text for ever.
-type endless struct{ text, rest string }
+// repeatReader repeats a text for ever.
+type repeatReader struct{ text, rest string }
 
-func (e *endless) Read(p []byte) (int, error) {
+func (e *repeatReader) Read(p []byte) (int, error) {
 	if e.rest == "" {
 		e.rest = e.text
 	}

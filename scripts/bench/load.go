@@ -64,7 +64,7 @@ func (b *bench) compareBy(ctx context.Context, s *process, l load, p plan) (err 
 		}
 	}()
 	// wrk counts only statuses from 400 as failures, so a sample is checked in full.
-	var a answer
+	var a response
 	for _, r := range l.requests[:min(len(l.requests), 20)] {
 		var err error
 		if a, err = s.do(ctx, r); err != nil {

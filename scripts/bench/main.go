@@ -21,7 +21,7 @@ type bench struct {
 	Duration time.Duration  `help:"Length of one run of a load that has a target; the others take 2s at most." default:"5s"`
 	Links    []int          `help:"Sizes of store for the scale section." default:"100000,1000000"`
 	Sustain  time.Duration  `help:"How long a million links are visited before the sustained row is timed; 0 leaves it out." default:"9m"`
-	Bare     string         `hidden:"" help:"Serve the answer in this file, as the reference."`
+	Bare     string         `hidden:"" help:"Serve the response in this file, as the reference."`
 
 	scratch string
 }

@@ -19,7 +19,7 @@ import (
 	"snip/scripts/rig/runtimeapi"
 )
 
-// invocations is how long a function took from the start of its process to its first answer, and to each later one.
+// invocations is how long a function took from the start of its process to its first response, and to each later one.
 type invocations struct {
 	cold time.Duration
 	warm []time.Duration
@@ -40,17 +40,17 @@ func invoke(ctx context.Context, bootstrap string, environment []string, event [
 			return out, err
 		}
 		out.warm = append(out.warm, time.Since(begun))
-		var answer events.APIGatewayProxyResponse
-		if json.Unmarshal(encoded, &answer) != nil || answer.StatusCode == 0 || answer.StatusCode >= http.StatusBadRequest || bytes.Contains(encoded, []byte(`"/-/not-found"`)) {
-			return out, fmt.Errorf("%s answered %.300s", bootstrap, encoded)
+		var response events.APIGatewayProxyResponse
+		if json.Unmarshal(encoded, &response) != nil || response.StatusCode == 0 || response.StatusCode >= http.StatusBadRequest || bytes.Contains(encoded, []byte(`"/-/not-found"`)) {
+			return out, fmt.Errorf("%s returned %.300s", bootstrap, encoded)
 		}
 		begun = time.Now()
 	}
 	return invocations{cold: out.warm[0], warm: out.warm[1:], peak: peakOf(function.Process)}, nil
 }
 
-// remembering passes each distinct request on once and afterwards repeats the answer, so that an emulator's own time is not measured.
-func remembering(upstream *url.URL) *httptest.Server {
+// newCachingProxy passes each distinct request on once and afterwards repeats the response, so that an emulator's own time is not measured.
+func newCachingProxy(upstream *url.URL) *httptest.Server {
 	var mu sync.Mutex
 	recorded, proxy := map[string]*httptest.ResponseRecorder{}, httputil.NewSingleHostReverseProxy(upstream)
 	return httptest.NewServer(http.HandlerFunc(func(w http.ResponseWriter, r *http.Request) {

@@ -15,7 +15,7 @@ import (
 )
 
 // A load draws on at most this many requests, which is more than a run sends.
-const mostRequests = 1_000_000
+const maxRequests = 1_000_000
 
 // scale imports a store of each size, and then reads it.
 func (b *bench) scale(ctx context.Context) error {
@@ -59,7 +59,7 @@ func (b *bench) scaleTo(ctx context.Context, s *process, count int) error {
 	if err := bulk(row{reference: 1e6 / 120, against: "(a million in 2 min)", target: 1}, "import", file); err != nil {
 		return err
 	}
-	uniform := load{links + "redirect, uniform", 0, generate(min(count, mostRequests), func(i int) request { return visit(code(i * max(count/mostRequests, 1))) })}
+	uniform := load{links + "redirect, uniform", 0, generate(min(count, maxRequests), func(i int) request { return visit(code(i * max(count/maxRequests, 1))) })}
 	if count == 1_000_000 {
 		uniform.target = 0.40
 	}
@@ -79,7 +79,7 @@ func (b *bench) scaleTo(ctx context.Context, s *process, count int) error {
 	if uniform.target == 0 || b.Sustain == 0 {
 		return nil
 	}
-	// A short run ends before most of its visits are folded into counts. This one folds as fast as it journals.
+	// A short run ends before most of its visits are compacted into counts. This one compacts as fast as it journals.
 	uniform.name += ", sustained"
 	return b.compareBy(ctx, s, uniform, plan{runs: 1, warmUp: b.Sustain, timed: 4 * b.Duration})
 }
@@ -101,8 +101,8 @@ func (b *bench) search(ctx context.Context, s *process, links string) (err error
 func loadsOn(count int, links string) []load {
 	random := rand.New(rand.NewPCG(1, 1))
 	popular := rand.NewZipf(random, 1.1, 1, uint64(count-1))
-	skewed := generate(mostRequests, func(int) request { return visit(code(int(popular.Uint64()))) })
-	mixed := append(newLinks(mostRequests/100, noOptions), skewed[:mostRequests*9/100]...)
+	skewed := generate(maxRequests, func(int) request { return visit(code(int(popular.Uint64()))) })
+	mixed := append(newLinks(maxRequests/100, noOptions), skewed[:maxRequests*9/100]...)
 	return []load{
 		{links + "redirect, skewed", 0, skewed},
 		{links + "redirect, skewed, with 10% creates", 0, append(skewed[:20:20], mixed...)},

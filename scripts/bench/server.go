@@ -126,7 +126,7 @@ func (s *process) awaitIdle(rest time.Duration) {
 
 var transport = &http.Transport{MaxIdleConnsPerHost: connections, DisableCompression: true}
 
-// send makes a request and copies the body of its answer to out. A refusal, or a link that is not found, is an error.
+// send makes a request and copies the body of its response to out. An error status, or a link that is not found, is an error.
 func (s *process) send(ctx context.Context, r request, body io.Reader, size int64, out io.Writer) (int, http.Header, error) {
 	req, err := http.NewRequestWithContext(ctx, r.method, s.url+r.path, body)
 	if err != nil {
@@ -146,14 +146,14 @@ func (s *process) send(ctx context.Context, r request, body io.Reader, size int6
 	return resp.StatusCode, resp.Header, err
 }
 
-func (s *process) do(ctx context.Context, r request) (a answer, err error) {
+func (s *process) do(ctx context.Context, r request) (a response, err error) {
 	var body strings.Builder
 	a.Status, a.Header, err = s.send(ctx, r, strings.NewReader(r.body), int64(len(r.body)), &body)
 	a.Body = []byte(body.String())
 	return a, err
 }
 
-// sendAll sends requests to the JSON API over many connections, and returns the id in each answer.
+// sendAll sends requests to the JSON API over many connections, and returns the id in each response.
 func (s *process) sendAll(ctx context.Context, requests []request) ([]string, error) {
 	ids := make([]string, len(requests))
 	var group errgroup.Group

@@ -23,7 +23,7 @@ func (b *bench) sizes(ctx context.Context) error {
 	for _, kind := range []struct {
 		name  string
 		bytes io.Reader
-	}{{"code", &endless{text: source}}, {"log", &endless{text: serverLog()}}, {"noise", noise()}} {
+	}{{"code", &repeatReader{text: source}}, {"log", &repeatReader{text: serverLog()}}, {"noise", randomBytes()}} {
 		err := b.withSnip(ctx, bothCores, func(s *process) error {
 			for _, size := range []int64{100, tenKB, 1 << 20, 100 << 20, 1 << 30} {
 				if err := b.roundTrips(ctx, s, kind.name, kind.bytes, size); err != nil {

@@ -25,11 +25,11 @@ func example(t *testing.T) (load, measured, prices) {
 	l.Peak.Reads, l.Peak.Writes = 1, 1
 	l.Milliseconds.Create = 1000
 	return l, measured{
-		CreateLink:  use{WriteUnits: 3, RecordBytes: 1024 - recordOverheadBytes},
-		ResolveLink: use{ReadUnits: 0.5},
-		Tally:       use{WriteUnits: 2, RecordBytes: 1024 - recordOverheadBytes},
-		CreatePaste: use{BlobBytes: gb, S3Puts: 1},
-		ExpirePaste: use{WriteUnits: 1e6},
+		CreateLink:  usage{WriteUnits: 3, RecordBytes: 1024 - recordOverheadBytes},
+		ResolveLink: usage{ReadUnits: 0.5},
+		Tally:       usage{WriteUnits: 2, RecordBytes: 1024 - recordOverheadBytes},
+		CreatePaste: usage{BlobBytes: gb, S3Puts: 1},
+		ExpirePaste: usage{WriteUnits: 1e6},
 	}, p
 }
 
@@ -78,7 +78,7 @@ func TestQuotasAtThePeak(t *testing.T) {
 	require.InDeltaSlice(t, []float64{1000 + 1000, (1000 + 200) / 2, 60, 200 * 0.5 / 2, 1000*3 + 200*2}, needs, 1e-6)
 }
 
-func TestEditsThatWouldMisleadAreRefused(t *testing.T) {
+func TestMisleadingInputsAreRejected(t *testing.T) {
 	for _, edit := range []struct{ file, old, new, cause string }{
 		{"loads.json", `"read_a_day"`, `"reads_a_day"`, "reads_a_day"},
 		{"loads.json", `"cdn_hit_rate": 0.8`, `"cdn_hit_rate": 80`, "cdn_hit_rate"},

@@ -18,25 +18,25 @@ type prices struct {
 	PerMonth   map[string]float64 `json:"per_month"`
 }
 
-// use is what one operation takes. measured.json has one for each, which a test on the rig holds true.
-type use struct {
-	ReadUnits   float64 `json:"read_units"`
-	WriteUnits  float64 `json:"write_units"`
-	S3Puts      float64 `json:"s3_puts"`
-	S3Gets      float64 `json:"s3_gets"`
-	RecordBytes float64 `json:"record_bytes"`
-	BlobBytes   float64 `json:"blob_bytes"`
-	LogBytes    float64 `json:"log_bytes"`
-	AnswerBytes float64 `json:"answer_bytes"`
+// usage is what one operation takes. measured.json has one for each, which a test on the rig holds true.
+type usage struct {
+	ReadUnits     float64 `json:"read_units"`
+	WriteUnits    float64 `json:"write_units"`
+	S3Puts        float64 `json:"s3_puts"`
+	S3Gets        float64 `json:"s3_gets"`
+	RecordBytes   float64 `json:"record_bytes"`
+	BlobBytes     float64 `json:"blob_bytes"`
+	LogBytes      float64 `json:"log_bytes"`
+	ResponseBytes float64 `json:"response_bytes"`
 }
 
 type measured struct {
-	CreateLink  use `json:"create_link"`
-	ResolveLink use `json:"resolve_link"`
-	CreatePaste use `json:"create_paste"`
-	ReadPaste   use `json:"read_paste"`
-	ExpirePaste use `json:"expire_paste"`
-	Tally       use `json:"tally_link"`
+	CreateLink  usage `json:"create_link"`
+	ResolveLink usage `json:"resolve_link"`
+	CreatePaste usage `json:"create_paste"`
+	ReadPaste   usage `json:"read_paste"`
+	ExpirePaste usage `json:"expire_paste"`
+	Tally       usage `json:"tally_link"`
 }
 
 // load is one entry of loads.json. All of it is assumed.
@@ -86,7 +86,7 @@ func (l load) check() error {
 	return nil
 }
 
-// read refuses unknown fields, since a misspelt one would count as zero.
+// read rejects unknown fields, since a misspelt one would count as zero.
 func read(files fs.FS, name string, into any) error {
 	data, err := fs.ReadFile(files, name)
 	if err != nil {

@@ -17,7 +17,7 @@ const (
 	recordOverheadBytes = 100
 	// Lambda logs a START, an END and a REPORT line for each invocation.
 	lambdaLogBytes = 280
-	// CloudFront and the gateway add about this much in headers to each answer.
+	// CloudFront and the gateway add about this much in headers to each response.
 	addedHeaderBytes = 300
 )
 
@@ -30,7 +30,7 @@ const (
 
 // flow is one operation at its daily rate.
 type flow struct {
-	use
+	usage
 	function     route.Function
 	milliseconds float64
 	requests     float64 // that reach the CDN; none for a job
@@ -43,7 +43,7 @@ func (l load) flows(m measured) []flow {
 	ms := l.Milliseconds
 	age := l.MonthsStored * daysAMonth
 	var flows []flow
-	add := func(t traffic, create, read use, reader route.Function, readMilliseconds float64) {
+	add := func(t traffic, create, read usage, reader route.Function, readMilliseconds float64) {
 		kept := age
 		if t.LifeDays > 0 {
 			kept = min(age, t.LifeDays)
@@ -100,7 +100,7 @@ func bill(l load, m measured, p prices) ([]figure, error) {
 	monthly := func(daily func(flow) float64) float64 { return total(flows, daily) * daysAMonth }
 
 	requests, invocations := monthly(func(f flow) float64 { return f.requests }), monthly(flow.invocations)
-	sent := monthly(func(f flow) float64 { return f.requests * (f.AnswerBytes + addedHeaderBytes) }) / gb
+	sent := monthly(func(f flow) float64 { return f.requests * (f.ResponseBytes + addedHeaderBytes) }) / gb
 	gbSeconds := monthly(func(f flow) float64 {
 		return f.runs * f.milliseconds / 1000 * float64(deployment.Megabytes(f.function)) / 1024
 	})

@@ -95,8 +95,8 @@ func (m machine) curl(args ...string) string {
 	return m.run("curl", append([]string{"--silent", "--show-error", "--fail-with-body", "--noproxy", "*"}, args...)...)
 }
 
-// doMainJob shortens a link, and shares a file both ways that a large one can go.
-func (m machine) doMainJob(snip, base string) {
+// smokeTest shortens a link, and shares a file both ways that a large one can go.
+func (m machine) smokeTest(snip, base string) {
 	const target = "https://example.com/a%20b//c%2Fd?q=x+y"
 	short := m.run(snip, "--server", base, target)
 	assert.Equal(m.t, target, m.curl("--write-out", "%{redirect_url}", short))
@@ -107,10 +107,10 @@ func (m machine) doMainJob(snip, base string) {
 	assert.True(m.t, content == m.run(snip, "get", "--server", base, m.run(snip, "--server", base, file)), "by snip")
 }
 
-func (m machine) serveAndDoMainJob(snip string) {
+func (m machine) serveAndSmokeTest(snip string) {
 	address := freeAddress(m.t)
 	m.serve(address, snip, "serve", "--listen", address)
-	m.doMainJob(snip, "http://"+address)
+	m.smokeTest(snip, "http://"+address)
 }
 
 func TestInstallFromAClone(t *testing.T) {
@@ -118,7 +118,7 @@ func TestInstallFromAClone(t *testing.T) {
 	m.build("git", "clone", "--quiet", "file://"+checkout(t), "clone")
 	m.build("env", "GOBIN="+m.dir, "CGO_ENABLED=0", "go", "install", "-C", "clone", "-trimpath", "./cmd/snip")
 	require.NoError(t, os.RemoveAll(m.path("clone")))
-	m.serveAndDoMainJob(m.path("snip"))
+	m.serveAndSmokeTest(m.path("snip"))
 }
 
 func TestInstallFromAnArchive(t *testing.T) {
@@ -128,7 +128,7 @@ func TestInstallFromAnArchive(t *testing.T) {
 	m.run("tar", "-xzf", name+".tar.gz")
 	snip := m.path(name + "/snip")
 	assert.Equal(t, "snip 1.2.3", m.run(snip, "--version"))
-	m.serveAndDoMainJob(snip)
+	m.serveAndSmokeTest(snip)
 	t.Run("licences", func(t *testing.T) { checkLicences(t, m.path(name)) })
 
 	for proxy, start := range proxies {

@@ -52,7 +52,7 @@ func (m machine) testProxy(snip string, start startProxy) {
 	base := "https://" + public
 	m.serve(private, snip, "serve", "--listen", private, "--base-url", base, "--trusted-proxies", "127.0.0.1", "--admin-key", adminKey)
 	start(m, public, private)
-	m.doMainJob(snip, base)
+	m.smokeTest(snip, base)
 
 	const target = "https://example.com/a%2Fb"
 	assert.Contains(m.t, m.curl("-X", "POST", base+"/api/v1/shorten/"+url.PathEscape(target)), `"`+target+`"`, "the path arrives as it was sent")

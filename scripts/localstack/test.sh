@@ -35,5 +35,5 @@ SNIP_KEY=$(go run ./cmd/snip keys recover --table "$(output Table)")
 SNIP_GATEWAY_URL=$(output GatewayURL)
 export SNIP_KEY SNIP_GATEWAY_URL
 
-# Without CloudFront the stack refuses a query that it cannot forward exactly.
+# Without CloudFront the stack rejects a query that it cannot forward exactly.
 go test -tags remote -count 1 -v -parallel 8 -timeout 60m -skip 'TestLocalStack/Links/query_is_appended' ./scripts/localstack

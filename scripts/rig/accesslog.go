@@ -78,8 +78,8 @@ type LogObject struct {
 	Content []byte
 }
 
-// CutLog returns the requests since the last cut.
-func (r *Rig) CutLog() (LogObject, error) {
+// RotateLog returns the requests since the last cut.
+func (r *Rig) RotateLog() (LogObject, error) {
 	l := &r.edge.log
 	l.mu.Lock()
 	defer l.mu.Unlock()
@@ -107,7 +107,7 @@ func (r *Rig) DeliverLog(ctx context.Context, log LogObject) error {
 
 // TallyVisits has every request so far counted.
 func (r *Rig) TallyVisits(ctx context.Context) error {
-	log, err := r.CutLog()
+	log, err := r.RotateLog()
 	if err != nil {
 		return err
 	}

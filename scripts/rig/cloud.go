@@ -52,7 +52,7 @@ func newCloud(motoURL, seaweedURL string) *cloud {
 		motoURL: motoURL, moto: emulator.Proxy(motoURL), seaweed: emulator.Proxy(seaweedURL),
 		roles: map[route.Function]role{}, buckets: map[string]bool{}, meter: meter{},
 	}
-	c.seaweed.ModifyResponse = c.announce
+	c.seaweed.ModifyResponse = c.publishObjectCreated
 	return c
 }
 
@@ -82,7 +82,7 @@ func (c *cloud) ServeHTTP(w http.ResponseWriter, r *http.Request) {
 	if scope := credential.FindStringSubmatch(cmp.Or(inURL, r.Header.Get("Authorization"))); scope != nil && r.Method != http.MethodOptions {
 		call.Function, call.Service = route.Function(scope[1]), scope[2]
 	}
-	service, needs, err := c.understand(call, r)
+	service, needs, err := c.classify(call, r)
 	if err != nil {
 		http.Error(w, err.Error(), http.StatusBadRequest)
 		return
@@ -92,7 +92,7 @@ func (c *cloud) ServeHTTP(w http.ResponseWriter, r *http.Request) {
 		service.ServeHTTP(w, r)
 		return
 	}
-	if denied := slices.IndexFunc(needs, func(n need) bool { return !role.allows(n) }); denied >= 0 {
+	if denied := slices.IndexFunc(needs, func(n requiredPermission) bool { return !role.allows(n) }); denied >= 0 {
 		call.Denied = needs[denied].action + " on " + needs[denied].resource
 	}
 	c.mu.Lock()
@@ -110,12 +110,12 @@ func (c *cloud) ServeHTTP(w http.ResponseWriter, r *http.Request) {
 	}
 }
 
-// understand fills in the call's operation, and returns who serves it and what IAM would check.
-func (c *cloud) understand(call *Call, r *http.Request) (http.Handler, []need, error) {
+// classify fills in the call's operation, and returns who serves it and what IAM would check.
+func (c *cloud) classify(call *Call, r *http.Request) (http.Handler, []requiredPermission, error) {
 	if call.Service == "s3" {
-		var n need
+		var n requiredPermission
 		call.Operation, n = s3Operation(r)
-		return c.seaweed, []need{n}, nil
+		return c.seaweed, []requiredPermission{n}, nil
 	}
 	_, call.Operation, _ = strings.Cut(r.Header.Get("X-Amz-Target"), ".")
 	body, err := io.ReadAll(r.Body)
@@ -132,26 +132,26 @@ func (c *cloud) understand(call *Call, r *http.Request) (http.Handler, []need, e
 		return http.HandlerFunc(func(w http.ResponseWriter, r *http.Request) {
 			c.moto.ServeHTTP(w, r)
 			c.wakePollers()
-		}), []need{{"sqs:" + call.Operation, arn("sqs", lastPart(request.URL))}}, err
+		}), []requiredPermission{{"sqs:" + call.Operation, arn("sqs", lastPart(request.URL))}}, err
 	}
 	steps, err := tableSteps(call.Operation, body)
-	var needs []need
+	var needs []requiredPermission
 	for _, s := range steps {
-		needs = append(needs, need{"dynamodb:" + s.action, arn("dynamodb", "table/"+s.TableName)})
+		needs = append(needs, requiredPermission{"dynamodb:" + s.action, arn("dynamodb", "table/"+s.TableName)})
 	}
 	metered := *c.moto
-	metered.ModifyResponse = func(answer *http.Response) error {
-		text, err := io.ReadAll(answer.Body)
-		answer.Body = io.NopCloser(bytes.NewReader(text))
+	metered.ModifyResponse = func(response *http.Response) error {
+		text, err := io.ReadAll(response.Body)
+		response.Body = io.NopCloser(bytes.NewReader(text))
 		c.mu.Lock()
 		defer c.mu.Unlock()
-		return cmp.Or(err, c.meter.bill(call, steps, answer.StatusCode == http.StatusOK, text))
+		return cmp.Or(err, c.meter.bill(call, steps, response.StatusCode == http.StatusOK, text))
 	}
 	return &metered, needs, err
 }
 
 // s3Operation knows the requests that snip makes. Any other needs an action that no role has.
-func s3Operation(r *http.Request) (string, need) {
+func s3Operation(r *http.Request) (string, requiredPermission) {
 	bucket, key, _ := strings.Cut(r.URL.Path[1:], "/")
 	shape, resource := r.Method+" bucket", bucketARN(bucket)
 	if key != "" {
@@ -172,18 +172,18 @@ func s3Operation(r *http.Request) (string, need) {
 		"DELETE object?uploadId": {"AbortMultipartUpload", "AbortMultipartUpload"},
 		"GET bucket?uploads":     {"ListMultipartUploads", "ListBucketMultipartUploads"},
 	}[shape]
-	return known[0], need{"s3:" + cmp.Or(known[1], shape), resource}
+	return known[0], requiredPermission{"s3:" + cmp.Or(known[1], shape), resource}
 }
 
-// announce sends "Object Created" to EventBridge, as S3 does and SeaweedFS does not.
-func (c *cloud) announce(answer *http.Response) error {
-	operation, _ := s3Operation(answer.Request)
-	bucket, key, _ := strings.Cut(answer.Request.URL.Path[1:], "/")
-	if operation != "PutObject" && operation != "CompleteMultipartUpload" || answer.StatusCode != http.StatusOK || !c.buckets[bucket] {
+// publishObjectCreated sends "Object Created" to EventBridge, as S3 does and SeaweedFS does not.
+func (c *cloud) publishObjectCreated(response *http.Response) error {
+	operation, _ := s3Operation(response.Request)
+	bucket, key, _ := strings.Cut(response.Request.URL.Path[1:], "/")
+	if operation != "PutObject" && operation != "CompleteMultipartUpload" || response.StatusCode != http.StatusOK || !c.buckets[bucket] {
 		return nil
 	}
 	defer c.wakePollers()
-	return c.operate(context.Background(), "events", "PutEvents", map[string]any{"Entries": []map[string]any{{
+	return c.callMoto(context.Background(), "events", "PutEvents", map[string]any{"Entries": []map[string]any{{
 		"Source": "aws.s3", "DetailType": "Object Created", "Resources": []string{bucketARN(bucket)},
 		"Detail": fmt.Sprintf(`{"version":"0","bucket":{"name":%q},"object":{"key":%q},"reason":%q}`, bucket, key, operation),
 	}}}, nil)
@@ -197,8 +197,8 @@ func (c *cloud) wakePollers() {
 
 var targets = map[string]string{"dynamodb": "DynamoDB_20120810", "sqs": "AmazonSQS", "events": "AWSEvents"}
 
-// operate calls moto in the JSON protocol, whose requests are much like a template's properties.
-func (c *cloud) operate(ctx context.Context, service, operation string, in, out any) error {
+// callMoto calls moto in the JSON protocol, whose requests are much like a template's properties.
+func (c *cloud) callMoto(ctx context.Context, service, operation string, in, out any) error {
 	body, err := json.Marshal(in)
 	if err != nil {
 		return err
@@ -215,12 +215,12 @@ func (c *cloud) operate(ctx context.Context, service, operation string, in, out 
 		return err
 	}
 	defer response.Body.Close()
-	answer, err := io.ReadAll(response.Body)
+	result, err := io.ReadAll(response.Body)
 	switch {
 	case err != nil || response.StatusCode != http.StatusOK:
-		return fmt.Errorf("%s: %s", operation, cmp.Or[any](err, string(answer)))
+		return fmt.Errorf("%s: %s", operation, cmp.Or[any](err, string(result)))
 	case out == nil:
 		return nil
 	}
-	return json.Unmarshal(answer, out)
+	return json.Unmarshal(result, out)
 }

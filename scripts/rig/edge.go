@@ -87,7 +87,7 @@ type viewerRequest struct {
 }
 
 func (e *edge) ServeHTTP(w http.ResponseWriter, r *http.Request) {
-	recorded := &loggedAnswer{w, func(status int) { e.log.add(r, status) }}
+	recorded := &loggingWriter{w, func(status int) { e.log.add(r, status) }}
 	switch forwarded, err := e.forward(r); {
 	case len(r.RequestURI) > maxURLBytes:
 		http.Error(recorded, "CloudFront: the URL is too long", http.StatusRequestURITooLong)
@@ -160,13 +160,13 @@ func (e *edge) runViewerRequest(r *http.Request) (changed viewerRequest, err err
 	return changed, err
 }
 
-// loggedAnswer logs before the viewer has its answer, so that a test never looks too early.
-type loggedAnswer struct {
+// loggingWriter logs before the viewer has its response, so that a test never looks too early.
+type loggingWriter struct {
 	http.ResponseWriter
 	log func(status int)
 }
 
-func (a *loggedAnswer) WriteHeader(status int) {
+func (a *loggingWriter) WriteHeader(status int) {
 	a.log(status)
 	a.ResponseWriter.WriteHeader(status)
 }

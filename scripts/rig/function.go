@@ -17,7 +17,7 @@ import (
 	"snip/shared/http/route"
 )
 
-// maxPayload is Lambda's limit on an event and on an answer.
+// maxPayload is Lambda's limit on an event and on a response.
 const maxPayload = 6 << 20
 
 var errEventTooLarge = errors.New("the event is over Lambda's limit")
@@ -45,7 +45,7 @@ func (r *Rig) startFunctions(options Options) error {
 			"AWS_REGION=" + emulator.Region, "AWS_ENDPOINT_URL=" + r.AWSURL,
 			"AWS_ACCESS_KEY_ID=" + string(name), "AWS_SECRET_ACCESS_KEY=" + emulator.SecretKey,
 			fmt.Sprint("AWS_LAMBDA_FUNCTION_TIMEOUT=", p.Timeout), fmt.Sprint("AWS_LAMBDA_FUNCTION_MEMORY_SIZE=", p.MemorySize),
-			deployment.EnvCallTimeout + "=" + options.Patience.String(),
+			deployment.EnvCallTimeout + "=" + options.CallTimeout.String(),
 		}
 		for variable, value := range p.Environment.Variables {
 			f.environment = append(f.environment, variable+"="+value)
@@ -76,7 +76,7 @@ func (r *Rig) functionIn(reference string) *function {
 	return nil
 }
 
-// invoke decodes the answer into out, unless that is nil.
+// invoke decodes the response into out, unless that is nil.
 func (f *function) invoke(ctx context.Context, event, out any) error {
 	payload, err := json.Marshal(event)
 	if err != nil {
@@ -98,20 +98,20 @@ func (f *function) invoke(ctx context.Context, event, out any) error {
 		return err
 	}
 	defer response.Body.Close()
-	answer, err := io.ReadAll(response.Body)
+	result, err := io.ReadAll(response.Body)
 	if err != nil {
 		return err
 	}
 	var failure struct {
 		Type string `json:"errorType"`
 	}
-	if response.StatusCode != http.StatusOK || len(answer) > maxPayload || json.Unmarshal(answer, &failure) != nil || failure.Type != "" {
-		return fmt.Errorf("%s failed: %.500s", f.id, answer)
+	if response.StatusCode != http.StatusOK || len(result) > maxPayload || json.Unmarshal(result, &failure) != nil || failure.Type != "" {
+		return fmt.Errorf("%s failed: %.500s", f.id, result)
 	}
 	if out == nil {
 		return nil
 	}
-	return json.Unmarshal(answer, out)
+	return json.Unmarshal(result, out)
 }
 
 // Command returns the file and the environment that a function runs with, for those who time its start.

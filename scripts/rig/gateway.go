@@ -94,36 +94,36 @@ func (g *gateway) ServeHTTP(w http.ResponseWriter, r *http.Request) {
 		status = http.StatusNotFound
 	}
 	if status != 0 {
-		refuse(w, status)
+		writeGatewayError(w, status)
 		return
 	}
 
-	var answer events.APIGatewayProxyResponse
-	err := f.invoke(r.Context(), event, &answer)
-	body := []byte(answer.Body)
-	if err == nil && answer.IsBase64Encoded {
-		body, err = base64.StdEncoding.DecodeString(answer.Body)
+	var response events.APIGatewayProxyResponse
+	err := f.invoke(r.Context(), event, &response)
+	body := []byte(response.Body)
+	if err == nil && response.IsBase64Encoded {
+		body, err = base64.StdEncoding.DecodeString(response.Body)
 	}
 	switch {
 	case errors.Is(err, errEventTooLarge):
-		refuse(w, http.StatusRequestEntityTooLarge)
-	case err != nil || answer.StatusCode == 0:
+		writeGatewayError(w, http.StatusRequestEntityTooLarge)
+	case err != nil || response.StatusCode == 0:
 		w.Header().Set("X-Rig-Error", fmt.Sprintf("%q", err))
-		refuse(w, http.StatusInternalServerError)
+		writeGatewayError(w, http.StatusInternalServerError)
 	default:
-		maps.Copy(w.Header(), answer.MultiValueHeaders)
-		for name, value := range answer.Headers {
+		maps.Copy(w.Header(), response.MultiValueHeaders)
+		for name, value := range response.Headers {
 			w.Header().Add(name, value)
 		}
 		if r.Method != http.MethodHead {
 			w.Header().Set("Content-Length", fmt.Sprint(len(body)))
 		}
-		w.WriteHeader(answer.StatusCode)
+		w.WriteHeader(response.StatusCode)
 		_, _ = w.Write(body) // a failure shows in the client
 	}
 }
 
-func refuse(w http.ResponseWriter, status int) {
+func writeGatewayError(w http.ResponseWriter, status int) {
 	w.Header().Set("Content-Type", "application/json")
 	w.WriteHeader(status)
 	_, _ = fmt.Fprintf(w, `{"message":%q}`, http.StatusText(status)) // a failure shows in the client
@@ -131,8 +131,8 @@ func refuse(w http.ResponseWriter, status int) {
 
 var textual = regexp.MustCompile(`^(text/|application/(json|xml|javascript))`)
 
-// newEvent returns the status of the gateway's refusal, or 0.
-func newEvent(r *http.Request, path string) (event events.APIGatewayProxyRequest, refusal int) {
+// newEvent returns the status of the gateway's error, or 0.
+func newEvent(r *http.Request, path string) (event events.APIGatewayProxyRequest, errorStatus int) {
 	asText := func(s string) string { return strings.ToValidUTF8(s, "\uFFFD") }
 	event = events.APIGatewayProxyRequest{
 		HTTPMethod: r.Method, Path: path,

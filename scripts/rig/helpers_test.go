@@ -26,7 +26,7 @@ type visitor struct {
 	key string
 }
 
-type answer struct {
+type response struct {
 	status int
 	header http.Header
 	body   string
@@ -35,7 +35,7 @@ type answer struct {
 func (v visitor) admin() visitor { return visitor{v.T, v.rig, v.rig.AdminKey} }
 
 // send takes a path, or a whole URL that gets no credential. It may be called from any goroutine.
-func (v visitor) send(method, address, body string) answer {
+func (v visitor) send(method, address, body string) response {
 	v.Helper()
 	own := strings.HasPrefix(address, "/")
 	if own {
@@ -43,30 +43,30 @@ func (v visitor) send(method, address, body string) answer {
 	}
 	request, err := http.NewRequestWithContext(v.Context(), method, address, strings.NewReader(body))
 	if !assert.NoError(v, err) {
-		return answer{}
+		return response{}
 	}
 	request.Header.Set("User-Agent", "Mozilla/5.0 (X11; Linux x86_64; rv:140.0) Gecko/20100101 Firefox/140.0")
 	if own && v.key != "" {
 		request.Header.Set("Authorization", "Bearer "+v.key)
 	}
-	response, err := http.DefaultTransport.RoundTrip(request)
+	resp, err := http.DefaultTransport.RoundTrip(request)
 	if !assert.NoError(v, err) {
-		return answer{}
+		return response{}
 	}
-	defer response.Body.Close()
-	text, err := io.ReadAll(response.Body)
+	defer resp.Body.Close()
+	text, err := io.ReadAll(resp.Body)
 	assert.NoError(v, err)
-	return answer{response.StatusCode, response.Header, string(text)}
+	return response{resp.StatusCode, resp.Header, string(text)}
 }
 
-func (v visitor) want(status int, method, address, body string) answer {
+func (v visitor) want(status int, method, address, body string) response {
 	v.Helper()
 	got := v.send(method, address, body)
 	require.Equal(v, status, got.status, "%.300s", got.body)
 	return got
 }
 
-func decode[T any](v visitor, a answer) (value T) {
+func decode[T any](v visitor, a response) (value T) {
 	v.Helper()
 	require.NoError(v, json.Unmarshal([]byte(a.body), &value))
 	return value

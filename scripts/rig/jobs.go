@@ -13,12 +13,12 @@ import (
 	"github.com/go-json-experiment/json"
 )
 
-// redelivery stands in for a queue's visibility timeout, which no test could wait for.
-const redelivery = time.Second
+// redeliveryDelay replaces a queue's visibility timeout, which no test could wait for.
+const redeliveryDelay = time.Second
 
 func (r *Rig) createQueues(ctx context.Context) error {
 	err := each(r.template, "AWS::SQS::Queue", func(id string, p struct{ VisibilityTimeout int }) error {
-		return r.cloud.operate(ctx, "sqs", "CreateQueue", map[string]any{
+		return r.cloud.callMoto(ctx, "sqs", "CreateQueue", map[string]any{
 			"QueueName": id, "Attributes": map[string]string{"VisibilityTimeout": fmt.Sprint(p.VisibilityTimeout)},
 		}, nil)
 	})
@@ -49,8 +49,8 @@ func (r *Rig) createRule(ctx context.Context, id string, p rule) error {
 	}
 	pattern, err := json.Marshal(p.EventPattern)
 	return errors.Join(err,
-		r.cloud.operate(ctx, "events", "PutRule", map[string]any{"Name": id, "EventPattern": string(pattern)}, nil),
-		r.cloud.operate(ctx, "events", "PutTargets", map[string]any{"Rule": id, "Targets": p.Targets}, nil))
+		r.cloud.callMoto(ctx, "events", "PutRule", map[string]any{"Name": id, "EventPattern": string(pattern)}, nil),
+		r.cloud.callMoto(ctx, "events", "PutTargets", map[string]any{"Rule": id, "Targets": p.Targets}, nil))
 }
 
 // Sweep fires the stack's schedule once, and waits for what it starts.
@@ -105,9 +105,9 @@ func (p *poller) run(ctx context.Context) {
 	}
 }
 
-func (p *poller) operate(ctx context.Context, operation string, in map[string]any, out any) error {
+func (p *poller) callSQS(ctx context.Context, operation string, in map[string]any, out any) error {
 	in["QueueUrl"] = p.url
-	return p.cloud.operate(ctx, "sqs", operation, in, out)
+	return p.cloud.callMoto(ctx, "sqs", operation, in, out)
 }
 
 func (p *poller) deliver(ctx context.Context) error {
@@ -117,7 +117,7 @@ func (p *poller) deliver(ctx context.Context) error {
 			ReceiptHandle, Body string
 		}
 	}
-	err := p.operate(ctx, "ReceiveMessage", map[string]any{"MaxNumberOfMessages": min(p.BatchSize, 10)}, &received)
+	err := p.callSQS(ctx, "ReceiveMessage", map[string]any{"MaxNumberOfMessages": min(p.BatchSize, 10)}, &received)
 	if err != nil || len(received.Messages) == 0 {
 		return err
 	}
@@ -128,17 +128,17 @@ func (p *poller) deliver(ctx context.Context) error {
 			MessageId: m.ID, ReceiptHandle: m.ReceiptHandle, Body: m.Body, EventSource: "aws:sqs", EventSourceARN: p.EventSourceArn,
 		})
 	}
-	var answer events.SQSEventResponse
-	crashed := p.function.invoke(ctx, batch, &answer) != nil
+	var response events.SQSEventResponse
+	crashed := p.function.invoke(ctx, batch, &response) != nil
 	partial := slices.Contains(p.FunctionResponseTypes, "ReportBatchItemFailures")
 
 	for _, m := range batch.Records {
 		operation, in := "DeleteMessage", map[string]any{"ReceiptHandle": m.ReceiptHandle}
-		if crashed || partial && slices.Contains(answer.BatchItemFailures, events.SQSBatchItemFailure{ItemIdentifier: m.MessageId}) {
-			operation, in["VisibilityTimeout"] = "ChangeMessageVisibility", redelivery.Seconds()
-			time.AfterFunc(2*redelivery, p.wake)
+		if crashed || partial && slices.Contains(response.BatchItemFailures, events.SQSBatchItemFailure{ItemIdentifier: m.MessageId}) {
+			operation, in["VisibilityTimeout"] = "ChangeMessageVisibility", redeliveryDelay.Seconds()
+			time.AfterFunc(2*redeliveryDelay, p.wake)
 		}
-		if err := p.operate(ctx, operation, in, nil); err != nil {
+		if err := p.callSQS(ctx, operation, in, nil); err != nil {
 			return err
 		}
 	}
@@ -152,7 +152,7 @@ func (r *Rig) Drain(ctx context.Context) error {
 	for _, p := range r.queues {
 		for waiting := true; waiting; {
 			var queue struct{ Attributes map[string]string }
-			if err := p.operate(ctx, "GetQueueAttributes", map[string]any{"AttributeNames": []string{"All"}}, &queue); err != nil {
+			if err := p.callSQS(ctx, "GetQueueAttributes", map[string]any{"AttributeNames": []string{"All"}}, &queue); err != nil {
 				return fmt.Errorf("wait for %s to empty: %w", lastPart(p.url), err)
 			}
 			waiting = false

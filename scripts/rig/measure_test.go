@@ -31,12 +31,12 @@ const (
 	runs         = 26 // two leases of an anonymous caller's rate
 )
 
-// use is what an operation takes, by the names of the cost model.
-type use map[string]float64
+// usage is what an operation takes, by the names of the cost model.
+type usage map[string]float64
 
-// sofar returns what the whole stack has used.
-func (v visitor) sofar() use {
-	u := use{"read_units": 0, "write_units": 0, "s3_puts": 0, "s3_gets": 0, "blob_bytes": 0, "record_bytes": float64(v.rig.RecordBytes())}
+// totalUsage returns what the whole stack has used.
+func (v visitor) totalUsage() usage {
+	u := usage{"read_units": 0, "write_units": 0, "s3_puts": 0, "s3_gets": 0, "blob_bytes": 0, "record_bytes": float64(v.rig.RecordBytes())}
 	for _, call := range v.rig.Calls() {
 		u["read_units"] += call.ReadUnits
 		u["write_units"] += call.WriteUnits
@@ -58,26 +58,26 @@ func (v visitor) sofar() use {
 }
 
 // used returns each operation's share of what do takes.
-func (v visitor) used(do func()) use {
-	before := v.sofar()
+func (v visitor) used(do func()) usage {
+	before := v.totalUsage()
 	do()
-	u := v.sofar()
+	u := v.totalUsage()
 	for name := range u {
 		u[name] = max(u[name]-before[name], 0) / runs
 	}
-	u["answer_bytes"] = 0
+	u["response_bytes"] = 0
 	return u
 }
 
 // requests measures a request, and holds the usual one to a number of calls.
-func (v visitor) requests(mostCalls int, request func(run int) answer) use {
+func (v visitor) requests(mostCalls int, request func(run int) response) usage {
 	v.Helper()
 	var calls []int
 	var reads []float64
-	answered := 0
+	responseBytes := 0
 	u := v.used(func() {
 		for run := range runs {
-			made := v.callsDuring(func() { answered += request(run).size() })
+			made := v.callsDuring(func() { responseBytes += request(run).size() })
 			calls, reads = append(calls, len(made)), append(reads, 0)
 			for _, call := range made {
 				reads[run] += call.ReadUnits
@@ -88,11 +88,11 @@ func (v visitor) requests(mostCalls int, request func(run int) answer) use {
 	slices.Sort(calls)
 	slices.Sort(reads)
 	assert.LessOrEqual(v, calls[runs/2], mostCalls)
-	u["read_units"], u["answer_bytes"] = reads[runs/2], float64(answered)/runs
+	u["read_units"], u["response_bytes"] = reads[runs/2], float64(responseBytes)/runs
 	return u
 }
 
-func (a answer) size() int {
+func (a response) size() int {
 	var head strings.Builder
 	_ = a.header.Write(&head) // a Builder never fails
 	return head.Len() + len(a.body)
@@ -115,21 +115,21 @@ func TestTheCostModelsInputIsTrue(t *testing.T) {
 	tally := func() { require.NoError(t, v.rig.TallyVisits(t.Context())) }
 	v.create("urls", `{"url": "https://example.com/"}`) // makes what a stack makes once
 
-	measured := map[string]use{}
-	measured["create_link"] = v.requests(2, func(run int) answer {
+	measured := map[string]usage{}
+	measured["create_link"] = v.requests(2, func(run int) response {
 		made := v.want(201, "POST", "/api/v1/urls", `{"url": "https://www.example.com/articles/2027/01/a-typical-title?utm_source=newsletter&utm_medium=email"}`)
 		links[run] = "/" + decode[apitypes.Item](v, made).ID
 		return made
 	})
-	measured["resolve_link"] = v.requests(1, func(run int) answer { return v.want(302, "GET", links[run], "") })
-	v.requests(0, func(int) answer { return v.want(302, "GET", links[0], "") })
+	measured["resolve_link"] = v.requests(1, func(run int) response { return v.want(302, "GET", links[run], "") })
+	v.requests(0, func(int) response { return v.want(302, "GET", links[0], "") })
 	measured["tally_link"] = v.used(tally)
-	measured["create_paste"] = v.requests(2, func(run int) answer {
+	measured["create_paste"] = v.requests(2, func(run int) response {
 		made := v.want(201, "POST", "/", source)
 		pastes[run] = strings.TrimSpace(made.body)
 		return made
 	})
-	measured["read_paste"] = v.requests(1, func(run int) answer { return v.want(200, "GET", pastes[run]+"/raw", "") })
+	measured["read_paste"] = v.requests(1, func(run int) response { return v.want(200, "GET", pastes[run]+"/raw", "") })
 
 	idle := v.used(sweep)
 	for range runs {
@@ -146,7 +146,7 @@ func TestTheCostModelsInputIsTrue(t *testing.T) {
 	}
 	text, err := os.ReadFile(measuredFile)
 	require.NoError(t, err)
-	var saved map[string]use
+	var saved map[string]usage
 	require.NoError(t, json.Unmarshal(text, &saved))
 	require.ElementsMatch(t, slices.Collect(maps.Keys(measured)), slices.Collect(maps.Keys(saved)))
 	for operation, u := range measured {
@@ -160,7 +160,7 @@ func TestTheCostModelsInputIsTrue(t *testing.T) {
 	}
 }
 
-func save(t *testing.T, measured map[string]use) {
+func save(t *testing.T, measured map[string]usage) {
 	for _, u := range measured {
 		for name := range u {
 			u[name] = math.Round(u[name]*100) / 100

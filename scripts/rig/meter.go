@@ -67,7 +67,7 @@ func tableSteps(operation string, body []byte) (steps []step, err error) {
 // meter holds the size of each stored item, on which DynamoDB's bill depends. moto's figures are constants.
 type meter map[[2]string]int
 
-func (m meter) bill(call *Call, steps []step, applied bool, answer []byte) error {
+func (m meter) bill(call *Call, steps []step, applied bool, body []byte) error {
 	units := func(bytes, each int) float64 { return max(1, math.Ceil(float64(bytes)/float64(each))) }
 	for _, s := range steps {
 		key := s.Key.key()
@@ -78,7 +78,7 @@ func (m meter) bill(call *Call, steps []step, applied bool, answer []byte) error
 		switch s.action {
 		case "Query", "Scan":
 			var page struct{ Items []tableItem }
-			if err := json.Unmarshal(answer, &page); applied && err != nil {
+			if err := json.Unmarshal(body, &page); applied && err != nil {
 				return err
 			}
 			for _, item := range page.Items {

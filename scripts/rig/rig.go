@@ -31,8 +31,8 @@ type Options struct {
 	Settings map[string]string
 	// Instances is how many processes run each function. They take requests in turn. The default is 3.
 	Instances int
-	// Patience is deployment.Config's. The default is long enough for emulators on a busy machine.
-	Patience time.Duration
+	// CallTimeout is deployment.Config's. The default is long enough for emulators on a busy machine.
+	CallTimeout time.Duration
 }
 
 // Rig is a running stack.
@@ -86,7 +86,7 @@ func Start(options Options) (_ *Rig, err error) {
 			r.Stop()
 		}
 	}()
-	options.Instances, options.Patience = cmp.Or(options.Instances, 3), cmp.Or(options.Patience, 8*time.Second)
+	options.Instances, options.CallTimeout = cmp.Or(options.Instances, 3), cmp.Or(options.CallTimeout, 8*time.Second)
 	if err := r.prepare(options); err != nil {
 		return nil, err
 	}
@@ -114,7 +114,7 @@ func Start(options Options) (_ *Rig, err error) {
 	for _, p := range r.queues {
 		pollers.Go(func() { p.run(ctx) })
 	}
-	records := dynamo.New(emulator.Config(r.AWSURL, emulator.Operator), r.Table, options.Patience)
+	records := dynamo.New(emulator.Config(r.AWSURL, emulator.Operator), r.Table, options.CallTimeout)
 	_, r.AdminKey, err = auth.NewKeys(region.Single(records, nil)).Create(ctx, auth.AdminUser, access.Admin, time.Now())
 	return r, err
 }

@@ -58,10 +58,10 @@ func readRole(t *template, id string) (r role, err error) {
 	return r, err
 }
 
-// need is an action on a resource.
-type need struct{ action, resource string }
+// requiredPermission is an action on a resource.
+type requiredPermission struct{ action, resource string }
 
-func (r role) allows(n need) (allowed bool) {
+func (r role) allows(n requiredPermission) (allowed bool) {
 	for _, s := range r {
 		if s.Action.match(n.action) && s.Resource.match(n.resource) {
 			if s.Effect != "Allow" {

@@ -30,7 +30,7 @@ func TestStack(t *testing.T) {
 		name string
 		run  func(visitor)
 	}{
-		{"the origin refuses direct calls", directCalls},
+		{"the origin rejects direct calls", directCalls},
 		{"resolve cannot write", resolveOnlyReads},
 		{"views are exact across instances", racingReaders},
 		{"a rate holds across instances", sharedRate},
@@ -39,7 +39,7 @@ func TestStack(t *testing.T) {
 		{"a log that is delivered twice counts once", logDeliveredTwice},
 		{"an upload turns ready by way of the queue", uploadThroughQueue},
 		{"an upload outlasts an outage of the table", uploadThroughOutage},
-		{"the sweep finishes an upload whose event is held up", uploadWithoutEvent},
+		{"the sweep finishes an upload whose event is delayed", uploadWithoutEvent},
 		{"the sweep leaves no byte", sweepLeavesNothing},
 		{"logs hold no secret", quietLogs},
 	} {
@@ -92,8 +92,8 @@ func (v visitor) newUser(name, tier string) visitor {
 func sharedRate(v visitor) {
 	user := v.newUser("hasty", "standard")
 	assert.Equal(v, map[int]int{200: 10, 429: 30}, user.race(40, "GET", "/api/v1/items"))
-	refused := user.want(429, "POST", "/api/v1/urls", `{"url": "https://example.com/"}`) // in another function
-	assert.NotEmpty(v, refused.header.Get("Retry-After"))
+	rejected := user.want(429, "POST", "/api/v1/urls", `{"url": "https://example.com/"}`) // in another function
+	assert.NotEmpty(v, rejected.header.Get("Retry-After"))
 }
 
 func resentWrites(v visitor) {
@@ -102,7 +102,7 @@ func resentWrites(v visitor) {
 	v.intercept(func(call rig.Call, w http.ResponseWriter, r *http.Request, aws http.Handler) {
 		if call.Function == route.Create && (call.Operation == "PutItem" || call.Operation == "TransactWriteItems") && writes.Add(1)%2 == 1 {
 			aws.ServeHTTP(httptest.NewRecorder(), r)
-			panic(http.ErrAbortHandler) // applied, and the answer lost
+			panic(http.ErrAbortHandler) // applied, and the response lost
 		}
 		aws.ServeHTTP(w, r)
 	})
@@ -144,7 +144,7 @@ func logDeliveredTwice(v visitor) {
 	for range 5 {
 		v.want(302, "GET", "/"+url.PathEscape(link.ID), "")
 	}
-	log, err := v.rig.CutLog()
+	log, err := v.rig.RotateLog()
 	require.NoError(v, err)
 	for range 2 {
 		require.NoError(v, v.rig.DeliverLog(v.Context(), log))
@@ -168,7 +168,7 @@ func quietLogs(v visitor) {
 }
 
 func TestOutages(t *testing.T) {
-	r := rig.New(t, rig.Options{Instances: 1, Patience: time.Second})
+	r := rig.New(t, rig.Options{Instances: 1, CallTimeout: time.Second})
 	for name, outage := range map[string]rig.Interceptor{
 		"down": func(_ rig.Call, w http.ResponseWriter, _ *http.Request, _ http.Handler) { failTable(w) },
 		"slow": func(_ rig.Call, _ http.ResponseWriter, r *http.Request, _ http.Handler) { <-r.Context().Done() },
@@ -183,10 +183,10 @@ func TestOutages(t *testing.T) {
 						assert.NotEmpty(t, v.want(503, request[0], request[1], request[2]).header.Get("Retry-After"))
 					})))
 				}
-				// Three calls of four attempts open the breaker, and so does one that gets no answer to two.
+				// Three calls of four attempts open the breaker, and so does one that gets no response to two.
 				// The read of the block lists is under way beside that one.
 				assert.LessOrEqual(t, slices.Max(attempts), map[string]int{"down": 12, "slow": 2 * 2}[name])
-				assert.Contains(t, attempts, 0, "the breaker answers without calling")
+				assert.Contains(t, attempts, 0, "the breaker responds without calling")
 
 				r.Intercept(nil)
 				v.eventually("service returns", func() bool { return v.send(request[0], request[1], request[2]).status < 400 })

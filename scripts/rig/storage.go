@@ -17,7 +17,7 @@ func (r *Rig) createTable(ctx context.Context) error {
 	}
 	return each(r.template, "AWS::DynamoDB::GlobalTable", func(_ string, p table) error {
 		r.Table = p.TableName
-		return r.cloud.operate(ctx, "dynamodb", "CreateTable", p, nil)
+		return r.cloud.callMoto(ctx, "dynamodb", "CreateTable", p, nil)
 	})
 }
 

@@ -14,8 +14,8 @@ import (
 	"snip/scripts/rig/emulator"
 )
 
-// stoodUp lists the resource types that the rig makes, or reads in order to act like them.
-var stoodUp = []string{
+// emulatedTypes lists the resource types that the rig makes, or reads in order to act like them.
+var emulatedTypes = []string{
 	"AWS::ApiGatewayV2::Api", "AWS::ApiGatewayV2::Integration", "AWS::ApiGatewayV2::Route",
 	"AWS::CloudFront::Distribution", "AWS::CloudFront::Function", "AWS::Logs::Delivery", "AWS::Logs::DeliveryDestination",
 	"AWS::DynamoDB::GlobalTable", "AWS::S3::Bucket", "AWS::SQS::Queue", "AWS::Events::Rule",
@@ -23,15 +23,15 @@ var stoodUp = []string{
 	"AWS::SecretsManager::Secret",
 }
 
-// unproven lists the types that it leaves out. docs/testing.md must say so for each.
-var unproven = []string{
+// ignoredTypes lists the types that it leaves out. docs/testing.md must say so for each.
+var ignoredTypes = []string{
 	"AWS::ApiGatewayV2::Stage", "AWS::CloudFront::CachePolicy", "AWS::WAFv2::WebACL", "AWS::WAFv2::IPSet",
 	"AWS::Lambda::Permission", "AWS::S3::BucketPolicy", "AWS::SQS::QueuePolicy",
 	"AWS::Logs::LogGroup", "AWS::Logs::DeliverySource", "AWS::CloudWatch::Alarm", "AWS::CloudWatch::Dashboard",
 	"AWS::SNS::Topic", "AWS::SNS::TopicPolicy", "AWS::SSM::Parameter", "AWS::CDK::Metadata",
 }
 
-// template is a CloudFormation template whose references resolve to the rig's stand-ins.
+// template is a CloudFormation template whose references resolve to the rig's emulators.
 type template struct {
 	Resources map[string]struct {
 		Type       string
@@ -47,8 +47,8 @@ func parseTemplate(text []byte) (*template, error) {
 		return nil, err
 	}
 	for id, r := range t.Resources {
-		if !slices.Contains(stoodUp, r.Type) && !slices.Contains(unproven, r.Type) {
-			return nil, fmt.Errorf("the rig neither creates %s (%s) nor lists it as unproven", r.Type, id)
+		if !slices.Contains(emulatedTypes, r.Type) && !slices.Contains(ignoredTypes, r.Type) {
+			return nil, fmt.Errorf("the rig neither creates %s (%s) nor lists it as ignored", r.Type, id)
 		}
 	}
 	return t, nil
@@ -133,7 +133,7 @@ var pseudoParameters = map[string]string{
 }
 
 // attribute returns what Fn::GetAtt gives, or Ref when name is empty. Where
-// nothing depends on the form of the answer, it is the resource's logical id.
+// nothing depends on the form of the value, it is the resource's logical id.
 func (t *template) attribute(id, name string) (string, error) {
 	if value, ok := pseudoParameters[id]; ok {
 		return value, nil

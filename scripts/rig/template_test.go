@@ -7,7 +7,7 @@ import (
 	"github.com/stretchr/testify/require"
 )
 
-func TestAnUnknownResourceTypeIsRefused(t *testing.T) {
+func TestAnUnknownResourceTypeIsRejected(t *testing.T) {
 	_, err := parseTemplate([]byte(`{"Resources": {"Stream": {"Type": "AWS::Kinesis::Stream"}}}`))
 	assert.ErrorContains(t, err, "AWS::Kinesis::Stream")
 }
@@ -27,7 +27,7 @@ func TestARoleAllowsOnlyWhatItsPoliciesSay(t *testing.T) {
 	policies, err := readRole(parsed, "Role")
 	require.NoError(t, err)
 
-	for n, want := range map[need]bool{
+	for n, want := range map[requiredPermission]bool{
 		{"s3:GetObject", bucketARN("logs/a")}:      true,
 		{"s3:GetObject", bucketARN("logs/secret")}: false,
 		{"s3:GetObject", bucketARN("logs2/a")}:     false,

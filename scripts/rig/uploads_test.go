@@ -127,13 +127,13 @@ func sweepLeavesNothing(v visitor) {
 	v.sendParts(abandoned, twoParts, abandoned.Parts[0])
 	require.NoError(v, v.rig.Drain(v.Context()))
 
-	const life = 8 * time.Second // long enough for the next request on a busy machine
+	const ttl = 8 * time.Second // long enough for the next request on a busy machine
 	expire := func(u apitypes.Upload, in string) {
 		v.admin().want(200, "PATCH", "/api/v1/paste/"+u.ID, `{"expires": "`+in+`"}`)
 	}
 	expire(expired, "1s")
-	expire(extended, life.String())
-	firstExpiry := time.Now().Add(life)
+	expire(extended, ttl.String())
+	firstExpiry := time.Now().Add(ttl)
 	expire(extended, "1h")
 	v.admin().want(200, "DELETE", "/api/v1/paste/"+abandoned.ID, "")
 	time.Sleep(time.Until(firstExpiry))

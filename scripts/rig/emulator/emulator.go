@@ -50,8 +50,8 @@ func StartFunction(dir, bootstrap string, env []string) (*Server, error) {
 	return function, nil
 }
 
-// behind returns the server as it is seen through a handler that mends its ways.
-func (s *Server) behind(mend http.HandlerFunc) *Server {
-	front := httptest.NewServer(mend)
+// behindProxy returns the server as it is seen through a handler that corrects its responses.
+func (s *Server) behindProxy(handler http.HandlerFunc) *Server {
+	front := httptest.NewServer(handler)
 	return &Server{URL: front.URL, log: s.log, Stop: func() { s.Stop(); front.Close() }}
 }

@@ -29,12 +29,12 @@ func StartMoto(dir string) (*Server, error) {
 	// moto has no locks: of two conditional writes that it serves at once, both can win.
 	var oneAtATime sync.Mutex
 	proxy := Proxy(moto.URL)
-	return moto.behind(func(w http.ResponseWriter, r *http.Request) {
+	return moto.behindProxy(func(w http.ResponseWriter, r *http.Request) {
 		oneAtATime.Lock()
 		defer oneAtATime.Unlock()
 		// moto goes on with a request whose caller has left, so the lock must too.
-		patient, cancel := context.WithCancel(context.WithoutCancel(r.Context()))
+		detached, cancel := context.WithCancel(context.WithoutCancel(r.Context()))
 		defer cancel()
-		proxy.ServeHTTP(w, r.WithContext(patient))
+		proxy.ServeHTTP(w, r.WithContext(detached))
 	}), nil
 }

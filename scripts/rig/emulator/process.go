@@ -1,4 +1,4 @@
-// Package emulator starts the programs that stand in for AWS, on loopback only.
+// Package emulator starts the programs that emulate AWS, on loopback only.
 // `make stack-tools` installs them.
 package emulator
 

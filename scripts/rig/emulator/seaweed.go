@@ -61,7 +61,7 @@ func StartSeaweed(dir string, accessKeys ...string) (*Server, error) {
 	if err != nil {
 		return nil, err
 	}
-	return seaweed.behind(mendListParts(seaweed.URL, client)), nil
+	return seaweed.behindProxy(fixListParts(seaweed.URL, client)), nil
 }
 
 // removeSockets clears up after SeaweedFS, which names them for its ports and takes too long to be asked to stop.
@@ -74,18 +74,18 @@ func removeSockets(ports []string) {
 	}
 }
 
-// mendListParts makes ListParts answer as S3's does. SeaweedFS lists a part
+// fixListParts makes ListParts respond as S3's does. SeaweedFS lists a part
 // once for each time that it was sent, and an upload that is over as an empty one.
-func mendListParts(seaweed string, client *s3.Client) http.HandlerFunc {
+func fixListParts(seaweed string, client *s3.Client) http.HandlerFunc {
 	proxy := Proxy(seaweed)
-	proxy.ModifyResponse = func(answer *http.Response) error {
-		r := answer.Request
+	proxy.ModifyResponse = func(response *http.Response) error {
+		r := response.Request
 		id := r.URL.Query().Get("uploadId")
-		if r.Method != http.MethodGet || id == "" || answer.StatusCode != http.StatusOK {
+		if r.Method != http.MethodGet || id == "" || response.StatusCode != http.StatusOK {
 			return nil
 		}
-		defer answer.Body.Close()
-		listing, err := io.ReadAll(answer.Body)
+		defer response.Body.Close()
+		listing, err := io.ReadAll(response.Body)
 		if err != nil {
 			return err
 		}
@@ -96,10 +96,10 @@ func mendListParts(seaweed string, client *s3.Client) http.HandlerFunc {
 		}
 		listing = withoutRepeats(listing)
 		if !slices.ContainsFunc(open.Uploads, func(u types.MultipartUpload) bool { return *u.UploadId == id }) {
-			answer.StatusCode, listing = http.StatusNotFound, []byte("<Error><Code>NoSuchUpload</Code></Error>")
+			response.StatusCode, listing = http.StatusNotFound, []byte("<Error><Code>NoSuchUpload</Code></Error>")
 		}
-		answer.Header.Del("Content-Length")
-		answer.Body = io.NopCloser(bytes.NewReader(listing))
+		response.Header.Del("Content-Length")
+		response.Body = io.NopCloser(bytes.NewReader(listing))
 		return nil
 	}
 	return proxy.ServeHTTP

@@ -24,22 +24,22 @@ const timeout = 2 * time.Minute
 type Function struct {
 	Process *os.Process
 
-	events, answers chan []byte
-	ended           chan struct{}
-	stop            func()
-	log             bytes.Buffer
+	events, responses chan []byte
+	ended             chan struct{}
+	stop              func()
+	log               bytes.Buffer
 }
 
 // Start runs a bootstrap file with only the given environment, for two minutes at most.
 func Start(ctx context.Context, bootstrap string, environment []string) (*Function, error) {
 	ctx, cancel := context.WithTimeout(ctx, timeout)
-	f := &Function{events: make(chan []byte, 1), answers: make(chan []byte, 1), ended: make(chan struct{})}
+	f := &Function{events: make(chan []byte, 1), responses: make(chan []byte, 1), ended: make(chan struct{})}
 	routes := http.NewServeMux()
 	routes.HandleFunc("GET /2018-06-01/runtime/invocation/next", f.next)
 	// A function exits when it reports a failure, for which there is no route.
 	routes.HandleFunc("POST /2018-06-01/runtime/invocation/"+RequestID+"/response", func(w http.ResponseWriter, r *http.Request) {
-		answer, _ := io.ReadAll(r.Body) // a part of one fails to parse
-		f.answers <- answer
+		response, _ := io.ReadAll(r.Body) // a part of one fails to parse
+		f.responses <- response
 		w.WriteHeader(http.StatusAccepted)
 	})
 	api := httptest.NewServer(routes)
@@ -70,14 +70,14 @@ func (f *Function) next(w http.ResponseWriter, _ *http.Request) {
 	}
 }
 
-// Invoke returns the answer to one event.
+// Invoke returns the response to one event.
 func (f *Function) Invoke(event []byte) ([]byte, error) {
 	f.events <- event
 	select {
-	case answer := <-f.answers:
-		return answer, nil
+	case response := <-f.responses:
+		return response, nil
 	case <-f.ended:
-		return nil, errors.New("the function gave no answer:\n" + f.log.String())
+		return nil, errors.New("the function gave no response:\n" + f.log.String())
 	}
 }
 

@@ -54,7 +54,7 @@ var assets = sync.OnceValue(func() assetSet {
 
 func assetPath(name string) string { return "/-/assets/" + assets().version + "/" + name }
 
-// serveAsset answers for any version, since a page may be older than a deployment, but only its own is kept.
+// serveAsset serves any version, since a page may be older than a deployment, but only its own is kept.
 func serveAsset(w http.ResponseWriter, r *http.Request) error {
 	version, name, _ := strings.Cut(r.PathValue("file"), "/")
 	if version == assets().version && r.Header["Authorization"] == nil {

@@ -59,7 +59,7 @@ func draw(name string, data any) ([]byte, error) {
 // policies are the values of the Content-Security-Policy header.
 type policies struct {
 	usual []string
-	// gate lets a form's answer redirect to a link's target, which form-action would stop.
+	// gate lets a form's response redirect to a link's target, which form-action would stop.
 	gate []string
 }
 

@@ -24,18 +24,18 @@ func TestBinary(t *testing.T) {
 
 func TestItemsOutlastARestart(t *testing.T) {
 	p, s := serve(t)
-	source := readFile(t, "session.go")
-	paste := s.put("/session.go").body(source).want(201).printed()
+	source := readFile(t, "suite.go")
+	paste := s.put("/suite.go").body(source).want(201).itemFromURL()
 	link := s.link(fields{"url": "https://example.com/maps/@48.85,2.29,17z/data=!3m1!4b1?q=a+b%26c&" + strings.Repeat("x=%C3%A9&", 300) + "#1"})
 	burning := s.paste(fields{"content": "text", "max_views": 2})
 	s.post(burning.ShortURL).want(200)
 	s.visit(shortPath(link), 2)
-	repeated := s.create(item.Link, nil).once(fresh("key"))
+	repeated := s.create(item.Link, nil).idempotencyKey(unique("key"))
 	first := repeated.want(201).text
 
 	p.restart()
-	assert.Equal(t, int64(2), s.counted(link, 0).Total, "visits are stored at shutdown")
-	s.get(paste.RawURL).send().holds(source)
+	assert.Equal(t, int64(2), s.awaitVisits(link, 0).Total, "visits are stored at shutdown")
+	s.get(paste.RawURL).send().wantContent(source)
 	assert.Equal(t, link.URL, s.destination(shortPath(link)))
 	s.post(burning.ShortURL).want(200)
 	s.post(burning.ShortURL).want(404)
@@ -45,7 +45,7 @@ func TestItemsOutlastARestart(t *testing.T) {
 
 func TestHoldersOfOneAliasAreCountedApart(t *testing.T) {
 	_, s := serve(t)
-	alias := fresh("again")
+	alias := unique("again")
 	for range 100 { // enough that several meet in one flush, and in one transaction of it
 		link := s.link(fields{"alias": alias})
 		s.visit(shortPath(link), 1)
@@ -53,46 +53,46 @@ func TestHoldersOfOneAliasAreCountedApart(t *testing.T) {
 	}
 	last := s.link(fields{"alias": alias})
 	s.visit(shortPath(last), 2)
-	assert.Equal(t, int64(2), s.counted(last, 2).Total)
+	assert.Equal(t, int64(2), s.awaitVisits(last, 2).Total)
 }
 
 func TestNoAnonymous(t *testing.T) {
 	_, s := serve(t, "--no-anonymous")
 	paste := s.paste(fields{"content": "text"})
-	s.get(paste.RawURL).send().holds("text")
+	s.get(paste.RawURL).send().wantContent("text")
 	for _, r := range route.All() {
 		if r.Function == route.Create || r == route.BeginUpload {
-			probes[r.Name].call(s, r, trial{Item: paste, role: nobody}).want(401)
-			probes[r.Name].call(s, r, trial{Item: paste, role: holder, credential: paste.Token}).want(403)
+			routeTests[r.Name].newRequest(s, r, matrixCase{Item: paste, role: noKey}).want(401)
+			routeTests[r.Name].newRequest(s, r, matrixCase{Item: paste, role: itemToken, credential: paste.Token}).want(403)
 		}
 	}
 }
 
 func TestBehindATrustedProxy(t *testing.T) {
 	_, s := serve(t, "--trusted-proxies=127.0.0.1", "--anonymous-rate=0.001", "--anonymous-burst=2", "--anonymous-daily=1KiB")
-	write := func(forwardedFor, content string) *call {
-		return s.post("/").body(content).header("X-Forwarded-For", forwardedFor).impatient()
+	write := func(forwardedFor, content string) *request {
+		return s.post("/").body(content).header("X-Forwarded-For", forwardedFor).noRetry()
 	}
 
-	s.alone("the address is the one that the proxy saw, and IPv6 counts by /64", func(s *session) {
+	s.run("the address is the one that the proxy saw, and IPv6 counts by /64", func(s *suite) {
 		write("2001:db8:0:1::1", "text").want(201)
 		write("198.51.100.1, 2001:db8:0:1::2", "text").want(201)
 		assert.NotEmpty(s, write("198.51.100.2, 2001:db8:0:1::3", "text").want(429).Header.Get("Retry-After"))
 		write("2001:db8:0:2::1", "text").want(201)
 	})
-	s.alone("an address may store only so much in a day", func(s *session) {
-		write("198.51.100.3", noise(600)).want(201)
-		assert.NotEmpty(s, write("198.51.100.3", noise(600)).refused(429, "day").Header.Get("Retry-After"))
+	s.run("an address may store only so much in a day", func(s *suite) {
+		write("198.51.100.3", randomBytes(600)).want(201)
+		assert.NotEmpty(s, write("198.51.100.3", randomBytes(600)).wantError(429, "day").Header.Get("Retry-After"))
 	})
-	s.alone("a blocked address cannot write", func(s *session) {
+	s.run("a blocked address cannot write", func(s *suite) {
 		s.block("address", "203.0.113.0/24")
 		write("203.0.113.9", "text").want(403)
 		write("::ffff:203.0.113.9", "text").as(s.owner.Key).want(403)
 	})
-	s.alone("the country is the proxy's", func(s *session) {
+	s.run("the country is the proxy's", func(s *suite) {
 		link := s.link(nil)
 		s.get(link.ShortURL).inBrowser().header("CF-IPCountry", "KR").want(302)
-		assert.Equal(s, map[string]int64{"KR": 1}, s.counted(link, 1).Countries)
+		assert.Equal(s, map[string]int64{"KR": 1}, s.awaitVisits(link, 1).Countries)
 	})
 }
 
@@ -101,7 +101,7 @@ func TestHeadersOfAnUntrustedPeerAreIgnored(t *testing.T) {
 	link := s.create(item.Link, nil).header("X-Forwarded-Host", "other.example").header("X-Forwarded-Proto", "https").want(201).item()
 	assert.Equal(t, s.BaseURL+shortPath(link), link.ShortURL)
 	s.get(link.ShortURL).inBrowser().header("CF-IPCountry", "KR").want(302)
-	assert.NotContains(t, s.counted(link, 1).Countries, "KR")
+	assert.NotContains(t, s.awaitVisits(link, 1).Countries, "KR")
 }
 
 func TestAProxyThatIsNotTrustedIsLoggedOnce(t *testing.T) {
@@ -118,8 +118,8 @@ func TestAProxyThatIsNotTrustedIsLoggedOnce(t *testing.T) {
 func TestEachKeyHasItsTiersRate(t *testing.T) {
 	_, s := serve(t, "--standard-rate=0.001", "--standard-burst=3", "--premium-rate=0.001", "--premium-burst=6")
 	for tier, served := range map[string]int{"standard": 3, "premium": 6, "admin": 10} {
-		me := s.get("/api/v1/me").as(s.newKey(fresh("user"), tier).Key).impatient()
-		assert.Equal(t, served, countStatuses(together(slices.Repeat([]*call{me}, 10)...))[200], tier)
+		me := s.get("/api/v1/me").as(s.newKey(unique("user"), tier).Key).noRetry()
+		assert.Equal(t, served, countStatuses(sendConcurrently(slices.Repeat([]*request{me}, 10)...))[200], tier)
 	}
 }
 
@@ -128,17 +128,17 @@ func TestNoSecretIsStoredOrLoggedInTheClear(t *testing.T) {
 	p, s := serve(t, "--trusted-proxies=127.0.0.1")
 	markers := map[string]string{"admin key": s.AdminKey, "key": s.owner.Key, "address": address}
 	mark := func(what string) string {
-		markers[what] = fresh("marker")
+		markers[what] = unique("marker")
 		return markers[what]
 	}
 
 	password := mark("password")
-	small := s.create(item.Paste, fields{"content": mark("content"), "password": password, "title": mark("title"), "name": mark("name")}).once(mark("idempotency key")).want(201).item()
+	small := s.create(item.Paste, fields{"content": mark("content"), "password": password, "title": mark("title"), "name": mark("name")}).idempotencyKey(mark("idempotency key")).want(201).item()
 	s.edit(small, fields{"content": mark("edited content")}).want(200)
 	s.post(small.ShortURL).form(fields{"password": password}).want(200)
 	s.post(small.ShortURL).form(fields{"password": mark("wrong password")}).header("X-Forwarded-For", address).want(403)
-	large := s.put("/").body(mark("streamed content")+noise(6*mib)).header("X-Forwarded-For", address).want(201).printed()
-	s.upload(mark("uploaded content")+noise(kib), nil)
+	large := s.put("/").body(mark("streamed content")+randomBytes(6*mib)).header("X-Forwarded-For", address).want(201).itemFromURL()
+	s.upload(mark("uploaded content")+randomBytes(kib), nil)
 	unfinished := mark("pending content")
 	pending := s.beginUpload(len(unfinished), nil)
 	s.sendParts(pending, unfinished, pending.Parts...)
@@ -149,7 +149,7 @@ func TestNoSecretIsStoredOrLoggedInTheClear(t *testing.T) {
 	s.get(large.RawURL).want(200)
 	s.get(apiPath(small)).as(mark("unknown key")).want(401)
 	s.post("/api/v1/reports").json(fields{"id": small.ID, "reason": "spam"}).want(201)
-	s.counted(link, 1)
+	s.awaitVisits(link, 1)
 	for _, it := range []apitypes.Item{small, large, pending.Item} {
 		markers["id "+it.ID], markers["token of "+it.ID] = it.ID, it.Token
 	}

@@ -1,5 +1,5 @@
 // Package blackbox tests a running snip through HTTP alone, so that one suite holds every host to the same behaviour.
-// It works under the default limits, uses fresh names, and checks every answer against the OpenAPI document.
+// It works under the default limits, uses unique names, and checks every response against the OpenAPI document.
 package blackbox
 
 import (
@@ -14,10 +14,10 @@ type Target struct {
 
 	// Lag is the longest that caches may hide a change. Zero means that changes must show at once.
 	Lag time.Duration
-	// LargestBody is the size past which the host refuses any request body, or zero if it streams them.
+	// LargestBody is the size past which the host rejects any request body, or zero if it streams them.
 	LargestBody int64
-	// Tidy deletes what each test made. The suite's keys are revoked in any case.
-	Tidy bool
+	// CleanUp deletes what each test made. The suite's keys are revoked in any case.
+	CleanUp bool
 
 	// TallyVisits has the visits so far counted, at once or soon. Without it, the tests of counts are skipped.
 	TallyVisits func(testing.TB)
@@ -30,7 +30,7 @@ type Target struct {
 // topic is the tests of one file.
 type topic struct {
 	name  string
-	tests func(*session)
+	tests func(*suite)
 }
 
 // topics run in this order, one at a time. Limits is last, since it uses up the allowance of the suite's address.
@@ -64,8 +64,8 @@ var topics = []topic{
 
 // Run runs the suite, with a subtest for each topic.
 func Run(t *testing.T, target Target) {
-	s := newSession(t, target)
+	s := newSuite(t, target)
 	for _, topic := range topics {
-		s.alone(topic.name, topic.tests)
+		s.run(topic.name, topic.tests)
 	}
 }

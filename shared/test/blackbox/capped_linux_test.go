@@ -46,8 +46,8 @@ func TestUnderAMemoryCap(t *testing.T) {
 		{"idle connections", idleConnections},
 	} {
 		t.Run(load.name, func(t *testing.T) {
-			p, target := launchThrough(t, capMemory(t, 400*mib))
-			c := &capped{session: newSession(t, target), process: p}
+			p, target := launchWrapped(t, capMemory(t, 400*mib))
+			c := &capped{suite: newSuite(t, target), process: p}
 			c.visited = c.link(nil)
 			stop := c.timeRedirects()
 			defer func() {
@@ -61,9 +61,9 @@ func TestUnderAMemoryCap(t *testing.T) {
 	}
 }
 
-// capped is a server under a cap, and a session from another address than the load's.
+// capped is a server under a cap, and a suite from another address than the load's.
 type capped struct {
-	*session
+	*suite
 	*process
 	visited apitypes.Item
 }
@@ -78,7 +78,7 @@ func (c *capped) timeRedirects() (stop func() (slowest time.Duration, err error)
 		for ; ctx.Err() == nil && err == nil; time.Sleep(20 * time.Millisecond) {
 			began := time.Now()
 			var status int
-			if status, err = c.exchange(outsider(200), head("GET "+shortPath(c.visited), "")); err == nil && status != http.StatusFound {
+			if status, err = c.exchange(otherAddress(200), head("GET "+shortPath(c.visited), "")); err == nil && status != http.StatusFound {
 				err = fmt.Errorf("status %d", status)
 			}
 			slowest = max(slowest, time.Since(began))
@@ -105,7 +105,7 @@ func (c *capped) exchange(from *net.Dialer, request string) (status int, err err
 	return readStatus(bufio.NewReader(conn))
 }
 
-// sendInPieces never copies a whole request. A failure shows in the answer.
+// sendInPieces never copies a whole request. A failure shows in the response.
 func sendInPieces(conn net.Conn, request string) {
 	_, _ = io.Copy(conn, io.LimitReader(strings.NewReader(request), int64(len(request))))
 }
@@ -120,14 +120,14 @@ func readStatus(from *bufio.Reader) (status int, err error) {
 	return response.StatusCode, err
 }
 
-// flood sends n requests at once, taking them in turn, and counts the answers by status.
+// flood sends n requests at once, taking them in turn, and counts the responses by status.
 func (c *capped) flood(n int, requests ...string) map[int]int {
 	var mu sync.Mutex
 	var all sync.WaitGroup
 	statuses := map[int]int{}
 	for i := range n {
 		all.Go(func() {
-			status, err := c.exchange(outsider(1), requests[i%len(requests)])
+			status, err := c.exchange(otherAddress(1), requests[i%len(requests)])
 			assert.NoError(c, err)
 			mu.Lock()
 			defer mu.Unlock()
@@ -135,7 +135,7 @@ func (c *capped) flood(n int, requests ...string) map[int]int {
 		})
 	}
 	all.Wait()
-	c.Logf("answers by status: %v", statuses)
+	c.Logf("responses by status: %v", statuses)
 	assert.Zero(c, statuses[http.StatusInternalServerError])
 	return statuses
 }
@@ -182,7 +182,7 @@ func stalledBodies(c *capped) {
 
 func (c *capped) othersCreateFor(d time.Duration) {
 	for end := time.Now().Add(d); time.Now().Before(end); time.Sleep(time.Second) {
-		c.post("/api/v1/paste").json(fields{"content": strings.Repeat("x", 3*mib)}).impatient().want(201)
+		c.post("/api/v1/paste").json(fields{"content": strings.Repeat("x", 3*mib)}).noRetry().want(201)
 	}
 }
 
@@ -194,20 +194,20 @@ func emptyTags(c *capped) {
 }
 
 // repeat sends requests on each of some connections, one after another, for as long as next gives any.
-func (c *capped) repeat(connections int, next func(number int64) string) (answered int64) {
+func (c *capped) repeat(connections int, next func(number int64) string) (completed int64) {
 	var sent, done atomic.Int64
 	var all sync.WaitGroup
 	for range connections {
 		conn := c.dial("")
 		all.Go(func() {
-			for answers := bufio.NewReader(conn); ; done.Add(1) {
+			for responses := bufio.NewReader(conn); ; done.Add(1) {
 				request := next(sent.Add(1))
 				if request == "" {
 					return
 				}
 				_, err := io.WriteString(conn, request)
 				if err == nil {
-					_, err = readStatus(answers)
+					_, err = readStatus(responses)
 				}
 				if !assert.NoError(c, err) {
 					return
@@ -228,7 +228,7 @@ func newReferrers(c *capped) {
 		return head("GET "+shortPath(link), fmt.Sprintf("User-Agent: %s\r\nReferer: https://%0235d/\r\n", browserAgent, number))
 	})
 	assert.Equal(c, 5, c.flood(5, head("GET "+visitsPath(link), "Authorization: Bearer "+link.Token+"\r\n"))[http.StatusOK])
-	assert.Equal(c, visits, c.counted(link, visits).Total)
+	assert.Equal(c, visits, c.awaitVisits(link, visits).Total)
 
 	records, err := os.Stat(filepath.Join(c.data, datadir.RecordsFile))
 	require.NoError(c, err)
@@ -247,7 +247,7 @@ func rightPasswords(c *capped) {
 	for range 10 {
 		time.Sleep(200 * time.Millisecond)
 		began := time.Now()
-		c.post(others.ShortURL).header(apitypes.HeaderPassword, "sesame").impatient().want(200)
+		c.post(others.ShortURL).header(apitypes.HeaderPassword, "sesame").noRetry().want(200)
 		slowest = max(slowest, time.Since(began))
 	}
 	c.Logf("slowest open from another address: %s", slowest.Round(time.Millisecond))
@@ -257,15 +257,15 @@ func rightPasswords(c *capped) {
 // largestTexts makes pastes that are too many for the caches, of text that swells in JSON and in HTML.
 func (c *capped) largestTexts(options fields) (pastes []apitypes.Item) {
 	for range 60 {
-		pastes = append(pastes, c.paste(with(options, fields{"content": fresh("text") + strings.Repeat("<\"\n", mib/3-10)})))
+		pastes = append(pastes, c.paste(with(options, fields{"content": unique("text") + strings.Repeat("<\"\n", mib/3-10)})))
 	}
 	return pastes
 }
 
 func slowReaders(c *capped) {
-	large, gated := c.upload(noise(20*mib), nil), c.paste(fields{"content": noiseText(mib), "max_views": 1000})
-	// A small window, so that the answers stay in the server and not in the kernel.
-	from := outsider(1)
+	large, gated := c.upload(randomBytes(20*mib), nil), c.paste(fields{"content": randomText(mib), "max_views": 1000})
+	// A small window, so that the responses stay in the server and not in the kernel.
+	from := otherAddress(1)
 	from.Control = func(_, _ string, conn syscall.RawConn) (err error) {
 		_ = conn.Control(func(fd uintptr) { err = syscall.SetsockoptInt(int(fd), syscall.SOL_SOCKET, syscall.SO_RCVBUF, 4*kib) })
 		return err
@@ -281,10 +281,10 @@ func slowReaders(c *capped) {
 		}
 	}
 	c.othersCreateFor(12 * time.Second)
-	c.get(large.RawURL).impatient().want(200)
+	c.get(large.RawURL).noRetry().want(200)
 }
 
-func noiseText(size int) string { return fmt.Sprintf("%x", noise(size/2)) }
+func randomText(size int) string { return fmt.Sprintf("%x", randomBytes(size/2)) }
 
 func pagesAndCodes(c *capped) {
 	var requests []string
@@ -294,10 +294,10 @@ func pagesAndCodes(c *capped) {
 	assert.Positive(c, c.flood(900, requests...)[http.StatusOK])
 }
 
-// Requests that are too small to reserve memory, sent ahead of their answers.
+// Requests that are too small to reserve memory, sent ahead of their responses.
 func busyConnections(c *capped) {
 	paste := c.paste(fields{"content": strings.Repeat("func f() {}\n", 400), "name": "a.go"})
-	requests := strings.Repeat(head("GET /", "")+head("GET "+pagePath(paste), "Accept: text/html\r\n")+head("GET /"+fresh("missing"), ""), 20)
+	requests := strings.Repeat(head("GET /", "")+head("GET "+pagePath(paste), "Accept: text/html\r\n")+head("GET /"+unique("missing"), ""), 20)
 	var all sync.WaitGroup
 	for range 1000 {
 		conn := c.dial("")
@@ -338,7 +338,7 @@ func idleConnections(c *capped) {
 	}
 	alone := ticks()
 	for i := range 10_000 {
-		require.Equal(c, http.StatusFound, statusFrom(c.T, c.dialFrom(outsider(2+i%10), visit)))
+		require.Equal(c, http.StatusFound, statusFrom(c.T, c.dialFrom(otherAddress(2+i%10), visit)))
 	}
 	time.Sleep(2 * time.Second) // for the collector's limit to follow
 	crowded := ticks()

@@ -27,7 +27,7 @@ func write(t *testing.T, conn net.Conn, text string) {
 }
 
 // Python's http.client, among others, reads nothing until it has sent everything.
-func TestAnEarlyRefusalReachesAClientThatGoesOnSending(t *testing.T) {
+func TestAnEarlyErrorReachesAClientThatGoesOnSending(t *testing.T) {
 	p, _ := serve(t)
 	body := strings.Repeat("x", 32*mib) // more than the kernel buffers
 	for _, headers := range []string{"", "Connection: close\r\n", expectContinue} {
@@ -36,7 +36,7 @@ func TestAnEarlyRefusalReachesAClientThatGoesOnSending(t *testing.T) {
 	}
 }
 
-func TestBodiesBeyondAnAddressesShareAreRefused(t *testing.T) {
+func TestBodiesBeyondAnAddressesShareAreRejected(t *testing.T) {
 	p, s := serve(t)
 	largest := head("POST /api/v1/paste", expectContinue+contentLength(4*mib))
 	first, second := p.dial(largest), p.dial(largest)
@@ -49,7 +49,7 @@ func TestBodiesBeyondAnAddressesShareAreRefused(t *testing.T) {
 		p.dial(head("POST /", expectContinue+contentLength(mib)+"Content-Type: multipart/form-data; boundary=x\r\n")),
 		p.dial(head("POST /-/new", expectContinue+contentLength(mib))),
 	}
-	assert.Equal(t, 100, statusFrom(t, p.dialFrom(outsider(2), largest)), "another address")
+	assert.Equal(t, 100, statusFrom(t, p.dialFrom(otherAddress(2), largest)), "another address")
 	withKey := head("POST /api/v1/paste", expectContinue+contentLength(4*mib)+"Authorization: Bearer "+s.owner.Key+"\r\n")
 	assert.Equal(t, 100, statusFrom(t, p.dial(withKey)), "a user at the same address")
 	assert.Equal(t, 201, statusFrom(t, p.dial(head("PUT /a", contentLength(4))+"text")), "a small body")
@@ -99,7 +99,7 @@ func TestAStoppingServerRedirectsUntilUploadsHaveFinished(t *testing.T) {
 
 func TestPartsThatAKillCutShortAreCollected(t *testing.T) {
 	p, s := serve(t)
-	content := noise(mib)
+	content := randomBytes(mib)
 	upload := s.beginUpload(len(content), nil)
 	part, err := url.Parse(upload.Parts[0].URL)
 	require.NoError(t, err)
@@ -124,7 +124,7 @@ func TestManyClientsThatDoNotReadLeaveLittleInTheKernel(t *testing.T) {
 	for range 16 {
 		require.Equal(t, 200, statusFrom(t, p.dial(head("HEAD /-/health", ""))))
 	}
-	conn := p.dial(head("GET "+rawPath(s.upload(noise(20*mib), nil)), ""))
+	conn := p.dial(head("GET "+rawPath(s.upload(randomBytes(20*mib), nil)), ""))
 	// The server's end of the connection, and the bytes that it has queued.
 	queue := regexp.MustCompile(fmt.Sprintf(`:%04X \w+:%04X 01 (\w+):`, conn.RemoteAddr().(*net.TCPAddr).Port, conn.LocalAddr().(*net.TCPAddr).Port))
 	var queued int64

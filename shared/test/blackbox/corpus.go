@@ -19,7 +19,7 @@ import (
 func init() { topics = slices.Insert(topics, 0, topic{"URLStandard", urlStandard}) }
 
 // urlStandard sends every absolute http(s) case of the URL Standard's test set, which is in $SNIP_CORPUS.
-func urlStandard(s *session) {
+func urlStandard(s *suite) {
 	data, err := os.ReadFile(filepath.Join(os.Getenv("SNIP_CORPUS"), "urltestdata.json"))
 	require.NoError(s, err)
 	lenient := jsontext.AllowInvalidUTF8(true) // some cases hold lone surrogates, which browsers replace too
@@ -28,7 +28,7 @@ func urlStandard(s *session) {
 
 	// With a base of the same scheme, an input is relative unless two slashes follow its own.
 	hasScheme, hasAuthority := regexp.MustCompile(`(?i)^[\x00- ]*https?:`), regexp.MustCompile(`(?i)^[\x00- ]*https?:[/\\]{2}`)
-	var redirected, refused int
+	var redirected, rejected int
 	for _, entry := range entries {
 		if entry.Kind() == '"' {
 			continue // a comment
@@ -43,7 +43,7 @@ func urlStandard(s *session) {
 		}
 		made := s.create(item.Link, fields{"url": example.Input}).send()
 		if example.Failure || example.Username+example.Password != "" {
-			refused++
+			rejected++
 			assert.Equal(s, 400, made.StatusCode, "%q: %s", example.Input, made)
 		} else if assert.Equal(s, 201, made.StatusCode, "%q: %s", example.Input, made) {
 			redirected++
@@ -51,5 +51,5 @@ func urlStandard(s *session) {
 		}
 	}
 	require.NotZero(s, redirected)
-	s.Logf("%d cases redirected and %d were refused", redirected, refused)
+	s.Logf("%d cases redirected and %d were rejected", redirected, rejected)
 }

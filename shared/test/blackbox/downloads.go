@@ -13,12 +13,12 @@ import (
 	"snip/shared/domain/item"
 )
 
-func downloads(s *session) {
+func downloads(s *suite) {
 	// One size for each place that a paste's bytes can come from: the record, a blob, and a signed URL.
 	for _, size := range []int{200, 200 * kib, 2 * mib} {
-		s.test(fmt.Sprintf("ranges of %d bytes", size), func(s *session) {
-			content := noise(size)
-			paste := s.put("/").as(s.owner.Key).body(content).want(201).printed()
+		s.runParallel(fmt.Sprintf("ranges of %d bytes", size), func(s *suite) {
+			content := randomBytes(size)
+			paste := s.put("/").as(s.owner.Key).body(content).want(201).itemFromURL()
 			for wanted, span := range map[string][2]int{"0-0": {0, 1}, "10-19": {10, 20}, "150-": {150, size}, "-5": {size - 5, size}, "199-99999999": {199, size}} {
 				a := s.get(paste.RawURL).header("Range", "bytes="+wanted).send().download()
 				require.Equal(s, 206, a.StatusCode, "%s", a)
@@ -28,15 +28,15 @@ func downloads(s *session) {
 			assert.Equal(s, 416, s.get(paste.RawURL).header("Range", fmt.Sprintf("bytes=%d-", size)).send().download().StatusCode)
 		})
 
-		s.test(fmt.Sprintf("markup of %d bytes never runs as a page", size), func(s *session) {
+		s.runParallel(fmt.Sprintf("markup of %d bytes never runs as a page", size), func(s *suite) {
 			for name, markup := range map[string]string{
 				"a.html": "<!doctype html><script>alert(1)</script>",
 				"a.svg":  `<svg xmlns="http://www.w3.org/2000/svg"><script>alert(1)</script></svg>`,
 				"a.xml":  `<?xml version="1.0"?><x:script xmlns:x="http://www.w3.org/1999/xhtml">alert(1)</x:script>`,
 				"b.html": "<html><script>alert(1)</script>caf\xe9",
 			} {
-				paste := s.put("/"+name).as(s.owner.Key).header("Content-Type", "text/html").body(markup + strings.Repeat(" ", size)).want(201).printed()
-				s.get(paste.ShortURL).inBrowser().want(200).hides("<script>alert(1)")
+				paste := s.put("/"+name).as(s.owner.Key).header("Content-Type", "text/html").body(markup + strings.Repeat(" ", size)).want(201).itemFromURL()
+				s.get(paste.ShortURL).inBrowser().want(200).assertHides("<script>alert(1)")
 				a := s.get(paste.RawURL).inBrowser().send().download()
 				inert := !strings.Contains(a.Header.Get("Content-Type"), "ml")
 				sandboxed := strings.Contains(a.Header.Get("Content-Security-Policy"), "sandbox")
@@ -44,13 +44,13 @@ func downloads(s *session) {
 			}
 		})
 
-		s.test(fmt.Sprintf("a file of %d bytes downloads under a safe form of its name", size), func(s *session) {
+		s.runParallel(fmt.Sprintf("a file of %d bytes downloads under a safe form of its name", size), func(s *suite) {
 			for name, want := range map[string]string{
 				"отчёт 1.pdf": `^отчёт 1\.pdf$`, "50%25+a?b.txt": `^50.25\+a.b\.txt$`, `<b>"a";.txt`: `a.*\.txt$`,
 				"../../x": `^[^/]*x$`, `..\..\x`: `^[^\\]*x$`,
 			} {
-				paste := s.put("/?name=" + url.QueryEscape(name)).as(s.owner.Key).body(noise(size)).want(201).printed()
-				s.get(paste.ShortURL).inBrowser().want(200).hides(`<b>"a"`)
+				paste := s.put("/?name=" + url.QueryEscape(name)).as(s.owner.Key).body(randomBytes(size)).want(201).itemFromURL()
+				s.get(paste.ShortURL).inBrowser().want(200).assertHides(`<b>"a"`)
 				disposition, params, err := mime.ParseMediaType(s.get(paste.RawURL + "?download").send().download().Header.Get("Content-Disposition"))
 				require.NoError(s, err, name)
 				assert.Equal(s, "attachment", disposition)
@@ -59,26 +59,26 @@ func downloads(s *session) {
 		})
 	}
 
-	s.test("a name in the path is decoded once", func(s *session) {
+	s.runParallel("a name in the path is decoded once", func(s *suite) {
 		for _, name := range []string{"отчёт 1.pdf", "50%25+a?b#c.txt"} {
-			assert.Equal(s, name, s.put("/"+url.PathEscape(name)).as(s.owner.Key).body("text").want(201).printed().Name)
+			assert.Equal(s, name, s.put("/"+url.PathEscape(name)).as(s.owner.Key).body("text").want(201).itemFromURL().Name)
 		}
 	})
 
-	s.test("a line break in a name makes no header", func(s *session) {
+	s.runParallel("a line break in a name makes no header", func(s *suite) {
 		if made := s.create(item.Paste, fields{"name": "a\r\nSet-Cookie: a=b"}).want(201, 400); made.StatusCode == http.StatusCreated {
 			assert.Empty(s, s.get(made.item().RawURL+"?download").want(200).Header.Values("Set-Cookie"))
 		}
 	})
 
-	s.test("the ETag holds until the content changes", func(s *session) {
+	s.runParallel("the ETag holds until the content changes", func(s *suite) {
 		paste := s.paste(nil)
 		tag := s.get(paste.RawURL).want(200).Header.Get("ETag")
 		require.NotEmpty(s, tag)
 		s.get(paste.RawURL).header("If-None-Match", tag).want(304)
 		s.edit(paste, fields{"content": "changed"}).want(200)
-		s.shows("the new content", func() bool { return s.get(paste.RawURL).header("If-None-Match", tag).send().text == "changed" })
-		s.get(paste.RawURL).as(paste.Token).header("If-Range", tag).header("Range", "bytes=2-").send().holds("changed")
+		s.awaitVisible("the new content", func() bool { return s.get(paste.RawURL).header("If-None-Match", tag).send().text == "changed" })
+		s.get(paste.RawURL).as(paste.Token).header("If-Range", tag).header("Range", "bytes=2-").send().wantContent("changed")
 	})
 }
 

@@ -11,7 +11,7 @@ import (
 	"snip/shared/format/apitypes"
 )
 
-func erasure(s *session) {
+func erasure(s *suite) {
 	if s.Sweep == nil || s.StoredBlobs == nil {
 		s.Skip("not run: the suite cannot sweep this target, or list its blobs")
 	}
@@ -20,7 +20,7 @@ func erasure(s *session) {
 	size := mib + mib/4
 	nextContent := func() string {
 		size += step
-		return noise(size)
+		return randomBytes(size)
 	}
 	stored := func(content string) bool {
 		return slices.ContainsFunc(s.StoredBlobs(s.T), func(size int64) bool {
@@ -51,18 +51,18 @@ func erasure(s *session) {
 	lasting := nextContent()
 	extended, firstExpiry := s.extendedPaste(lasting)
 	time.Sleep(time.Until(firstExpiry))
-	s.outlive(expired)
+	s.awaitExpiry(expired)
 
 	s.Sweep(s.T)
 	for end, content := range ended {
 		s.await("the "+end+" bytes are erased", func() bool { return !stored(content) })
 	}
-	s.get(extended.RawURL).send().holds(lasting)
-	s.get(signed).send().holds(downloading)
+	s.get(extended.RawURL).send().wantContent(lasting)
+	s.get(signed).send().wantContent(downloading)
 }
 
-// extendedPaste returns a paste that was about to expire when its life was extended, and that first expiry.
-func (s *session) extendedPaste(content string) (apitypes.Item, time.Time) {
+// extendedPaste returns a paste that was about to expire when its lifetime was extended, and that first expiry.
+func (s *suite) extendedPaste(content string) (apitypes.Item, time.Time) {
 	s.Helper()
 	// A slow host may not get the second request in time, so it is given longer and longer.
 	for seconds := 2; ; seconds *= 2 {

@@ -39,8 +39,8 @@ func (p *process) staysUnderTheCap() {
 	assert.Less(p.t, p.peakMemory(), memoryCap)
 }
 
-// outsider dials from one of the loopback addresses that a session does not use.
-func outsider(number int) *net.Dialer {
+// otherAddress dials from one of the loopback addresses that a suite does not use.
+func otherAddress(number int) *net.Dialer {
 	return &net.Dialer{LocalAddr: &net.TCPAddr{IP: net.IPv4(127, 0, 1, byte(number))}}
 }
 
@@ -52,13 +52,13 @@ func head(request, headers string) string {
 func contentLength(bytes int) string { return fmt.Sprintf("Content-Length: %d\r\n", bytes) }
 
 // dial opens an outsider's connection and sends the start of a request.
-func (p *process) dial(start string) net.Conn { return p.dialFrom(outsider(1), start) }
+func (p *process) dial(start string) net.Conn { return p.dialFrom(otherAddress(1), start) }
 
 func (p *process) dialFrom(from *net.Dialer, start string) net.Conn {
 	conn, err := from.Dial("tcp", p.address)
 	require.NoError(p.t, err)
 	p.t.Cleanup(func() { _ = conn.Close() })
-	require.NoError(p.t, conn.SetDeadline(time.Now().Add(patience)))
+	require.NoError(p.t, conn.SetDeadline(time.Now().Add(timeout)))
 	_, err = io.WriteString(conn, start)
 	require.NoError(p.t, err)
 	return conn
@@ -70,7 +70,7 @@ func statusFrom(t *testing.T, conn net.Conn) int {
 	return response.StatusCode
 }
 
-func TestOversizedRequestsAreRefusedBeforeTheyEnd(t *testing.T) {
+func TestOversizedRequestsAreRejectedBeforeTheyEnd(t *testing.T) {
 	p, s := serve(t)
 	const form = "Content-Type: multipart/form-data; boundary=x\r\n"
 	file := "--x\r\nContent-Disposition: form-data; name=file; filename=a\r\n\r\n"
@@ -114,7 +114,7 @@ func TestOversizedRequestsAreRefusedBeforeTheyEnd(t *testing.T) {
 
 func TestStalledClientsHoldUpNobody(t *testing.T) {
 	p, s := serve(t, "--anonymous-rate=0", "--anonymous-daily=0")
-	link, large := s.link(nil), s.upload(noise(20*mib), nil)
+	link, large := s.link(nil), s.upload(randomBytes(20*mib), nil)
 	stalled := []string{
 		"GET /a HTTP/1.1\r\nHost: sn",
 		"POST /api/v1/paste HTTP/1.1\r\nHost: snip\r\nContent-Length: 4000000\r\n\r\n{",
@@ -126,9 +126,9 @@ func TestStalledClientsHoldUpNobody(t *testing.T) {
 		p.dial(stalled[i%len(stalled)])
 	}
 	assert.Equal(t, link.URL, s.destination(shortPath(link)))
-	s.get(s.paste(fields{"content": "text"}).RawURL).send().holds("text")
-	s.get(large.RawURL).impatient().want(200)
-	s.post("/api/v1/paste").json(fields{"content": strings.Repeat("x", 3*mib)}).impatient().want(201)
+	s.get(s.paste(fields{"content": "text"}).RawURL).send().wantContent("text")
+	s.get(large.RawURL).noRetry().want(200)
+	s.post("/api/v1/paste").json(fields{"content": strings.Repeat("x", 3*mib)}).noRetry().want(201)
 
 	_, err := io.ReadAll(silent)
 	assert.NoError(t, err, "the server hangs up on a request that never finishes its headers")
@@ -144,29 +144,29 @@ func TestCompressionBombsAreNeverUnpacked(t *testing.T) {
 	require.NoError(t, packer.Close())
 	bomb := strings.Repeat(member.String(), 50)
 
-	s.post("/api/v1/paste").header("Content-Encoding", "gzip").body(bomb).refused(400)
-	paste := s.put("/zeros.gz").header("Content-Encoding", "gzip").body(bomb).want(201).printed()
+	s.post("/api/v1/paste").header("Content-Encoding", "gzip").body(bomb).wantError(400)
+	paste := s.put("/zeros.gz").header("Content-Encoding", "gzip").body(bomb).want(201).itemFromURL()
 	s.get(paste.ShortURL).inBrowser().want(200)
 	raw := s.get(paste.RawURL).header("Accept-Encoding", "gzip").send()
-	raw.holds(bomb)
+	raw.wantContent(bomb)
 	assert.Empty(t, raw.Header.Get("Content-Encoding"), "a reader's client would unpack it")
 	p.staysUnderTheCap()
 }
 
-// Answers are counted, not timed. A redirect that queued behind a flood would wait for one whole round of it.
+// Responses are counted, not timed. A redirect that queued behind a flood would wait for one whole round of it.
 func TestFloodsDoNotStarveRedirects(t *testing.T) {
 	const flooders, redirects = 32, 20
 	code := strings.Repeat("\nfunc f(a int) string { return `x` + g(a<<1, \"y\") }", 2000)
-	for name, costly := range map[string]func(*session, apitypes.Item) (*answer, error){
-		"passwords": func(s *session, gated apitypes.Item) (*answer, error) {
-			return s.post(gated.ShortURL).header(apitypes.HeaderPassword, "sesame").exchange()
+	for name, costly := range map[string]func(*suite, apitypes.Item) (*response, error){
+		"passwords": func(s *suite, gated apitypes.Item) (*response, error) {
+			return s.post(gated.ShortURL).header(apitypes.HeaderPassword, "sesame").do()
 		},
-		"highlighting": func(s *session, _ apitypes.Item) (*answer, error) {
-			made, err := s.put("/a.go").as(s.AdminKey).body(fresh("// unseen") + code).exchange()
+		"highlighting": func(s *suite, _ apitypes.Item) (*response, error) {
+			made, err := s.put("/a.go").as(s.AdminKey).body(unique("// unseen") + code).do()
 			if err != nil {
 				return nil, err
 			}
-			return s.get(made.location()).inBrowser().exchange()
+			return s.get(made.location()).inBrowser().do()
 		},
 	} {
 		t.Run(name, func(t *testing.T) {

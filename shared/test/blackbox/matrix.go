@@ -19,20 +19,20 @@ import (
 type role string
 
 const (
-	nobody     role = "anonymous"
-	impostor   role = "an unknown key"
-	stranger   role = "another user"
+	noKey      role = "anonymous"
+	unknownKey role = "an unknown key"
+	otherUser  role = "another user"
 	otherToken role = "another item's token"
 	reader     role = "a reader" // named only on a private item
 	editor     role = "an editor"
-	holder     role = "the item's token"
+	itemToken  role = "the item's token"
 	owner      role = "the owner"
 	admin      role = "an admin"
 )
 
-var roles = []role{nobody, impostor, stranger, otherToken, reader, editor, holder, owner, admin}
+var roles = []role{noKey, unknownKey, otherUser, otherToken, reader, editor, itemToken, owner, admin}
 
-func (r role) canEdit() bool { return r == editor || r == holder || r == owner || r == admin }
+func (r role) canEdit() bool { return r == editor || r == itemToken || r == owner || r == admin }
 
 // gate is the option that guards an item, if any.
 type gate string
@@ -51,34 +51,34 @@ const (
 	matrixViews    = 1000
 )
 
-// subject is the sort of item that a route is tried on.
-type subject string
+// itemType is the type of item that a route is tried on.
+type itemType string
 
 const (
-	aLink    subject = "link"
-	aPaste   subject = "paste"
-	anUpload subject = "upload"
+	aLink    itemType = "link"
+	aPaste   itemType = "paste"
+	anUpload itemType = "upload"
 )
 
-// probe says how to try one route, and who may use it.
-type probe struct {
+// routeTest says how to try one route, and who may use it.
+type routeTest struct {
 	rule rule
-	ok   int       // the status for a caller whom the rule allows; zero is any success or redirect
-	on   []subject // empty when the route is about no item
-	// request fills in a call that has the route's method and path, and the caller's credential as a bearer.
-	request func(c *call, t trial)
+	ok   int        // the status for a caller whom the rule allows; zero is any success or redirect
+	on   []itemType // empty when the route is about no item
+	// request fills in a request that has the route's method and path, and the caller's credential as a bearer.
+	request func(c *request, t matrixCase)
 }
 
-func (p probe) call(s *session, r route.Route, t trial) *call {
-	c := s.call(r.Method, fill(r.Path, t.ID)).as(t.credential)
+func (p routeTest) newRequest(s *suite, r route.Route, t matrixCase) *request {
+	c := s.request(r.Method, fill(r.Path, t.ID)).as(t.credential)
 	if p.request != nil {
 		p.request(c, t)
 	}
 	return c
 }
 
-// trial is one cell of the matrix.
-type trial struct {
+// matrixCase is one cell of the matrix.
+type matrixCase struct {
 	apitypes.Item // as its owner made it
 	role          role
 	gate          gate
@@ -86,114 +86,114 @@ type trial struct {
 }
 
 // matrix crosses every route with every kind of caller and every gate.
-func matrix(s *session) {
+func matrix(s *suite) {
 	var names []string
 	for _, r := range route.All() {
 		names = append(names, r.Name)
 	}
-	require.ElementsMatch(s, names, slices.Collect(maps.Keys(probes)), "each route needs its entry in matrix_routes.go")
+	require.ElementsMatch(s, names, slices.Collect(maps.Keys(routeTests)), "each route needs its entry in matrix_routes.go")
 
-	cast := map[role]apitypes.Key{
-		nobody: {}, impostor: {Key: fresh("key")}, stranger: s.newUser(), otherToken: {Key: s.link(nil).Token},
+	keys := map[role]apitypes.Key{
+		noKey: {}, unknownKey: {Key: unique("key")}, otherUser: s.newUser(), otherToken: {Key: s.link(nil).Token},
 		reader: s.newUser(), editor: s.newUser(), owner: s.owner, admin: {Key: s.AdminKey},
 	}
 	for _, g := range []gate{ungated, viewLimited, passworded, private, unstarted, paused} {
-		s.test(string(g), func(s *session) {
-			stage := &stage{s, g, cast, map[subject]apitypes.Item{}}
+		s.runParallel(string(g), func(s *suite) {
+			f := &fixture{s, g, keys, map[itemType]apitypes.Item{}}
 			for _, r := range route.All() {
-				stage.play(r, probes[r.Name])
-				if r == route.Show { // which has another answer for browsers
-					stage.play(r, probe{discreet, 0, onItems, inBrowser})
+				f.testRoute(r, routeTests[r.Name])
+				if r == route.Show { // which has another response for browsers
+					f.testRoute(r, routeTest{pageViewers, 0, onItems, inBrowser})
 				}
 			}
 		})
 	}
 }
 
-// stage holds an item of each sort behind one gate.
-type stage struct {
-	*session
+// fixture holds an item of each type behind one gate.
+type fixture struct {
+	*suite
 	gate  gate
-	cast  map[role]apitypes.Key
-	items map[subject]apitypes.Item
+	keys  map[role]apitypes.Key
+	items map[itemType]apitypes.Item
 }
 
-func (s *stage) play(r route.Route, p probe) {
-	subjects := p.on
-	if len(subjects) == 0 && s.gate == private {
-		subjects = []subject{aPaste} // no gate bears on such a route, so it is tried once, where most could leak
+func (s *fixture) testRoute(r route.Route, p routeTest) {
+	types := p.on
+	if len(types) == 0 && s.gate == private {
+		types = []itemType{aPaste} // no gate bears on such a route, so it is tried once, where most could leak
 	}
-	for _, sort := range subjects {
+	for _, typ := range types {
 		for _, who := range roles {
-			t := trial{Item: s.item(sort), role: who, gate: s.gate, credential: s.cast[who].Key}
-			if who == holder {
+			t := matrixCase{Item: s.item(typ), role: who, gate: s.gate, credential: s.keys[who].Key}
+			if who == itemToken {
 				t.credential = t.Token
 			}
-			s.judge(r, p, t, p.call(s.session, r, t).send())
+			s.check(r, p, t, p.newRequest(s.suite, r, t).send())
 		}
-		if made, exists := s.items[sort]; exists && s.gate == viewLimited && r != route.Open {
+		if made, exists := s.items[typ]; exists && s.gate == viewLimited && r != route.Open {
 			assert.Equal(s, matrixViews, s.inspect(made.ID).ViewsLeft, "%s spent a view", r.Name)
 		}
 		if r == route.Open {
-			delete(s.items, sort)
+			delete(s.items, typ)
 		}
 	}
 }
 
-func (s *stage) judge(r route.Route, p probe, t trial, a *answer) {
+func (s *fixture) check(r route.Route, p routeTest, t matrixCase, a *response) {
 	s.Helper()
 	cell := fmt.Sprintf("%s on a %s, as %s: %s", r.Name, t.Kind, t.role, a)
-	verdict := p.rule(t.role, t.gate)
+	want := p.rule(t.role, t.gate)
 	switch {
-	case verdict.refusal != 0:
-		assert.Equal(s, verdict.refusal, a.StatusCode, cell)
-	case verdict.anyStatus:
+	case want.errorStatus != 0:
+		assert.Equal(s, want.errorStatus, a.StatusCode, cell)
+	case want.anyStatus:
 	case p.ok != 0:
 		assert.Equal(s, p.ok, a.StatusCode, cell)
 	default:
 		assert.Less(s, a.StatusCode, 400, cell)
 	}
 
-	a.hides(t.Token, matrixPassword)
+	a.assertHides(t.Token, matrixPassword)
 	if !t.role.canEdit() {
-		a.hides(t.Title, t.Tags[0], t.Editors[0])
+		a.assertHides(t.Title, t.Tags[0], t.Editors[0])
 	}
-	if !verdict.reveals {
-		a.hides(slices.DeleteFunc([]string{t.URL, t.Name, t.SHA256, t.Content}, func(secret string) bool { return secret == "" })...)
+	if !want.reveals {
+		a.assertHides(slices.DeleteFunc([]string{t.URL, t.Name, t.SHA256, t.Content}, func(secret string) bool { return secret == "" })...)
 	}
 	if len(p.on) > 0 && t.gate != ungated {
-		a.isNeverStored()
+		a.assertNoStore()
 	}
-	if len(p.on) > 0 && verdict.deletes {
+	if len(p.on) > 0 && want.deletes {
 		s.get(apiPath(t.Item)).as(s.AdminKey).want(404)
-		maps.DeleteFunc(s.items, func(_ subject, it apitypes.Item) bool { return it.ID == t.ID })
+		maps.DeleteFunc(s.items, func(_ itemType, it apitypes.Item) bool { return it.ID == t.ID })
 	}
 }
 
-// item returns the stage's item of a sort, making another if the last was deleted.
-func (s *stage) item(sort subject) apitypes.Item {
-	if it, exists := s.items[sort]; exists {
+// item returns the fixture's item of a type, making another if the last was deleted.
+func (s *fixture) item(typ itemType) apitypes.Item {
+	if it, exists := s.items[typ]; exists {
 		return it
 	}
-	options := with(fields{"title": fresh("title"), "tags": []string{fresh("tag")}, "editors": []string{s.cast[editor].User}}, map[gate]fields{
+	options := with(fields{"title": unique("title"), "tags": []string{unique("tag")}, "editors": []string{s.keys[editor].User}}, map[gate]fields{
 		viewLimited: {"max_views": matrixViews},
 		passworded:  {"password": matrixPassword},
-		private:     {"readers": []string{s.cast[reader].User}},
+		private:     {"readers": []string{s.keys[reader].User}},
 		paused:      {"paused": true},
 		unstarted:   {"starts": "1d"},
 	}[s.gate])
 	var it apitypes.Item
-	switch sort {
+	switch typ {
 	case aLink:
 		it = s.link(options)
 	case aPaste:
-		content := fresh("content")
-		it = s.paste(with(options, fields{"name": fresh("name"), "content": content}))
+		content := unique("content")
+		it = s.paste(with(options, fields{"name": unique("name"), "content": content}))
 		it.Content = content
 	case anUpload:
-		it = s.beginUpload(1, with(options, fields{"name": fresh("name")})).Item
+		it = s.beginUpload(1, with(options, fields{"name": unique("name")})).Item
 	}
-	s.items[sort] = it
+	s.items[typ] = it
 	return it
 }
 
@@ -208,6 +208,6 @@ func fill(path, id string) string {
 		case "id", "item":
 			return url.PathEscape(id)
 		}
-		return fresh("none") + ".example"
+		return unique("none") + ".example"
 	})
 }

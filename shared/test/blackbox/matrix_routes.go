@@ -7,14 +7,14 @@ import (
 )
 
 var (
-	onLinks   = []subject{aLink}
-	onPastes  = []subject{aPaste}
-	onItems   = []subject{aLink, aPaste}
-	onUploads = []subject{anUpload}
+	onLinks   = []itemType{aLink}
+	onPastes  = []itemType{aPaste}
+	onItems   = []itemType{aLink, aPaste}
+	onUploads = []itemType{anUpload}
 )
 
-// probes has an entry for every route, by its name.
-var probes = map[string]probe{
+// routeTests has an entry for every route, by its name.
+var routeTests = map[string]routeTest{
 	"visit":  {visitors, 302, onItems, nil},
 	"expand": {expanders, 301, onLinks, nil},
 
@@ -27,11 +27,11 @@ var probes = map[string]probe{
 	"putRaw":       {anyValidCaller, 201, nil, sendsText},
 
 	"show":      {readers, 200, onItems, nil},
-	"open":      {openers, 0, onItems, func(c *call, _ trial) { c.header(apitypes.HeaderPassword, matrixPassword) }},
+	"open":      {openers, 0, onItems, func(c *request, _ matrixCase) { c.header(apitypes.HeaderPassword, matrixPassword) }},
 	"raw":       {readers, 200, onPastes, nil},
-	"qrSVG":     {known, 200, onItems, nil},
-	"qrPNG":     {known, 200, onLinks, nil},
-	"getPaste":  {known, 200, onPastes, nil},
+	"qrSVG":     {knowsItem, 200, onItems, nil},
+	"qrPNG":     {knowsItem, 200, onLinks, nil},
+	"getPaste":  {knowsItem, 200, onPastes, nil},
 	"openAPI":   {everyone, 200, nil, nil},
 	"health":    {everyone, 200, nil, nil},
 	"preflight": {everyone, 204, nil, nil},
@@ -44,8 +44,8 @@ var probes = map[string]probe{
 	"deletePaste": {owners, 200, onPastes, nil},
 	"deleteItem":  {owners, 200, onItems, nil},
 
-	"getLink":       {known, 200, onLinks, nil},
-	"getItem":       {known, 200, onItems, nil},
+	"getLink":       {knowsItem, 200, onLinks, nil},
+	"getItem":       {knowsItem, 200, onItems, nil},
 	"editLink":      {editors, 200, onLinks, sends(fields{"title": "new"})},
 	"editPaste":     {editors, 200, onPastes, sends(fields{"title": "new"})},
 	"listRevisions": {editors, 200, onPastes, nil},
@@ -60,25 +60,25 @@ var probes = map[string]probe{
 	"removeBlocks":  {admins, 200, nil, nil},
 	"listBlocks":    {admins, 200, nil, nil},
 	"removeBlock":   {admins, 404, nil, nil},
-	"createReport":  {anyValidCaller, 404, nil, sends(fields{"id": fresh("none"), "reason": "spam"})},
+	"createReport":  {anyValidCaller, 404, nil, sends(fields{"id": unique("none"), "reason": "spam"})},
 	"listReports":   {admins, 200, nil, nil},
 	"dismissReport": {admins, 404, nil, nil},
 	"takeDown":      {admins, 404, nil, nil},
 
-	"home":         {discreet, 0, nil, inBrowser},
-	"submitNew":    {anyValidCaller, 0, nil, func(c *call, _ trial) { c.inBrowser().form(fields{"content": "text"}) }},
-	"receiveShare": {discreet, 0, nil, inBrowser},
-	"notFound":     {discreet, 0, nil, inBrowser},
-	"reportPage":   {discreet, 0, onItems, func(c *call, t trial) { c.inBrowser().url += "?id=" + t.ID }},
-	"submitReport": {discreet, 0, nil, inBrowser},
-	"signInPage":   {discreet, 0, nil, inBrowser},
-	"signIn":       {discreet, 0, nil, inBrowser},
-	"signOut":      {discreet, 0, nil, inBrowser},
-	"itemsPage":    {discreet, 0, nil, inBrowser},
-	"managePage":   {discreet, 0, onItems, inBrowser},
-	"settingsPage": {discreet, 0, nil, inBrowser},
-	"shareXFiles":  {discreet, 0, nil, inBrowser},
-	"shareXLinks":  {discreet, 0, nil, inBrowser},
+	"home":         {pageViewers, 0, nil, inBrowser},
+	"submitNew":    {anyValidCaller, 0, nil, func(c *request, _ matrixCase) { c.inBrowser().form(fields{"content": "text"}) }},
+	"receiveShare": {pageViewers, 0, nil, inBrowser},
+	"notFound":     {pageViewers, 0, nil, inBrowser},
+	"reportPage":   {pageViewers, 0, onItems, func(c *request, t matrixCase) { c.inBrowser().url += "?id=" + t.ID }},
+	"submitReport": {pageViewers, 0, nil, inBrowser},
+	"signInPage":   {pageViewers, 0, nil, inBrowser},
+	"signIn":       {pageViewers, 0, nil, inBrowser},
+	"signOut":      {pageViewers, 0, nil, inBrowser},
+	"itemsPage":    {pageViewers, 0, nil, inBrowser},
+	"managePage":   {pageViewers, 0, onItems, inBrowser},
+	"settingsPage": {pageViewers, 0, nil, inBrowser},
+	"shareXFiles":  {pageViewers, 0, nil, inBrowser},
+	"shareXLinks":  {pageViewers, 0, nil, inBrowser},
 	"adminPage":    {admins, 200, nil, inBrowser},
 	"asset":        {everyone, 404, nil, nil},
 	"manifest":     {everyone, 200, nil, nil},
@@ -88,7 +88,7 @@ var probes = map[string]probe{
 	"importFile":     {keyHolders, 400, nil, nil},
 	"importLinks":    {keyHolders, 400, nil, nil},
 	"exportLinks":    {keyHolders, 200, nil, nil},
-	"exportArchive":  {admins, 400, nil, func(c *call, _ trial) { c.url += "?cursor=!" }},
+	"exportArchive":  {admins, 400, nil, func(c *request, _ matrixCase) { c.url += "?cursor=!" }},
 	"restoreArchive": {admins, 400, nil, nil},
 
 	"hastebinCreate":    {anyValidCaller, 200, nil, sendsText},
@@ -96,40 +96,42 @@ var probes = map[string]probe{
 	"hastebinRaw":       {readers, 200, onPastes, nil},
 	"pastebinPost":      {owners, 200, onPastes, toPastebin("delete")},
 	"pastebinRaw":       {readers, 200, onPastes, toPastebin("show_paste")},
-	"transferDelete":    {owners, 200, onPastes, func(c *call, t trial) { c.as(anonymous).url += "?token=" + url.QueryEscape(t.credential) }},
+	"transferDelete":    {owners, 200, onPastes, func(c *request, t matrixCase) { c.as(anonymous).url += "?token=" + url.QueryEscape(t.credential) }},
 	"shlinkHealth":      {everyone, 200, nil, nil},
 	"shlinkHealthV3":    {everyone, 200, nil, nil},
-	"shlinkCreate":      {keyHolders, 200, nil, byAPIKey(fields{"longUrl": freshURL()})},
+	"shlinkCreate":      {keyHolders, 200, nil, byAPIKey(fields{"longUrl": uniqueURL()})},
 	"shlinkList":        {keyHolders, 200, nil, byAPIKey(nil)},
 	"shlinkGet":         {editors, 200, onLinks, byAPIKey(nil)},
 	"shlinkEdit":        {editors, 200, onLinks, byAPIKey(fields{"forwardQuery": false})},
 	"shlinkDelete":      {owners, 204, onLinks, byAPIKey(nil)},
 	"kuttHealth":        {everyone, 200, nil, nil},
-	"kuttCreate":        {keyHolders, 201, nil, byAPIKey(fields{"target": freshURL()})},
+	"kuttCreate":        {keyHolders, 201, nil, byAPIKey(fields{"target": uniqueURL()})},
 	"kuttList":          {keyHolders, 200, nil, byAPIKey(nil)},
 	"kuttEdit":          {editors, 200, onLinks, byAPIKey(fields{"description": "new"})},
 	"kuttDelete":        {owners, 200, onLinks, byAPIKey(nil)},
 	"kuttStats":         {editors, 200, onLinks, byAPIKey(nil)},
 	"kuttStatsByDelete": {editors, 200, onLinks, byAPIKey(nil)},
-	"bitlyShorten":      {keyHolders, 201, nil, sends(fields{"long_url": freshURL()})},
-	"bitlyExpand":       {readers, 200, onLinks, func(c *call, t trial) { c.json(fields{"bitlink_id": "bit.ly/" + t.ID}) }},
+	"bitlyShorten":      {keyHolders, 201, nil, sends(fields{"long_url": uniqueURL()})},
+	"bitlyExpand":       {readers, 200, onLinks, func(c *request, t matrixCase) { c.json(fields{"bitlink_id": "bit.ly/" + t.ID}) }},
 }
 
-func sends(body fields) func(*call, trial) { return func(c *call, _ trial) { c.json(body) } }
-func sendsTarget(c *call, _ trial)         { c.json(fields{"url": freshURL()}) }
-func sendsText(c *call, _ trial)           { c.body("text") }
-func inBrowser(c *call, _ trial)           { c.inBrowser() }
+func sends(body fields) func(*request, matrixCase) {
+	return func(c *request, _ matrixCase) { c.json(body) }
+}
+func sendsTarget(c *request, _ matrixCase) { c.json(fields{"url": uniqueURL()}) }
+func sendsText(c *request, _ matrixCase)   { c.body("text") }
+func inBrowser(c *request, _ matrixCase)   { c.inBrowser() }
 
-func byAPIKey(body fields) func(*call, trial) {
-	return func(c *call, t trial) {
+func byAPIKey(body fields) func(*request, matrixCase) {
+	return func(c *request, t matrixCase) {
 		if c.as(anonymous).header("X-Api-Key", t.credential); body != nil {
 			c.json(body)
 		}
 	}
 }
 
-func toPastebin(option string) func(*call, trial) {
-	return func(c *call, t trial) {
+func toPastebin(option string) func(*request, matrixCase) {
+	return func(c *request, t matrixCase) {
 		c.as(anonymous).form(fields{"api_dev_key": t.credential, "api_option": option, "api_paste_key": t.ID})
 	}
 }

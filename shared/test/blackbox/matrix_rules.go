@@ -1,103 +1,103 @@
 package blackbox
 
-// verdict is what must come of a trial.
-type verdict struct {
-	refusal   int  // the status, or zero when the caller is allowed
-	anyStatus bool // only what the answer reveals is judged
-	reveals   bool // the answer may hold the item's target, content, name and hash
-	deletes   bool
+// expectation is what must come of a case.
+type expectation struct {
+	errorStatus int  // the status, or zero when the caller is allowed
+	anyStatus   bool // only what the response reveals is checked
+	reveals     bool // the response may hold the item's target, content, name and hash
+	deletes     bool
 }
 
 // rule is who may use a route.
-type rule func(who role, g gate) verdict
+type rule func(who role, g gate) expectation
 
-// refuse gives the status for a caller who lacks a right: 401 with no usable credential, otherwise 403.
-func refuse(who role) verdict {
-	if who == nobody || who == impostor {
-		return verdict{refusal: 401}
+// deny gives the status for a caller who lacks a right: 401 with no usable credential, otherwise 403.
+func deny(who role) expectation {
+	if who == noKey || who == unknownKey {
+		return expectation{errorStatus: 401}
 	}
-	return verdict{refusal: 403}
+	return expectation{errorStatus: 403}
 }
 
-func only(allowed bool, who role) verdict {
+func allowIf(allowed bool, who role) expectation {
 	if allowed {
-		return verdict{reveals: who.canEdit()}
+		return expectation{reveals: who.canEdit()}
 	}
-	return refuse(who)
+	return deny(who)
 }
 
 // Rules for routes that are about no item.
 
 // everyone ignores credentials.
-func everyone(role, gate) verdict { return verdict{} }
+func everyone(role, gate) expectation { return expectation{} }
 
-func anyValidCaller(who role, _ gate) verdict { return only(who != impostor, who) }
+func anyValidCaller(who role, _ gate) expectation { return allowIf(who != unknownKey, who) }
 
-func keyHolders(who role, _ gate) verdict {
-	return only(who != nobody && who != impostor && who != holder && who != otherToken, who)
+func keyHolders(who role, _ gate) expectation {
+	return allowIf(who != noKey && who != unknownKey && who != itemToken && who != otherToken, who)
 }
 
-func admins(who role, _ gate) verdict { return only(who == admin, who) }
+func admins(who role, _ gate) expectation { return allowIf(who == admin, who) }
 
 // Rules for routes that name an item.
 
-// known lets through those who may know that the item exists, and shows it to those who need not open it.
-func known(who role, g gate) verdict {
+// knowsItem lets through those who may know that the item exists, and shows it to those who need not open it.
+func knowsItem(who role, g gate) expectation {
 	switch {
 	case who.canEdit():
-		return verdict{reveals: true}
+		return expectation{reveals: true}
 	case g == unstarted, g == paused:
-		return verdict{refusal: 404}
-	case who == impostor, g == private && who != reader:
-		return refuse(who)
+		return expectation{errorStatus: 404}
+	case who == unknownKey, g == private && who != reader:
+		return deny(who)
 	}
-	return verdict{reveals: g == ungated || g == private}
+	return expectation{reveals: g == ungated || g == private}
 }
 
-func readers(who role, g gate) verdict {
-	v := known(who, g)
-	if v.refusal == 0 && !v.reveals {
-		return verdict{refusal: 403}
+func readers(who role, g gate) expectation {
+	v := knowsItem(who, g)
+	if v.errorStatus == 0 && !v.reveals {
+		return expectation{errorStatus: 403}
 	}
 	return v
 }
 
-func openers(who role, g gate) verdict {
-	v := known(who, g)
-	v.reveals = v.refusal == 0
+func openers(who role, g gate) expectation {
+	v := knowsItem(who, g)
+	v.reveals = v.errorStatus == 0
 	return v
 }
 
-func editors(who role, g gate) verdict {
-	if v := known(who, g); v.refusal != 0 {
+func editors(who role, g gate) expectation {
+	if v := knowsItem(who, g); v.errorStatus != 0 {
 		return v
 	}
-	return only(who.canEdit(), who)
+	return allowIf(who.canEdit(), who)
 }
 
-func owners(who role, g gate) verdict {
+func owners(who role, g gate) expectation {
 	if who == editor {
-		return refuse(who)
+		return deny(who)
 	}
 	v := editors(who, g)
-	v.deletes = v.refusal == 0
+	v.deletes = v.errorStatus == 0
 	return v
 }
 
 // visitors ignores credentials, and redirects whatever it finds.
-func visitors(_ role, g gate) verdict { return verdict{reveals: g == ungated} }
+func visitors(_ role, g gate) expectation { return expectation{reveals: g == ungated} }
 
-func expanders(_ role, g gate) verdict {
+func expanders(_ role, g gate) expectation {
 	switch g {
 	case ungated:
-		return verdict{reveals: true}
+		return expectation{reveals: true}
 	case unstarted, paused:
-		return verdict{refusal: 404}
+		return expectation{errorStatus: 404}
 	}
-	return verdict{refusal: 403}
+	return expectation{errorStatus: 403}
 }
 
-// discreet is for a page, which may explain itself with any status but must show no more than the API would.
-func discreet(who role, g gate) verdict {
-	return verdict{anyStatus: true, reveals: known(who, g).reveals}
+// pageViewers is for a page, which may explain itself with any status but must show no more than the API would.
+func pageViewers(who role, g gate) expectation {
+	return expectation{anyStatus: true, reveals: knowsItem(who, g).reveals}
 }

@@ -51,15 +51,15 @@ type process struct {
 	command *exec.Cmd
 }
 
-// serve starts the binary, and returns it with a session that has the admin key that it printed.
-func serve(t *testing.T, flags ...string) (*process, *session) {
+// serve starts the binary, and returns it with a suite that has the admin key that it printed.
+func serve(t *testing.T, flags ...string) (*process, *suite) {
 	p, target := launch(t, flags...)
-	return p, newSession(t, target)
+	return p, newSuite(t, target)
 }
 
-func launch(t *testing.T, flags ...string) (*process, Target) { return launchThrough(t, nil, flags...) }
+func launch(t *testing.T, flags ...string) (*process, Target) { return launchWrapped(t, nil, flags...) }
 
-func launchThrough(t *testing.T, wrapper []string, flags ...string) (*process, Target) {
+func launchWrapped(t *testing.T, wrapper []string, flags ...string) (*process, Target) {
 	p := &process{t: t, flags: flags, wrapper: wrapper, data: t.TempDir(), logFile: filepath.Join(t.TempDir(), "log"), address: "127.0.0.1:0"}
 	printed := strings.Fields(p.start())
 	t.Cleanup(p.stop)
@@ -86,11 +86,11 @@ func (p *process) start() string {
 
 	args := slices.Concat(p.wrapper, []string{binary, "serve", "--listen", p.address, "--data", p.data}, p.flags)
 	p.command = exec.Command(args[0], args[1:]...)
-	// No answer may depend on the server's zone, and the suite's limits on memory assume two processors.
+	// No response may depend on the server's zone, and the suite's limits on memory assume two processors.
 	p.command.Env = []string{"TZ=Pacific/Kiritimati", "GOMAXPROCS=2"}
 	p.command.Stdout, p.command.Stderr = stdout, stderr
 	require.NoError(p.t, errors.Join(p.command.Start(), stdout.Close(), stderr.Close()))
-	for deadline := time.Now().Add(patience); ; time.Sleep(20 * time.Millisecond) {
+	for deadline := time.Now().Add(timeout); ; time.Sleep(20 * time.Millisecond) {
 		if found := servingLine.FindStringSubmatch(p.log()[earlier:]); found != nil {
 			p.address = found[1]
 			return readFile(p.t, stdout.Name())

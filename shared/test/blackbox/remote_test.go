@@ -13,7 +13,7 @@ import (
 
 // TestRemote runs the suite against the deployment at $SNIP_URL, with the admin key in $SNIP_KEY.
 func TestRemote(t *testing.T) {
-	target := Target{BaseURL: os.Getenv("SNIP_URL"), AdminKey: os.Getenv("SNIP_KEY"), Tidy: true}
+	target := Target{BaseURL: os.Getenv("SNIP_URL"), AdminKey: os.Getenv("SNIP_KEY"), CleanUp: true}
 	require.NotEmpty(t, target.BaseURL, "set SNIP_URL to the deployment's base URL")
 	require.NotEmpty(t, target.AdminKey, "set SNIP_KEY to an admin key")
 	switch host := cmp.Or(os.Getenv("SNIP_HOST"), "aws"); host {

@@ -7,13 +7,13 @@ import (
 	"snip/shared/format/apitypes"
 )
 
-func (s *session) revoke(key apitypes.Key) {
+func (s *suite) revoke(key apitypes.Key) {
 	s.Helper()
 	s.delete("/api/v1/keys/" + key.ID).as(s.AdminKey).want(200)
 }
 
-func rights(s *session) {
-	s.test("an item's token ends with the key that made the item", func(s *session) {
+func rights(s *suite) {
+	s.runParallel("an item's token ends with the key that made the item", func(s *suite) {
 		first := s.newUser()
 		second := s.newKey(first.User, "standard")
 		link := s.create(item.Link, nil).as(first.Key).want(201).item()
@@ -22,7 +22,7 @@ func rights(s *session) {
 		s.get(rawPath(paste)).as(paste.Token).want(200)
 
 		s.revoke(first)
-		s.edit(link, fields{"url": freshURL()}).want(401)
+		s.edit(link, fields{"url": uniqueURL()}).want(401)
 		s.get(rawPath(paste)).as(paste.Token).want(401)
 		s.delete(apiPath(paste)).as(paste.Token).want(401)
 		assert.Equal(s, link.URL, s.destination(shortPath(link)))
@@ -31,7 +31,7 @@ func rights(s *session) {
 		s.edit(other, fields{"title": "made by the other key"}).want(200)
 	})
 
-	s.test("life and gates are the owner's", func(s *session) {
+	s.runParallel("lifetime and gates are the owner's", func(s *suite) {
 		helper := s.newUser()
 		shared := fields{"editors": []string{helper.User}, "password": "sesame", "max_views": 5, "expires": "1d"}
 		link, paste := s.link(shared), s.paste(shared)
@@ -39,28 +39,28 @@ func rights(s *session) {
 			{"expires": "1s"}, {"expires": nil}, {"starts": "1h"}, {"paused": true},
 			{"password": nil}, {"password": "mine"}, {"max_views": 1}, {"max_views": nil},
 		} {
-			s.edit(link, change).as(helper.Key).refused(403, "owner")
-			s.edit(paste, with(change, fields{"content": "new"})).as(helper.Key).refused(403, "owner")
+			s.edit(link, change).as(helper.Key).wantError(403, "owner")
+			s.edit(paste, with(change, fields{"content": "new"})).as(helper.Key).wantError(403, "owner")
 		}
-		s.edit(link, fields{"fallback_url": freshURL()}).as(helper.Key).refused(403, "owner")
+		s.edit(link, fields{"fallback_url": uniqueURL()}).as(helper.Key).wantError(403, "owner")
 		assert.Equal(s, 1, s.inspect(paste.ID).Revision)
 
 		s.edit(paste, fields{"content": "new", "expires": paste.ExpiresAt, "max_views": 5, "paused": false}).as(helper.Key).want(200)
 	})
 
-	s.test("a paused item is unknown to visitors until it is resumed", func(s *session) {
+	s.runParallel("a paused item is unknown to visitors until it is resumed", func(s *suite) {
 		link := s.link(nil)
 		assert.True(s, s.edit(link, fields{"paused": true}).want(200).item().Paused)
-		s.leadsTo(shortPath(link), notFound)
+		s.awaitDestination(shortPath(link), notFound)
 		s.get(apiPath(link)).want(404)
 		s.post("/api/v1/reports").json(fields{"id": link.ID, "reason": "spam"}).want(404)
 		assert.False(s, s.edit(link, fields{"paused": nil}).want(200).item().Paused)
-		s.leadsTo(shortPath(link), link.URL)
+		s.awaitDestination(shortPath(link), link.URL)
 	})
 
-	s.test("only an admin can use a name that was taken down", func(s *session) {
+	s.runParallel("only an admin can use a name that was taken down", func(s *suite) {
 		for _, maker := range []string{anonymous, s.owner.Key} {
-			named := fields{"alias": fresh("promo")}
+			named := fields{"alias": unique("promo")}
 			s.delete(apiPath(s.create(item.Link, named).as(maker).want(201).item())).as(s.AdminKey).want(200)
 			s.create(item.Link, named).as(anonymous).want(409)
 			s.create(item.Paste, named).as(s.owner.Key).want(409)
@@ -68,9 +68,9 @@ func rights(s *session) {
 		}
 	})
 
-	s.test("a refusal has words for people beside those for programs", func(s *session) {
+	s.runParallel("an error has words for people beside those for programs", func(s *suite) {
 		private := s.paste(fields{"private": true})
-		for _, c := range []*call{
+		for _, c := range []*request{
 			s.create(item.Paste, fields{"private": true}).as(anonymous),
 			s.get(rawPath(private)),
 			s.get(rawPath(private)).as(s.newUser().Key),

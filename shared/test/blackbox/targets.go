@@ -9,10 +9,10 @@ import (
 	"snip/shared/domain/item"
 )
 
-func targets(s *session) {
+func targets(s *suite) {
 	longest := "https://example.com/" + strings.Repeat("a", 4096-len("https://example.com/"))
 
-	s.test("a target in its final form comes back byte for byte", func(s *session) {
+	s.runParallel("a target in its final form comes back byte for byte", func(s *suite) {
 		for _, target := range []string{
 			"https://example.com/a%20b/c%2Fd?q=x+y&z=%2B",
 			"https://example.com/?flag#top",
@@ -30,7 +30,7 @@ func targets(s *session) {
 		}
 	})
 
-	s.test("a visitor lands where a browser would", func(s *session) {
+	s.runParallel("a visitor lands where a browser would", func(s *suite) {
 		for target, want := range map[string]string{
 			"https://bücher.example/straße":    "https://xn--bcher-kva.example/stra%C3%9Fe",
 			"https://example.com/é%C3%A9?é#é":  "https://example.com/%C3%A9%C3%A9?%C3%A9#%C3%A9",
@@ -45,7 +45,7 @@ func targets(s *session) {
 		}
 	})
 
-	s.test("a line break in a target makes no header", func(s *session) {
+	s.runParallel("a line break in a target makes no header", func(s *suite) {
 		for _, target := range []string{"https://example.com/\r\nSet-Cookie: a=b", "mailto:a@example.com\nSet-Cookie: a=b", "https://example.com/%0d%0aSet-Cookie:a=b"} {
 			if made := s.create(item.Link, fields{"url": target}).want(201, 400); made.StatusCode == http.StatusCreated {
 				assert.Empty(s, s.get(made.item().ShortURL).want(302).Header.Values("Set-Cookie"))
@@ -53,7 +53,7 @@ func targets(s *session) {
 		}
 	})
 
-	s.test("a bad target is refused wherever one can be given", func(s *session) {
+	s.runParallel("a bad target is rejected wherever one can be given", func(s *suite) {
 		link := s.link(nil)
 		for _, target := range []string{
 			" ", "not a url", "https://", "https://exa mple.com/", "https://example.com:99999/", "/relative",
@@ -63,11 +63,11 @@ func targets(s *session) {
 			link.ShortURL, strings.ToUpper(s.BaseURL) + "/./" + link.ID + "?x",
 			longest + "a",
 		} {
-			s.create(item.Link, fields{"url": target}).refused(400, "url")
-			s.create(item.Link, fields{"fallback_url": target, "expires": "1h"}).refused(400, "fallback_url")
-			s.edit(link, fields{"url": target}).as(s.owner.Key).refused(400, "url")
+			s.create(item.Link, fields{"url": target}).wantError(400, "url")
+			s.create(item.Link, fields{"fallback_url": target, "expires": "1h"}).wantError(400, "fallback_url")
+			s.edit(link, fields{"url": target}).as(s.owner.Key).wantError(400, "url")
 		}
-		s.create(item.Link, nil).json(fields{}).refused(400, "url")
+		s.create(item.Link, nil).json(fields{}).wantError(400, "url")
 		assert.Equal(s, link.URL, s.destination(shortPath(link)))
 	})
 }

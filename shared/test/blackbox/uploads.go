@@ -11,12 +11,12 @@ import (
 
 func uploadPath(it apitypes.Item) string { return "/api/v1/uploads" + shortPath(it) }
 
-func (s *session) beginUpload(size int, options fields) apitypes.Upload {
+func (s *suite) beginUpload(size int, options fields) apitypes.Upload {
 	s.Helper()
 	return decode[apitypes.Upload](s.post("/api/v1/uploads").as(s.owner.Key).json(with(fields{"name": "dump.bin", "size": size}, options)).want(201))
 }
 
-func (s *session) putPart(p apitypes.Part, content string) *call {
+func (s *suite) putPart(p apitypes.Part, content string) *request {
 	c := s.put(p.URL).body(content)
 	for name, value := range p.Headers {
 		c.header(name, value)
@@ -25,7 +25,7 @@ func (s *session) putPart(p apitypes.Part, content string) *call {
 }
 
 // sendParts sends each part its share of the whole content.
-func (s *session) sendParts(upload apitypes.Upload, content string, parts ...apitypes.Part) {
+func (s *suite) sendParts(upload apitypes.Upload, content string, parts ...apitypes.Part) {
 	s.Helper()
 	for _, p := range parts {
 		rest := content[int64(p.Number-1)*upload.PartSize:]
@@ -33,17 +33,17 @@ func (s *session) sendParts(upload apitypes.Upload, content string, parts ...api
 	}
 }
 
-func (s *session) missingParts(upload apitypes.Upload) []apitypes.Part {
+func (s *suite) missingParts(upload apitypes.Upload) []apitypes.Part {
 	s.Helper()
 	return decode[apitypes.Upload](s.get(uploadPath(upload.Item)).as(upload.Token).want(200)).Parts
 }
 
-func (s *session) complete(upload apitypes.Upload) *call {
+func (s *suite) complete(upload apitypes.Upload) *request {
 	return s.post(uploadPath(upload.Item) + "/complete").as(upload.Token)
 }
 
 // finish completes an upload, and returns the paste when it is ready.
-func (s *session) finish(upload apitypes.Upload) (paste apitypes.Item) {
+func (s *suite) finish(upload apitypes.Upload) (paste apitypes.Item) {
 	s.Helper()
 	s.complete(upload).want(200, 202)
 	s.await("the paste is ready", func() bool {
@@ -54,7 +54,7 @@ func (s *session) finish(upload apitypes.Upload) (paste apitypes.Item) {
 	return paste
 }
 
-func (s *session) upload(content string, options fields) apitypes.Item {
+func (s *suite) upload(content string, options fields) apitypes.Item {
 	s.Helper()
 	upload := s.beginUpload(len(content), options)
 	s.sendParts(upload, content, upload.Parts...)
@@ -68,19 +68,19 @@ func numbers(parts []apitypes.Part) (all []int) {
 	return all
 }
 
-func uploads(s *session) {
-	s.test("an upload that was cut off resumes with the parts that it lacks", func(s *session) {
+func uploads(s *suite) {
+	s.runParallel("an upload that was cut off resumes with the parts that it lacks", func(s *suite) {
 		partSize := int(s.beginUpload(20*mib, nil).PartSize)
-		content := noise(2*partSize + 1000)
+		content := randomBytes(2*partSize + 1000)
 		upload := s.beginUpload(len(content), fields{"expires": "2d"})
 		assert.Equal(s, apitypes.Pending, upload.State)
 		assert.GreaterOrEqual(s, partSize, 5*mib)
 		require.Equal(s, []int{1, 2, 3}, numbers(upload.Parts))
 
-		s.complete(upload).refused(409, "missing")
+		s.complete(upload).wantError(409, "missing")
 		s.sendParts(upload, content, upload.Parts[2], upload.Parts[0])
-		s.complete(upload).refused(409, "missing")
-		s.get(upload.RawURL).as(upload.Token).refused(409)
+		s.complete(upload).wantError(409, "missing")
+		s.get(upload.RawURL).as(upload.Token).wantError(409)
 
 		missing := s.missingParts(upload)
 		require.Equal(s, []int{2}, numbers(missing))
@@ -89,24 +89,24 @@ func uploads(s *session) {
 
 		paste := s.finish(upload)
 		assert.Equal(s, []any{int64(len(content)), hash(content), "dump.bin"}, []any{paste.Size, paste.SHA256, paste.Name})
-		s.livesFor(paste, 2*day)
-		s.get(paste.RawURL).send().holds(content)
+		s.assertLifetime(paste, 2*day)
+		s.get(paste.RawURL).send().wantContent(content)
 		across := s.get(paste.RawURL).header("Range", byteRange(partSize-10, partSize+10)).send().download()
 		assert.Equal(s, content[partSize-10:partSize+10], across.text)
 	})
 
-	s.test("a small upload by anyone becomes an ordinary paste", func(s *session) {
+	s.runParallel("a small upload by anyone becomes an ordinary paste", func(s *suite) {
 		const text = "héllo\n"
 		upload := decode[apitypes.Upload](s.post("/api/v1/uploads").json(fields{"name": "отчёт.txt", "size": len(text)}).want(201))
 		s.sendParts(upload, text, upload.Parts...)
 		paste := s.finish(upload)
 		assert.Equal(s, []string{"text/plain; charset=utf-8", "отчёт.txt", text}, []string{paste.ContentType, paste.Name, s.get(apiPath(paste)).want(200).item().Content})
 		s.edit(paste, fields{"content": "edited"}).want(200)
-		s.get(paste.RawURL + "?revision=1").as(paste.Token).send().holds(text)
+		s.get(paste.RawURL + "?revision=1").as(paste.Token).send().wantContent(text)
 	})
 
-	s.test("a part of the wrong size is refused, and the right one is kept", func(s *session) {
-		content := noise(1000)
+	s.runParallel("a part of the wrong size is rejected, and the right one is kept", func(s *suite) {
+		content := randomBytes(1000)
 		upload := s.beginUpload(len(content), nil)
 		sendWrongSizes := func() {
 			for _, wrong := range []string{content[1:], content + "x", ""} {
@@ -117,24 +117,24 @@ func uploads(s *session) {
 		assert.Equal(s, []int{1}, numbers(s.missingParts(upload)))
 		s.sendParts(upload, content, upload.Parts...)
 		sendWrongSizes()
-		s.get(s.finish(upload).RawURL).send().holds(content)
+		s.get(s.finish(upload).RawURL).send().wantContent(content)
 	})
 
-	s.test("after completion, replaying a part or completing again changes nothing", func(s *session) {
-		content := noise(1000)
+	s.runParallel("after completion, replaying a part or completing again changes nothing", func(s *suite) {
+		content := randomBytes(1000)
 		upload := s.beginUpload(len(content), nil)
 		s.sendParts(upload, content, upload.Parts...)
-		for _, a := range together(s.complete(upload), s.complete(upload), s.complete(upload)) {
+		for _, a := range sendConcurrently(s.complete(upload), s.complete(upload), s.complete(upload)) {
 			assert.Contains(s, []int{200, 202}, a.StatusCode, "%s", a)
 		}
 		paste := s.finish(upload)
-		assert.GreaterOrEqual(s, s.putPart(upload.Parts[0], noise(len(content))).send().StatusCode, 400)
+		assert.GreaterOrEqual(s, s.putPart(upload.Parts[0], randomBytes(len(content))).send().StatusCode, 400)
 		assert.Empty(s, s.missingParts(upload))
 		assert.Equal(s, paste, s.finish(upload))
-		s.get(paste.RawURL).send().holds(content)
+		s.get(paste.RawURL).send().wantContent(content)
 	})
 
-	s.test("a huge upload is handed out 100 parts at a time, and can be abandoned", func(s *session) {
+	s.runParallel("a huge upload is handed out 100 parts at a time, and can be abandoned", func(s *suite) {
 		const size = 50 << 30
 		upload := s.beginUpload(size, nil)
 		assert.Len(s, upload.Parts, 100)
@@ -145,26 +145,26 @@ func uploads(s *session) {
 		s.complete(upload).want(404)
 	})
 
-	s.test("an upload takes the options of a paste", func(s *session) {
-		alias := fresh("dump")
+	s.runParallel("an upload takes the options of a paste", func(s *suite) {
+		alias := unique("dump")
 		paste := s.upload("text", fields{"alias": alias, "max_views": 1, "expires": "1h"})
-		s.livesFor(paste, time.Hour)
+		s.assertLifetime(paste, time.Hour)
 		s.post("/api/v1/uploads").as(s.owner.Key).json(fields{"size": 1, "alias": alias}).want(409)
-		s.post("/p/" + alias).send().holds("text")
+		s.post("/p/" + alias).send().wantContent("text")
 		s.post("/p/" + alias).want(404)
 	})
 
-	s.test("opening a pending paste spends no view", func(s *session) {
+	s.runParallel("opening a pending paste spends no view", func(s *suite) {
 		upload := s.beginUpload(4, fields{"max_views": 1})
 		s.post(upload.ShortURL).want(409)
 		s.sendParts(upload, "text", upload.Parts...)
-		s.post(s.finish(upload).ShortURL).send().holds("text")
+		s.post(s.finish(upload).ShortURL).send().wantContent("text")
 	})
 
-	s.test("an upload needs a size, and takes no content", func(s *session) {
+	s.runParallel("an upload needs a size, and takes no content", func(s *suite) {
 		for _, body := range []fields{{}, {"size": 0}, {"size": -1}, {"size": 1.5}, {"size": "1"}} {
-			s.post("/api/v1/uploads").as(s.owner.Key).json(body).refused(400, "size")
+			s.post("/api/v1/uploads").as(s.owner.Key).json(body).wantError(400, "size")
 		}
-		s.post("/api/v1/uploads").as(s.owner.Key).json(fields{"size": 1, "content": "x"}).refused(400, "content")
+		s.post("/api/v1/uploads").as(s.owner.Key).json(fields{"size": 1, "content": "x"}).wantError(400, "content")
 	})
 }

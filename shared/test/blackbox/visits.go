@@ -12,8 +12,8 @@ import (
 	"snip/shared/format/apitypes"
 )
 
-// counted returns an item's counts once they have reached so many visits, bots included.
-func (s *session) counted(it apitypes.Item, atLeast int64) (counts apitypes.Visits) {
+// awaitVisits returns an item's counts once they have reached so many visits, bots included.
+func (s *suite) awaitVisits(it apitypes.Item, atLeast int64) (counts apitypes.Visits) {
 	s.Helper()
 	s.TallyVisits(s.T)
 	s.await("the visits are counted", func() bool {
@@ -23,27 +23,27 @@ func (s *session) counted(it apitypes.Item, atLeast int64) (counts apitypes.Visi
 	return counts
 }
 
-func (s *session) visit(path string, times int) {
+func (s *suite) visit(path string, times int) {
 	s.Helper()
 	for range times {
 		s.get(path).inBrowser().want(200, 302)
 	}
 }
 
-func visits(s *session) {
-	s.alone("a new item has no visits", func(s *session) {
+func visits(s *suite) {
+	s.run("a new item has no visits", func(s *suite) {
 		link := s.link(nil)
 		assert.JSONEq(s, `{"total": 0, "bots": 0, "days": {}, "referrers": {}, "countries": {}}`, s.get(visitsPath(link)).as(link.Token).want(200).text)
 	})
-	s.alone("Counts", visitCounts)
+	s.run("Counts", visitCounts)
 }
 
-func visitCounts(s *session) {
+func visitCounts(s *suite) {
 	if s.TallyVisits == nil {
 		s.Skip("not run: the suite cannot have this target count its visits")
 	}
-	s.alone("people are counted by day and referrer, and bots apart", func(s *session) {
-		link := s.link(fields{"alias": fresh("Counted")})
+	s.run("people are counted by day and referrer, and bots apart", func(s *suite) {
+		link := s.link(fields{"alias": unique("Counted")})
 		firstDay := time.Now().UTC().Format(time.DateOnly)
 		s.visit(shortPath(link), 1)
 		s.visit(strings.ToUpper(shortPath(link))+".?fbclid=1", 1)
@@ -58,38 +58,38 @@ func visitCounts(s *session) {
 			s.get(link.ShortURL).header("User-Agent", agent).want(302)
 		}
 
-		counts := s.counted(link, int64(3+len(bots)))
+		counts := s.awaitVisits(link, int64(3+len(bots)))
 		assert.Equal(s, []int64{3, int64(len(bots)), 1}, []int64{counts.Total, counts.Bots, counts.Referrers["news.example"]})
 		lastDay := time.Now().UTC().Format(time.DateOnly)
 		assert.Subset(s, []string{firstDay, lastDay}, slices.Collect(maps.Keys(counts.Days)))
-		s.get(visitsPath(link)).as(link.Token).want(200).hides("private/path", "127.0.0.1")
+		s.get(visitsPath(link)).as(link.Token).want(200).assertHides("private/path", "127.0.0.1")
 	})
 
-	s.alone("a paste reached by its bare id is one visit", func(s *session) {
+	s.run("a paste reached by its bare id is one visit", func(s *suite) {
 		paste := s.paste(nil)
 		s.visit(s.get(shortPath(paste)).inBrowser().want(302).location(), 1)
 		s.get(paste.RawURL).header("User-Agent", previewAgent).want(200)
-		counts := s.counted(paste, 2)
+		counts := s.awaitVisits(paste, 2)
 		assert.Equal(s, []int64{1, 1}, []int64{counts.Total, counts.Bots})
 	})
 
-	s.alone("counts outlast an edit, but are not passed on with an alias", func(s *session) {
-		first := s.link(fields{"alias": fresh("again")})
+	s.run("counts outlast an edit, but are not passed on with an alias", func(s *suite) {
+		first := s.link(fields{"alias": unique("again")})
 		s.visit(shortPath(first), 3)
-		s.edit(first, fields{"url": freshURL()}).want(200)
-		assert.Equal(s, int64(3), s.counted(first, 3).Total)
+		s.edit(first, fields{"url": uniqueURL()}).want(200)
+		assert.Equal(s, int64(3), s.awaitVisits(first, 3).Total)
 		s.edit(first, fields{"expires": "1s"}).want(200)
-		s.outlive(first)
-		assert.Zero(s, s.counted(s.link(fields{"alias": first.ID}), 0).Total)
+		s.awaitExpiry(first)
+		assert.Zero(s, s.awaitVisits(s.link(fields{"alias": first.ID}), 0).Total)
 	})
 
-	s.alone("a user's most visited items come first", func(s *session) {
+	s.run("a user's most visited items come first", func(s *suite) {
 		s.owner = s.newUser()
 		popular, quiet := s.link(nil), s.link(nil)
 		s.visit(shortPath(popular), 3)
 		s.visit(shortPath(quiet), 1)
-		s.counted(popular, 3)
-		s.counted(quiet, 1)
+		s.awaitVisits(popular, 3)
+		s.awaitVisits(quiet, 1)
 		ranked := decode[apitypes.Items](s.get("/api/v1/items?sort=visits").as(s.owner.Key).want(200)).Items
 		require.Len(s, ranked, 2)
 		assert.Equal(s, []any{popular.ID, new(int64(3)), quiet.ID}, []any{ranked[0].ID, ranked[0].Visits, ranked[1].ID})

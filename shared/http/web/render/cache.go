@@ -14,15 +14,15 @@ import (
 const (
 	cacheBytes = 32 << 20
 	// Shorter than the time between sweeps, so that a deleted paste does not outlive its bytes here.
-	cacheLife = 10 * time.Minute
-	// A page that was made in a hurry is kept only long enough to shed the load.
-	hurriedLife = 5 * time.Second
+	cacheTTL = 10 * time.Minute
+	// A page that timed out is kept only long enough to shed the load.
+	timedOutTTL = 5 * time.Second
 )
 
 // Page is a whole HTML document, gzipped: highlighted code shrinks about tenfold.
 type Page struct {
 	Gzipped  []byte
-	TimedOut bool // see Result.Hurried
+	TimedOut bool // see Result.TimedOut
 }
 
 // Cache keeps the most used pages. A key must hold everything that its page depends on.
@@ -37,9 +37,9 @@ func NewCache[K comparable]() *Cache[K] {
 		Weigher:       func(_ K, page Page) uint32 { return uint32(cap(page.Gzipped)) },
 		ExpiryCalculator: otter.ExpiryWritingFunc(func(entry otter.Entry[K, Page]) time.Duration {
 			if entry.Value.TimedOut {
-				return hurriedLife
+				return timedOutTTL
 			}
-			return cacheLife
+			return cacheTTL
 		}),
 	})}
 }

@@ -29,7 +29,7 @@ func TestCommonMarkExamples(t *testing.T) {
 	spelling := strings.NewReplacer(" />", ">", "&quot;", `"`)
 	exact, withHTML := 0, 0
 	for _, example := range examples {
-		prose := string(patient.Render(Source{Text: example.Markdown, Language: "markdown"}).Prose)
+		prose := string(slowRenderer.Render(Source{Text: example.Markdown, Language: "markdown"}).Prose)
 		if hasRawHTML(example.Markdown) {
 			withHTML++
 			assert.Contains(t, prose, "<!-- raw HTML omitted -->", "example %d", example.Example)

@@ -18,8 +18,8 @@ func highlight(ctx context.Context, to *listing, lexer chroma.Lexer, text string
 		if err := ctx.Err(); err != nil {
 			return err
 		}
-		rest, faithful := strings.CutPrefix(text, token.Value)
-		if !faithful { // some grammars drop or add characters
+		rest, isPrefix := strings.CutPrefix(text, token.Value)
+		if !isPrefix { // some grammars drop or add characters
 			if token.Value == text+"\n" {
 				to.write(classOf(token.Type), text)
 				return nil

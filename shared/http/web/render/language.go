@@ -41,7 +41,7 @@ func chooseLexer(language, name, text string) chroma.Lexer {
 	return lexer
 }
 
-// index stands in for chroma's own look-ups, which try thousands of globs and
+// index replaces chroma's own look-ups, which try thousands of globs and
 // take a third as long as highlighting a typical paste.
 var index = sync.OnceValue(func() (index struct{ byName, byFile map[string]chroma.Lexer }) {
 	index.byName, index.byFile = map[string]chroma.Lexer{}, map[string]chroma.Lexer{}

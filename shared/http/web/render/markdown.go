@@ -88,17 +88,17 @@ func linkRemoteImages(document ast.Node, source []byte) {
 		return ast.WalkContinue, nil
 	})
 	for _, image := range remote {
-		var standIn ast.Node = ast.NewEmphasis() // for a badge, which is in a link already
+		var placeholder ast.Node = ast.NewEmphasis() // for a badge, which is in a link already
 		if !inLink(image) {
-			standIn = ast.NewLink(image.Destination, ast.WithLinkTitle(image.Title))
+			placeholder = ast.NewLink(image.Destination, ast.WithLinkTitle(image.Title))
 		}
 		if !image.HasChildren() {
-			standIn.AppendChild(ast.NewText(text.NewSingleLineValueFromString("image", text.IdentityDecoder)))
+			placeholder.AppendChild(ast.NewText(text.NewSingleLineValueFromString("image", text.IdentityDecoder)))
 		}
 		for image.HasChildren() {
-			standIn.AppendChild(image.FirstChild())
+			placeholder.AppendChild(image.FirstChild())
 		}
-		image.Parent().ReplaceChild(image, standIn)
+		image.Parent().ReplaceChild(image, placeholder)
 	}
 }
 

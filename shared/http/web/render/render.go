@@ -67,7 +67,7 @@ func (r *Renderer) Render(src Source) Result {
 		work = func(context.Context) richText { return richText{code: terminal(text)} }
 	} else if lexer := chooseLexer(src.Language, src.Name, text); lexer != nil {
 		result.Language, result.Simplified = lexer.Config().Name, tooCostly(text)
-		work = func(ctx context.Context) richText { return enrich(ctx, lexer, text) }
+		work = func(ctx context.Context) richText { return renderRich(ctx, lexer, text) }
 	}
 	if work != nil && !result.Simplified {
 		rich := r.withinBudget(work)
@@ -116,7 +116,7 @@ func (r *Renderer) withinBudget(work job) richText {
 	}
 }
 
-func enrich(ctx context.Context, lexer chroma.Lexer, text string) (rich richText) {
+func renderRich(ctx context.Context, lexer chroma.Lexer, text string) (rich richText) {
 	defer func() {
 		if recover() != nil { // how chroma reports a faulty grammar, and how cappedWriter stops goldmark
 			rich.err = errTooCostly

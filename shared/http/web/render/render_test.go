@@ -20,12 +20,12 @@ import (
 	"github.com/stretchr/testify/require"
 )
 
-// patient runs out of time only in a loop, however slow the machine.
-var patient = New(time.Minute)
+// slowRenderer runs out of time only in a loop, however slow the machine.
+var slowRenderer = New(time.Minute)
 
 var spanTags = regexp.MustCompile(`</?span[^>]*>`)
 
-func requireFaithful(t *testing.T, text string, result Result) {
+func requireSameText(t *testing.T, text string, result Result) {
 	t.Helper()
 	bare := spanTags.ReplaceAllString(string(result.Code), "")
 	require.NotContains(t, bare, "<")
@@ -34,12 +34,12 @@ func requireFaithful(t *testing.T, text string, result Result) {
 	require.Equal(t, strings.Count(string(result.Code), "<span"), strings.Count(string(result.Code), "</span>"))
 }
 
-const awkward = "\n\\n `x` </textarea><script>alert(1)</script> {{.}} &amp;\r\n\"open\rstring\n\ttab é 🍕"
+const trickyText = "\n\\n `x` </textarea><script>alert(1)</script> {{.}} &amp;\r\n\"open\rstring\n\ttab é 🍕"
 
 func TestEveryLanguageKeepsTheText(t *testing.T) {
 	random, pieces := rand.New(rand.NewPCG(1, 1)), append(strings.Split("\n\n  \t\raé0\"'`\\/*#<>()[]{}$%&;:,.=-+!?@^~_|", ""), "<<EOF", "```", "<?", "/*", "${")
 	for _, language := range append(Languages(), "rc") {
-		sources := []Source{{Text: awkward, Language: language}, {Text: "```" + language + "\n" + awkward + "\n```\n", Language: "markdown"}}
+		sources := []Source{{Text: trickyText, Language: language}, {Text: "```" + language + "\n" + trickyText + "\n```\n", Language: "markdown"}}
 		for range 5 {
 			var noise strings.Builder
 			for range 20 {
@@ -48,20 +48,20 @@ func TestEveryLanguageKeepsTheText(t *testing.T) {
 			sources = append(sources, Source{Text: noise.String(), Language: language})
 		}
 		for _, source := range sources {
-			result := patient.Render(source)
+			result := slowRenderer.Render(source)
 			require.False(t, result.TimedOut, "%s does not finish %q", language, source.Text)
-			requireFaithful(t, source.Text, result)
+			requireSameText(t, source.Text, result)
 		}
 	}
 }
 
 func FuzzCodeKeepsTheText(f *testing.F) {
-	f.Add(awkward)
+	f.Add(trickyText)
 	f.Add("\x1b[1;38;5;196mred\x1b[m\r\x1b]8;;http://x\x1b\\a\x1b(B\x1b[48;2;1;2\x1b")
 	f.Add("#!/usr/bin/env -S python3 -u\nprint(1)")
 	f.Fuzz(func(t *testing.T, text string) {
 		shown := strings.ReplaceAll(strings.ToValidUTF8(text, "\uFFFD"), "\x00", "\uFFFD")
-		requireFaithful(t, shown, patient.Render(Source{Text: text}))
+		requireSameText(t, shown, slowRenderer.Render(Source{Text: text}))
 	})
 }
 
@@ -81,7 +81,7 @@ func TestLanguageComesFromOptionThenNameThenContent(t *testing.T) {
 		PlainText:         {{Text: "Dear all,\nplease import this: [x]"}, {Text: "package main", Name: "a.txt"}, {Text: "{}", Language: "text"}},
 	} {
 		for _, source := range sources {
-			assert.Equal(t, want, patient.Render(source).Language, "%+v", source)
+			assert.Equal(t, want, slowRenderer.Render(source).Language, "%+v", source)
 		}
 	}
 	for _, c := range clues() {
@@ -90,7 +90,7 @@ func TestLanguageComesFromOptionThenNameThenContent(t *testing.T) {
 }
 
 func TestLinesAreNumberedAndTokensColoured(t *testing.T) {
-	result := patient.Render(Source{Text: "/* a\nb */ func", Language: "go"})
+	result := slowRenderer.Render(Source{Text: "/* a\nb */ func", Language: "go"})
 	assert.Equal(t, 2, result.Lines)
 	assert.EqualValues(t, `<span id="L1"><span class="c">/* a`+"\n"+`</span></span>`+
 		`<span id="L2"><span class="c">b */</span> <span class="k">func</span></span>`, result.Code)
@@ -106,7 +106,7 @@ func TestTerminalShowsColoursAndHidesEscapes(t *testing.T) {
 		"10%\r\x1b[K100%\r\n":                              "100%&#13;\n",
 		"\x1b[m\x1b]8;;http://x\x1b\\link\x1b]0;t\a\x1b(B": "link",
 	} {
-		assert.Equal(t, want, hidden.ReplaceAllString(string(patient.Render(Source{Text: text}).Code), ""), "%q", text)
+		assert.Equal(t, want, hidden.ReplaceAllString(string(slowRenderer.Render(Source{Text: text}).Code), ""), "%q", text)
 	}
 }
 
@@ -117,11 +117,11 @@ func TestCostlyTextIsPlain(t *testing.T) {
 		"wide table":      {Text: strings.Repeat("|a", 4000) + "\n" + strings.Repeat("|-", 4000) + "\n" + strings.Repeat("a\n", 4000), Language: "md"},
 		"reused long URL": {Text: "[a]: /" + strings.Repeat("x", 10_000) + "\n\n" + strings.Repeat("[a]\n", 1000), Language: "md"},
 	} {
-		result := patient.Render(source)
+		result := slowRenderer.Render(source)
 		assert.True(t, result.Simplified, name)
 		assert.False(t, result.TimedOut, name)
 		assert.Empty(t, result.Prose, name)
-		requireFaithful(t, source.Text, result)
+		requireSameText(t, source.Text, result)
 	}
 }
 
@@ -139,7 +139,7 @@ func (s stuck) Tokenise(*chroma.TokeniseOptions, string) (iter.Seq[chroma.Token]
 func TestAStuckLexerHoldsItsWorkerButNotItsCaller(t *testing.T) {
 	renderer := &Renderer{budget: 200 * time.Millisecond, workers: make(chan struct{}, 1)}
 	lexer := stuck{release: make(chan struct{})}
-	rich := renderer.withinBudget(func(ctx context.Context) richText { return enrich(ctx, lexer, "x") })
+	rich := renderer.withinBudget(func(ctx context.Context) richText { return renderRich(ctx, lexer, "x") })
 	require.ErrorIs(t, rich.err, context.DeadlineExceeded)
 
 	source := Source{Text: "func", Language: "go"}
@@ -165,13 +165,13 @@ func TestMarkdown(t *testing.T) {
 		"\uFEFF# Title":                         `<h1>Title</h1>`,
 		"```\"><script>\n```":                   `class="language-&#34;&gt;&lt;script&gt;"`,
 	} {
-		assert.Contains(t, patient.Render(Source{Text: source, Language: "md"}).Prose, want)
+		assert.Contains(t, slowRenderer.Render(Source{Text: source, Language: "md"}).Prose, want)
 	}
 	for _, source := range []string{
 		"<script>alert(1)</script>", "a <img src=x onerror=alert(1)>", "[a](javascript:alert(1))", "[a](JavaScript&colon;alert(1))",
 		"<javascript:alert(1)>", "![a](javascript://x/%0Aalert(1))", "[a](data:text/html,alert(1))",
 	} {
-		prose := patient.Render(Source{Text: source, Language: "md"}).Prose
+		prose := slowRenderer.Render(Source{Text: source, Language: "md"}).Prose
 		require.NotEmpty(t, prose)
 		assert.NotRegexp(t, `<script|<img|="[^"]*alert`, prose)
 	}
@@ -203,7 +203,7 @@ func BenchmarkFirstView(b *testing.B) {
 	b.Run("snip", func(b *testing.B) {
 		for b.Loop() {
 			_, err := Gzip(func(w io.Writer) error {
-				_, err := io.WriteString(w, string(patient.Render(Source{Text: text}).Code))
+				_, err := io.WriteString(w, string(slowRenderer.Render(Source{Text: text}).Code))
 				return err
 			})
 			require.NoError(b, err)

@@ -17,20 +17,20 @@ func isTerminalOutput(language, text string) bool {
 // terminal shows text as a terminal would: in colour, and with only the last state of a redrawn line.
 func terminal(text string) template.HTML {
 	out := newListing(text)
-	var pen pen
+	var style textStyle
 	for line := range strings.Lines(text) {
 		overwritten := strings.LastIndexByte(strings.TrimRight(line, "\r\n"), '\r') + 1
 		for at := 0; at < len(line); {
 			run, class := line[at:], hiddenClass
 			if run[0] == '\x1b' {
 				run = run[:escapeLength(run)]
-				pen.apply(run)
+				style.apply(run)
 			} else {
 				run, _, _ = strings.Cut(run, "\x1b")
 				if at < overwritten {
 					run = run[:min(len(run), overwritten-at)]
 				} else {
-					class = pen.class
+					class = style.class
 				}
 			}
 			out.write(class, run)
@@ -66,14 +66,14 @@ func escapeLength(s string) int {
 	return n
 }
 
-// pen is the style that escapes have selected. Colours are classes, since the pages forbid inline style.
-type pen struct {
+// textStyle is the style that escapes have selected. Colours are classes, since the pages forbid inline style.
+type textStyle struct {
 	fg, bg                       string
 	bold, dim, italic, underline bool
 	class                        string
 }
 
-func (p *pen) apply(escape string) {
+func (p *textStyle) apply(escape string) {
 	parameters, isControl := strings.CutPrefix(escape, "\x1b[")
 	parameters, isStyle := strings.CutSuffix(parameters, "m")
 	if !isControl || !isStyle {
@@ -93,10 +93,10 @@ func (p *pen) apply(escape string) {
 	}, " ")), " ")
 }
 
-func (p *pen) applyCode(code int, rest []int) []int {
+func (p *textStyle) applyCode(code int, rest []int) []int {
 	switch code {
 	case 0:
-		*p = pen{}
+		*p = textStyle{}
 	case 1:
 		p.bold = true
 	case 2:

@@ -17,16 +17,16 @@ import (
 	"github.com/go-json-experiment/json"
 )
 
-// virginia is the only region that can hold CloudFront's web ACL, certificate and log delivery.
-const virginia = "us-east-1"
+// usEast1 is the only region that can hold CloudFront's web ACL, certificate and log delivery.
+const usEast1 = "us-east-1"
 
 // values are strings, which may be tokens, by name.
 type values map[string]*string
 
 func (v values) names() []string { return slices.Sorted(maps.Keys(v)) }
 
-// virginiaResources are resources that must be in that region.
-type virginiaResources struct {
+// usEast1Resources are resources that must be in that region.
+type usEast1Resources struct {
 	// declare may be given a scope in another app, so tokens must reach it through inputs.
 	declare func(scope constructs.Construct, inputs values) (outputs values)
 	inputs  values
@@ -37,22 +37,22 @@ type virginiaResources struct {
 	statements []awsiam.PolicyStatement
 }
 
-// inVirginia makes the resources and returns their outputs.
+// inUSEast1 makes the resources and returns their outputs.
 //
 // From another region it does so with a stack set that targets its own account. Stacks of their own
 // would be plainer, but then `cdk deploy` would need --all and a second region bootstrapped.
-func inVirginia(scope constructs.Construct, id string, props Props, resources virginiaResources) (values, error) {
+func inUSEast1(scope constructs.Construct, id string, props Props, resources usEast1Resources) (values, error) {
 	scope = constructs.NewConstruct(scope, &id)
 	if resources.after != nil {
 		scope.Node().AddDependency(resources.after)
 	}
-	if regionOf(scope) == virginia {
+	if regionOf(scope) == usEast1 {
 		return resources.declare(scope, resources.inputs), nil
 	}
 
 	// A stack set has no outputs, so they come back through parameters under this path.
 	path := fmt.Sprintf("/%s/%s/%s/", props.Name, regionOf(scope), id)
-	parameters := new(fmt.Sprintf("arn:aws:ssm:%s:%s:parameter%s*", virginia, accountOf(scope), path))
+	parameters := new(fmt.Sprintf("arn:aws:ssm:%s:%s:parameter%s*", usEast1, accountOf(scope), path))
 	template, outputs, err := renderTemplate(resources, path)
 	if err != nil {
 		return nil, fmt.Errorf("write the template of %s: %w", id, err)
@@ -74,7 +74,7 @@ func inVirginia(scope constructs.Construct, id string, props Props, resources vi
 		TemplateBody:          &template,
 		StackInstancesGroup: []any{&awscdk.CfnStackSet_StackInstancesProperty{
 			DeploymentTargets: &awscdk.CfnStackSet_DeploymentTargetsProperty{Accounts: jsii.Strings(accountOf(scope))},
-			Regions:           jsii.Strings(virginia),
+			Regions:           jsii.Strings(usEast1),
 		}},
 	})
 	if inputs != nil {
@@ -91,7 +91,7 @@ func inVirginia(scope constructs.Construct, id string, props Props, resources vi
 	for _, name := range outputs.names() {
 		read := customresources.NewAwsCustomResource(scope, &name, &customresources.AwsCustomResourceProps{
 			OnUpdate: &customresources.AwsSdkCall{
-				Service: new("ssm"), Action: new("GetParameter"), Region: new(virginia),
+				Service: new("ssm"), Action: new("GetParameter"), Region: new(usEast1),
 				Parameters: map[string]any{"Name": path + name},
 				// Read again whenever the template changes.
 				PhysicalResourceId: customresources.PhysicalResourceId_Of(new(fmt.Sprintf("%x", sha256.Sum256([]byte(template))))),
@@ -105,7 +105,7 @@ func inVirginia(scope constructs.Construct, id string, props Props, resources vi
 }
 
 // renderTemplate synthesizes the resources in an app of their own. The outputs are good only for their names.
-func renderTemplate(resources virginiaResources, outputPath string) (template string, outputs values, err error) {
+func renderTemplate(resources usEast1Resources, outputPath string) (template string, outputs values, err error) {
 	dir, err := os.MkdirTemp("", "snip-stack-set")
 	if err != nil {
 		return "", nil, err
@@ -113,7 +113,7 @@ func renderTemplate(resources virginiaResources, outputPath string) (template st
 	defer os.RemoveAll(dir) //nolint:errcheck // a temporary directory
 	app := awscdk.NewApp(&awscdk.AppProps{Outdir: &dir, AutoSynth: new(false), AnalyticsReporting: new(false), TreeMetadata: new(false)})
 	stack := awscdk.NewStack(app, new("Virginia"), &awscdk.StackProps{
-		Env:         &awscdk.Environment{Region: new(virginia)},
+		Env:         &awscdk.Environment{Region: new(usEast1)},
 		Synthesizer: awscdk.NewDefaultStackSynthesizer(&awscdk.DefaultStackSynthesizerProps{GenerateBootstrapVersionRule: new(false)}),
 	})
 	inputs := values{}

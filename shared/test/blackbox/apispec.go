@@ -16,17 +16,17 @@ import (
 	"snip/shared/http/route"
 )
 
-// document finds the route that serves a request, and checks its answer against the OpenAPI document.
-type document struct {
+// apiSpec finds the route that serves a request, and checks its response against the OpenAPI document.
+type apiSpec struct {
 	mux        *http.ServeMux
 	routes     map[string]route.Route    // by pattern
 	operations map[string]*routers.Route // by route name
 }
 
-func loadDocument(t *testing.T) *document {
+func loadAPISpec(t *testing.T) *apiSpec {
 	spec, err := openapi3.NewLoader().LoadFromData(openapi.Document)
 	require.NoError(t, err)
-	d := &document{http.NewServeMux(), map[string]route.Route{}, map[string]*routers.Route{}}
+	d := &apiSpec{http.NewServeMux(), map[string]route.Route{}, map[string]*routers.Route{}}
 	for _, r := range route.All() {
 		d.mux.Handle(r.Pattern(), http.NotFoundHandler())
 		d.routes[r.Pattern()] = r
@@ -40,13 +40,13 @@ func loadDocument(t *testing.T) *document {
 }
 
 // routeOf returns the zero route for a request that none takes.
-func (d *document) routeOf(r *http.Request) route.Route {
+func (d *apiSpec) routeOf(r *http.Request) route.Route {
 	_, pattern := d.mux.Handler(r)
 	return d.routes[pattern]
 }
 
 // validate passes pages and other services' protocols, which the document leaves out.
-func (d *document) validate(served route.Route, a *answer) error {
+func (d *apiSpec) validate(served route.Route, a *response) error {
 	operation, described := d.operations[served.Name]
 	if !described {
 		return nil

@@ -22,8 +22,8 @@ const (
 	mib = 1 << 20
 	day = 24 * time.Hour
 
-	// patience bounds every wait for something that must happen, on however slow a host.
-	patience = 3 * time.Minute
+	// timeout bounds every wait for something that must happen, on however slow a host.
+	timeout = 3 * time.Minute
 
 	anonymous = "" // the credential of a caller who has none
 	notFound  = "/-/not-found"
@@ -32,26 +32,26 @@ const (
 // fields is a JSON object or a form.
 type fields = map[string]any
 
-// session is one test's connection to the target.
-type session struct {
+// suite is one test's connection to the target.
+type suite struct {
 	*testing.T
 	Target
-	client   http.RoundTripper // unlike a Client, it leaves a Location as it came
-	document *document
-	owner    apitypes.Key // makes whatever a test has no reason to make as someone else
+	client http.RoundTripper // unlike a Client, it leaves a Location as it came
+	spec   *apiSpec
+	owner  apitypes.Key // makes whatever a test has no reason to make as someone else
 }
 
-func newSession(t *testing.T, target Target) *session {
+func newSuite(t *testing.T, target Target) *suite {
 	target.BaseURL = strings.TrimSuffix(target.BaseURL, "/")
-	transport := &http.Transport{MaxIdleConnsPerHost: 64, DisableCompression: true, ExpectContinueTimeout: patience}
+	transport := &http.Transport{MaxIdleConnsPerHost: 64, DisableCompression: true, ExpectContinueTimeout: timeout}
 	t.Cleanup(transport.CloseIdleConnections)
-	s := &session{T: t, Target: target, document: loadDocument(t), client: transport}
+	s := &suite{T: t, Target: target, spec: loadAPISpec(t), client: transport}
 	s.owner = s.newUser()
 	return s
 }
 
-// alone runs a subtest, and returns when it is over.
-func (s *session) alone(name string, test func(*session)) {
+// run runs a subtest, and returns when it is over.
+func (s *suite) run(name string, test func(*suite)) {
 	s.Run(name, func(t *testing.T) {
 		sub := *s
 		sub.T = t
@@ -59,27 +59,27 @@ func (s *session) alone(name string, test func(*session)) {
 	})
 }
 
-// test runs a subtest alongside the others of its topic, so that their waits overlap.
-func (s *session) test(name string, test func(*session)) {
-	s.alone(name, func(s *session) {
+// runParallel runs a subtest alongside the others of its topic, so that their waits overlap.
+func (s *suite) runParallel(name string, test func(*suite)) {
+	s.run(name, func(s *suite) {
 		s.Parallel()
 		test(s)
 	})
 }
 
-// shows requires that a change be visible once the host's caches have had their time.
-func (s *session) shows(what string, visible func() bool) {
+// awaitVisible requires that a change be visible once the host's caches have had their time.
+func (s *suite) awaitVisible(what string, visible func() bool) {
 	s.Helper()
 	s.poll(s.Lag, what, visible)
 }
 
 // await requires that the clock or a background job bring something about.
-func (s *session) await(what string, done func() bool) {
+func (s *suite) await(what string, done func() bool) {
 	s.Helper()
-	s.poll(patience, what, done)
+	s.poll(timeout, what, done)
 }
 
-func (s *session) poll(limit time.Duration, what string, done func() bool) {
+func (s *suite) poll(limit time.Duration, what string, done func() bool) {
 	s.Helper()
 	for deadline := time.Now().Add(limit); ; time.Sleep(200 * time.Millisecond) {
 		last := !time.Now().Before(deadline)
@@ -91,55 +91,55 @@ func (s *session) poll(limit time.Duration, what string, done func() bool) {
 }
 
 // newUser returns the first key of a user who has no items.
-func (s *session) newUser() apitypes.Key { return s.newKey(fresh("user"), "premium") }
+func (s *suite) newUser() apitypes.Key { return s.newKey(unique("user"), "premium") }
 
-func (s *session) newKey(user, tier string) apitypes.Key {
+func (s *suite) newKey(user, tier string) apitypes.Key {
 	s.Helper()
 	key := decode[apitypes.Key](s.post("/api/v1/keys").as(s.AdminKey).json(fields{"user": user, "tier": tier}).want(201))
 	s.Cleanup(func() { s.delete("/api/v1/keys/" + key.ID).as(s.AdminKey).send() })
 	return key
 }
 
-// create returns the call that makes an item, with a fresh target or content unless the options give one.
-func (s *session) create(kind item.Kind, options fields) *call {
-	return s.post(collection(kind)).as(s.owner.Key).json(with(fields{secretField(kind): freshURL()}, options))
+// create returns the request that makes an item, with a unique target or content unless the options give one.
+func (s *suite) create(kind item.Kind, options fields) *request {
+	return s.post(collection(kind)).as(s.owner.Key).json(with(fields{secretField(kind): uniqueURL()}, options))
 }
 
-func (s *session) link(options fields) apitypes.Item {
+func (s *suite) link(options fields) apitypes.Item {
 	s.Helper()
 	return s.create(item.Link, options).want(201).item()
 }
 
-func (s *session) paste(options fields) apitypes.Item {
+func (s *suite) paste(options fields) apitypes.Item {
 	s.Helper()
 	return s.create(item.Paste, options).want(201).item()
 }
 
-// edit returns the call that changes an item with its token.
-func (s *session) edit(it apitypes.Item, changes fields) *call {
-	return s.call("PATCH", apiPath(it)).as(it.Token).json(changes)
+// edit returns the request that changes an item with its token.
+func (s *suite) edit(it apitypes.Item, changes fields) *request {
+	return s.request("PATCH", apiPath(it)).as(it.Token).json(changes)
 }
 
 // inspect returns an item as an admin sees it.
-func (s *session) inspect(id string) apitypes.Item {
+func (s *suite) inspect(id string) apitypes.Item {
 	s.Helper()
 	return s.get("/api/v1/items/" + url.PathEscape(id)).as(s.AdminKey).want(200).item()
 }
 
 // destination returns where a visit leads, as a path if that is on the service.
-func (s *session) destination(path string) string {
+func (s *suite) destination(path string) string {
 	s.Helper()
 	return s.get(path).want(301, 302).location()
 }
 
-// leadsTo requires that visits reach a destination once a change has had time to show.
-func (s *session) leadsTo(path, destination string) {
+// awaitDestination requires that visits reach a destination once a change has had time to show.
+func (s *suite) awaitDestination(path, destination string) {
 	s.Helper()
-	s.shows(path+" leads to "+destination, func() bool { return s.destination(path) == destination })
+	s.awaitVisible(path+" leads to "+destination, func() bool { return s.destination(path) == destination })
 }
 
-// outlive returns when the service's clock has passed an item's expiry.
-func (s *session) outlive(it apitypes.Item) {
+// awaitExpiry returns when the service's clock has passed an item's expiry.
+func (s *suite) awaitExpiry(it apitypes.Item) {
 	s.Helper()
 	s.await("the item expires", func() bool { return s.get(apiPath(it)).as(s.AdminKey).want(200, 404).StatusCode == http.StatusNotFound })
 }
@@ -176,13 +176,13 @@ func visitsPath(it apitypes.Item) string {
 	return "/api/v1/items" + shortPath(it) + "/visits"
 }
 
-// fresh returns a lower-case word that no other run has used.
-func fresh(prefix string) string { return prefix + "-" + strings.ToLower(rand.Text()[:14]) }
+// unique returns a lower-case word that no other run has used.
+func unique(prefix string) string { return prefix + "-" + strings.ToLower(rand.Text()[:14]) }
 
-func freshURL() string { return "https://example.com/" + fresh("target") }
+func uniqueURL() string { return "https://example.com/" + unique("target") }
 
-// noise returns bytes that are neither text nor compressible.
-func noise(size int) string {
+// randomBytes returns bytes that are neither text nor compressible.
+func randomBytes(size int) string {
 	data := make([]byte, size)
 	rand.Read(data)
 	return "\x00\xff" + string(data[2:])

@@ -23,36 +23,36 @@ const (
 	urlEncoded   = "application/x-www-form-urlencoded"
 )
 
-// call is a request in the making. It can be sent more than once.
-type call struct {
-	s       *session
-	method  string
-	url     string
-	headers http.Header
-	content string
-	hasty   bool
+// request builds an HTTP request. It can be sent more than once.
+type request struct {
+	s         *suite
+	method    string
+	url       string
+	headers   http.Header
+	content   string
+	noRetries bool
 }
 
-// call begins a request to a path on the service, or to a whole URL.
-func (s *session) call(method, address string) *call {
+// request begins a request to a path on the service, or to a whole URL.
+func (s *suite) request(method, address string) *request {
 	if strings.HasPrefix(address, "/") {
 		address = s.BaseURL + address
 	}
-	return &call{s: s, method: method, url: address, headers: http.Header{}}
+	return &request{s: s, method: method, url: address, headers: http.Header{}}
 }
 
-func (s *session) get(address string) *call    { return s.call("GET", address) }
-func (s *session) post(address string) *call   { return s.call("POST", address) }
-func (s *session) put(address string) *call    { return s.call("PUT", address) }
-func (s *session) delete(address string) *call { return s.call("DELETE", address) }
+func (s *suite) get(address string) *request    { return s.request("GET", address) }
+func (s *suite) post(address string) *request   { return s.request("POST", address) }
+func (s *suite) put(address string) *request    { return s.request("PUT", address) }
+func (s *suite) delete(address string) *request { return s.request("DELETE", address) }
 
-func (c *call) header(name, value string) *call {
+func (c *request) header(name, value string) *request {
 	c.headers.Set(name, value)
 	return c
 }
 
 // as sends a key or token, or none for anonymous.
-func (c *call) as(credential string) *call {
+func (c *request) as(credential string) *request {
 	if credential == anonymous {
 		c.headers.Del("Authorization")
 		return c
@@ -60,28 +60,28 @@ func (c *call) as(credential string) *call {
 	return c.header("Authorization", "Bearer "+credential)
 }
 
-func (c *call) inBrowser() *call {
+func (c *request) inBrowser() *request {
 	return c.header("User-Agent", browserAgent).header("Accept", "text/html,application/xhtml+xml,*/*;q=0.8")
 }
 
-// impatient makes a 429 the answer. Other calls wait as they are told, and try again.
-func (c *call) impatient() *call {
-	c.hasty = true
+// noRetry makes a 429 the response. Other requests wait as they are told, and try again.
+func (c *request) noRetry() *request {
+	c.noRetries = true
 	return c
 }
 
-func (c *call) body(content string) *call {
+func (c *request) body(content string) *request {
 	c.content = content
 	return c
 }
 
-func (c *call) json(value any) *call {
+func (c *request) json(value any) *request {
 	data, err := json.Marshal(value, json.Deterministic(true))
 	require.NoError(c.s, err)
 	return c.header("Content-Type", "application/json").body(string(data))
 }
 
-func (c *call) form(form fields) *call {
+func (c *request) form(form fields) *request {
 	values := url.Values{}
 	for name, value := range form {
 		values.Set(name, fmt.Sprint(value))
@@ -94,7 +94,7 @@ type part struct{ name, content, file string }
 
 func field(name, content string) part { return part{name: name, content: content} }
 
-func (c *call) multipart(parts ...part) *call {
+func (c *request) multipart(parts ...part) *request {
 	var body bytes.Buffer
 	form := multipart.NewWriter(&body)
 	for _, p := range parts {
@@ -111,22 +111,22 @@ func (c *call) multipart(parts ...part) *call {
 	return c.header("Content-Type", form.FormDataContentType()).body(body.String())
 }
 
-// send returns the answer, having checked what must hold for every answer.
-func (c *call) send() *answer {
+// send returns the response, having checked what must hold for every response.
+func (c *request) send() *response {
 	c.s.Helper()
-	return together(c)[0]
+	return sendConcurrently(c)[0]
 }
 
-// want sends the call, and requires one of the statuses.
-func (c *call) want(statuses ...int) *answer {
+// want sends the request, and requires one of the statuses.
+func (c *request) want(statuses ...int) *response {
 	c.s.Helper()
 	a := c.send()
 	require.Contains(c.s, statuses, a.StatusCode, "%s", a)
 	return a
 }
 
-// refused requires an error whose message has the given words.
-func (c *call) refused(status int, words ...string) *answer {
+// wantError requires an error whose message has the given words.
+func (c *request) wantError(status int, words ...string) *response {
 	c.s.Helper()
 	a := c.want(status)
 	for _, word := range words {
@@ -135,29 +135,29 @@ func (c *call) refused(status int, words ...string) *answer {
 	return a
 }
 
-// together sends calls at the same moment.
-func together(calls ...*call) []*answer {
-	s := calls[0].s
+// sendConcurrently sends requests at the same moment.
+func sendConcurrently(requests ...*request) []*response {
+	s := requests[0].s
 	s.Helper()
-	answers := make([]*answer, len(calls))
+	responses := make([]*response, len(requests))
 	var group errgroup.Group
-	for i, c := range calls {
+	for i, c := range requests {
 		group.Go(func() (err error) {
-			answers[i], err = c.exchange()
+			responses[i], err = c.do()
 			return err
 		})
 	}
 	require.NoError(s, group.Wait())
-	for _, a := range answers {
-		a.checkUniversals()
+	for _, a := range responses {
+		a.checkInvariants()
 	}
-	return answers
+	return responses
 }
 
-func (c *call) exchange() (*answer, error) {
-	for deadline := time.Now().Add(patience); ; {
-		a, err := c.exchangeOnce()
-		if err != nil || a.StatusCode != http.StatusTooManyRequests || c.hasty {
+func (c *request) do() (*response, error) {
+	for deadline := time.Now().Add(timeout); ; {
+		a, err := c.doOnce()
+		if err != nil || a.StatusCode != http.StatusTooManyRequests || c.noRetries {
 			return a, err
 		}
 		seconds, err := strconv.Atoi(a.Header.Get("Retry-After"))
@@ -169,9 +169,9 @@ func (c *call) exchange() (*answer, error) {
 	}
 }
 
-func (c *call) exchangeOnce() (*answer, error) {
-	// Cleanups send calls too, after the test's own context has ended.
-	ctx, cancel := context.WithTimeout(context.Background(), patience)
+func (c *request) doOnce() (*response, error) {
+	// Cleanups send requests too, after the test's own context has ended.
+	ctx, cancel := context.WithTimeout(context.Background(), timeout)
 	defer cancel()
 	r, err := http.NewRequestWithContext(ctx, c.method, c.url, strings.NewReader(c.content))
 	if err != nil {
@@ -179,13 +179,13 @@ func (c *call) exchangeOnce() (*answer, error) {
 	}
 	r.Header = c.headers.Clone()
 	if len(c.content) > mib {
-		r.Header.Set("Expect", "100-continue") // as curl does, so that an early refusal is not lost in a broken pipe
+		r.Header.Set("Expect", "100-continue") // as curl does, so that an early error is not lost in a broken pipe
 	}
-	response, err := c.s.client.RoundTrip(r)
+	resp, err := c.s.client.RoundTrip(r)
 	if err != nil {
 		return nil, err
 	}
-	defer response.Body.Close()
-	body, err := io.ReadAll(response.Body)
-	return &answer{s: c.s, Response: response, text: string(body)}, err
+	defer resp.Body.Close()
+	body, err := io.ReadAll(resp.Body)
+	return &response{s: c.s, Response: resp, text: string(body)}, err
 }
