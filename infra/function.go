@@ -13,7 +13,7 @@ import (
 
 	"snip/shared/host/lambda/deployment"
 	"snip/shared/http/route"
-	"snip/shared/service"
+	"snip/shared/service/sweep"
 )
 
 // Functions holds the functions of one region.
@@ -23,7 +23,7 @@ const (
 	// The gateway gives up after 30 seconds, and a function should do so first.
 	requestSeconds    = 28
 	queuedJobSeconds  = 300
-	sweepEveryMinutes = float64(service.SweepInterval / time.Minute)
+	sweepEveryMinutes = float64(sweep.Interval / time.Minute)
 )
 
 type functionSpec struct {

@@ -2,9 +2,12 @@
 package main
 
 import (
+	"time"
+
 	awslambda "github.com/aws/aws-lambda-go/lambda"
 
 	"snip/shared/host/lambda"
+	"snip/shared/host/lambda/parts"
 	"snip/shared/http/api"
 	"snip/shared/http/compat"
 	"snip/shared/http/route"
@@ -13,6 +16,6 @@ import (
 
 func main() {
 	host := lambda.Start(route.Delete)
-	rules := service.New(service.Config{Settings: host.Settings, Regions: host.Stores(nil), Tuning: host.Tuning()})
-	awslambda.Start(host.Gateway(api.Handlers(rules), compat.Handlers(rules, nil)))
+	services := service.New(parts.New(host.Settings, host.Tables(), time.Now))
+	awslambda.Start(host.Gateway(api.Handlers(services), compat.Handlers(services, nil)))
 }

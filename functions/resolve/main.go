@@ -11,16 +11,15 @@ import (
 	"snip/shared/http/redirect"
 	"snip/shared/http/route"
 	"snip/shared/service/blocklist"
-	"snip/shared/storage/catalog"
 )
 
 func main() {
 	host := lambda.Start(route.Resolve)
-	regions, tuning := host.Stores(nil), host.Tuning()
+	regions := host.Tables()
 	awslambda.Start(host.Gateway(redirect.Handlers(redirect.Config{
-		Catalog: catalog.New(regions, tuning),
-		Blocks:  blocklist.New(regions, tuning.Lag),
-		Sharing: httpx.NewCachePolicy(host.Settings.LinkCacheLife, tuning.Lag),
-		Now:     time.Now,
+		Catalog:     lambda.NewCatalog(regions),
+		Blocks:      blocklist.New(regions, lambda.CacheTTL),
+		CachePolicy: httpx.NewCachePolicy(host.Settings.LinkCacheLife, lambda.CacheTTL),
+		Now:         time.Now,
 	})))
 }

@@ -11,13 +11,12 @@ import (
 	"snip/shared/host/lambda/deployment"
 	"snip/shared/service/visits"
 	"snip/shared/storage/blob/s3"
-	"snip/shared/storage/catalog"
 )
 
 func main() {
 	host := lambda.Start(deployment.Tally)
-	regions := host.Stores(nil)
-	items := catalog.New(regions, host.Tuning())
+	regions := host.Tables()
+	items := lambda.NewCatalog(regions)
 	counter := cdnlog.Counter{Catalog: items, Tally: visits.NewStore(regions, items)}
 	awslambda.Start(host.Queue(func(ctx context.Context, log lambda.Object) error {
 		return counter.Count(ctx, s3.New(host.AWS(host.Local), log.Bucket, host.CallTimeout), log.Name)

@@ -2,21 +2,21 @@
 package main
 
 import (
+	"time"
+
 	awslambda "github.com/aws/aws-lambda-go/lambda"
 
 	"snip/shared/host/lambda"
-	"snip/shared/host/lambda/services"
-	"snip/shared/http/api"
-	"snip/shared/http/compat"
+	"snip/shared/host/lambda/parts"
 	"snip/shared/http/content"
 	"snip/shared/http/route"
-	"snip/shared/http/web"
+	"snip/shared/http/router"
+	"snip/shared/service"
+	"snip/shared/storage/blob/s3"
 )
 
 func main() {
 	host := lambda.Start(route.View)
-	rules := services.New(host)
-	site := web.New(rules)
-	views := content.Handlers(content.Config{Service: rules, Pages: site})
-	awslambda.Start(host.Gateway(api.Handlers(rules), views, site.Handlers(), compat.Handlers(rules, views[route.Raw])))
+	services := service.New(parts.New(host.Settings, lambda.TablesAndBuckets(host, s3.New), time.Now))
+	awslambda.Start(host.Gateway(router.Handlers(services, content.Options{})...))
 }

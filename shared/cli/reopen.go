@@ -10,7 +10,7 @@ import (
 	"snip/shared/client"
 	"snip/shared/domain/item"
 	"snip/shared/format/apitypes"
-	"snip/shared/service"
+	"snip/shared/service/items"
 )
 
 // failedOpening lets the next command have a view that this one spent without delivering it,
@@ -37,7 +37,7 @@ func (a *App) unfinishedOpening(argument string) (h handle, key string, err erro
 	switch {
 	case err != nil || failed.Key == "":
 		return h, "", err
-	case time.Since(failed.FailedAt) > service.ReopenWindow:
+	case time.Since(failed.FailedAt) > items.ReopenWindow:
 		return h, "", a.state.remove(openingFile(origin, ref.ID))
 	}
 	c, err := a.connectTo(origin)

@@ -14,7 +14,8 @@ import (
 	"snip/shared/domain/settings"
 	"snip/shared/host/server"
 	"snip/shared/host/server/servertest"
-	"snip/shared/service"
+	"snip/shared/service/items"
+	"snip/shared/storage/idempotency"
 )
 
 func withAllowance(t *testing.T, daily settings.Size) world {
@@ -48,7 +49,7 @@ func TestAMergedRevisionIsChargedInFull(t *testing.T) {
 
 	assert.Equal(t, 9, untilRefused(t, func(n int) error {
 		text := strings.Replace(first, lines[2*n], "changed "+lines[2*n], 1)
-		_, err := w.Service.Edit(t.Context(), holder, item.Paste, it.ID, &item.Options{Content: item.Set(text), BaseRevision: item.Set(1)})
+		_, err := w.Services.Editor.Edit(t.Context(), holder, item.Paste, it.LookupName(), &item.Options{Content: item.Set(text), BaseRevision: item.Set(1)})
 		return err
 	}))
 }
@@ -66,10 +67,10 @@ func TestOnlyWhatIsStoredIsCharged(t *testing.T) {
 	for name, size := range map[string]int{"in a record": 10_000, "in a blob": 200_000, "streamed": 400_000} {
 		t.Run(name, func(t *testing.T) {
 			w := withAllowance(t, settings.Size(size*5/2))
-			create := func(alias, key string) (service.Created, error) {
-				return w.Service.CreatePaste(t.Context(), anyone, service.CreateRequest{
+			create := func(alias, key string) (items.Created, error) {
+				return w.Services.Creator.CreatePaste(t.Context(), anyone, items.CreateRequest{
 					Options: &item.Options{Alias: item.Set(alias)}, Body: bytes.NewReader(incompressible(size)), Size: int64(size),
-					Idempotency: service.Idempotency{Key: key},
+					Idempotency: idempotency.Key{Value: key},
 				})
 			}
 			first, err := create("first", "once")

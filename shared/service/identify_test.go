@@ -8,6 +8,7 @@ import (
 	"github.com/stretchr/testify/require"
 
 	"snip/shared/domain/access"
+	"snip/shared/domain/naming"
 	"snip/shared/host/server"
 	"snip/shared/host/server/servertest"
 )
@@ -15,7 +16,7 @@ import (
 func TestAChosenKeyCannotBeGuessedByWayOfManyItems(t *testing.T) {
 	s := servertest.Start(t, func(c *server.Config) { c.AdminKey = "correct-horse-battery-staple" })
 	try := func(address, key, item string) access.Tier {
-		caller, _ := s.Service.Authenticate(t.Context(), access.Credentials{Address: netip.MustParseAddr(address), Secret: key, Item: item})
+		caller, _ := s.Services.Auth.Authenticate(t.Context(), access.Credentials{Address: netip.MustParseAddr(address), Secret: key, Item: naming.Name{ID: item}})
 		return caller.Tier
 	}
 	const office, stranger = "192.0.2.1", "192.0.2.2"

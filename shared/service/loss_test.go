@@ -22,7 +22,7 @@ func TestALostBlobIsTheServersFaultAndCostsNoView(t *testing.T) {
 		for method, it := range map[string]*item.Item{http.MethodGet: open, http.MethodPost: burning} {
 			require.NoError(t, os.RemoveAll(filepath.Join(w.Data, datadir.BlobsDir, it.Content.Blob.Name)))
 			for range 2 {
-				status, header, body := w.fetch(method, it.ShortURL(w.URL), nil)
+				status, header, body := w.fetch(method, w.Services.URLs.Short(it), nil)
 				assert.Equal(t, http.StatusInternalServerError, status, "%s of %d bytes", method, size)
 				assert.Contains(t, string(body), "missing from the server's storage")
 				assert.NotEmpty(t, header.Get("X-Request-Id"), "which is set as the failure is logged")
@@ -36,7 +36,7 @@ func TestBytesDeletedUnderAFastClockGoAtTheNextSweep(t *testing.T) {
 	w := newWorld(t)
 	it := w.paste(ops, incompressible(200_000), item.Options{Expires: item.Set[item.When]("never")})
 	w.Advance(year)
-	require.NoError(t, w.Service.Delete(t.Context(), ops, item.Paste, it.ID))
+	require.NoError(t, w.Services.Editor.Delete(t.Context(), ops, item.Paste, it.LookupName()))
 	w.Advance(-year)
 	w.sweep()
 	assert.Zero(t, w.blobFiles())

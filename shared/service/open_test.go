@@ -8,12 +8,13 @@ import (
 	"github.com/stretchr/testify/require"
 
 	"snip/shared/domain/item"
-	"snip/shared/service"
+	"snip/shared/service/items"
+	"snip/shared/service/paging"
 	"snip/shared/storage/catalog"
 )
 
 func (w world) reopen(it *item.Item) error {
-	_, err := w.Service.Open(w.t.Context(), anyone, it.ID, service.OpenRequest{Nonce: "twenty-two characters."})
+	_, err := w.Services.Reader.Open(w.t.Context(), anyone, it.LookupName(), items.OpenRequest{Nonce: "twenty-two characters."})
 	return err
 }
 
@@ -21,15 +22,15 @@ func TestALastViewIsKeptForTwoMinutesAndThenErased(t *testing.T) {
 	w := newWorld(t)
 	it := w.paste(ops, incompressible(200_000), item.Options{MaxViews: item.Set(1)})
 	require.NoError(t, w.reopen(it))
-	listed, _, err := w.Service.List(t.Context(), ops, service.Filter{}, service.Page{})
+	listed, _, err := w.Services.Lister.List(t.Context(), ops, items.Filter{}, paging.Page{})
 	require.NoError(t, err)
 	assert.Empty(t, listed)
 
-	w.Advance(service.ReopenWindow / 2)
+	w.Advance(items.ReopenWindow / 2)
 	w.sweep()
 	require.NoError(t, w.reopen(it))
 
-	w.Advance(service.ReopenWindow / 2)
+	w.Advance(items.ReopenWindow / 2)
 	assert.ErrorIs(t, w.reopen(it), catalog.ErrNotFound, "a repeat does not begin another two minutes")
 	w.sweep()
 	assert.Zero(t, w.blobFiles())
@@ -49,6 +50,6 @@ func TestASpentItemStaysSpentWhenTheClockIsSetBack(t *testing.T) {
 	w.Advance(time.Hour)
 	require.NoError(t, w.reopen(it))
 	w.Advance(-time.Hour)
-	_, err := w.Service.Open(t.Context(), anyone, it.ID, service.OpenRequest{})
+	_, err := w.Services.Reader.Open(t.Context(), anyone, it.LookupName(), items.OpenRequest{})
 	assert.ErrorIs(t, err, catalog.ErrNotFound)
 }

@@ -11,18 +11,21 @@ import (
 
 	"snip/shared/domain/access"
 	"snip/shared/domain/item"
+	"snip/shared/domain/naming"
 	"snip/shared/format/apitypes"
-	"snip/shared/service"
 	"snip/shared/service/auth"
+	"snip/shared/service/items"
+	"snip/shared/service/linkimport"
+	"snip/shared/service/paging"
 )
 
 func TestTheMostVisitedOfARareTagAreFoundBelowTheStoredRanking(t *testing.T) {
 	w := newWorld(t)
 	rare := map[int]int64{0: 2, 12_000: 3, 20_999: 1} // further apart than one search reads
-	im, err := w.Service.NewImport(access.Caller{User: auth.AdminUser, Tier: access.Admin}, "", false)
+	im, err := w.Services.Imports.NewImport(access.NewCaller(auth.AdminUser, access.Admin), "", false)
 	require.NoError(t, err)
 	for batch := range 42 {
-		var rows []service.Row
+		var rows []linkimport.Row
 		for n := 500 * batch; n < 500*(batch+1); n++ {
 			row := item.Row{Code: fmt.Sprint("c", n), Options: item.Options{URL: item.Set("https://example.com/")}}
 			if visits, isRare := rare[n]; isRare {
@@ -30,7 +33,7 @@ func TestTheMostVisitedOfARareTagAreFoundBelowTheStoredRanking(t *testing.T) {
 			} else if n < 300 {
 				row.Visits = 1000
 			}
-			rows = append(rows, service.Row{Row: row})
+			rows = append(rows, linkimport.Row{Row: row})
 		}
 		require.NoError(t, im.Add(t.Context(), rows))
 	}
@@ -54,23 +57,23 @@ func TestTheMostVisitedOfARareTagAreFoundBelowTheStoredRanking(t *testing.T) {
 func TestTheMostVisitedAreStillFoundAfterTheRankedOnesAreDeleted(t *testing.T) {
 	w := newWorld(t)
 	importLinks := func(from, to int) {
-		im, err := w.Service.NewImport(ops, "", false)
+		im, err := w.Services.Imports.NewImport(ops, "", false)
 		require.NoError(t, err)
-		var rows []service.Row
+		var rows []linkimport.Row
 		for n := from; n < to; n++ {
-			rows = append(rows, service.Row{Row: item.Row{Code: fmt.Sprint("c", n), Visits: int64(n), Options: item.Options{URL: item.Set("https://example.com/")}}})
+			rows = append(rows, linkimport.Row{Row: item.Row{Code: fmt.Sprint("c", n), Visits: int64(n), Options: item.Options{URL: item.Set("https://example.com/")}}})
 		}
 		require.NoError(t, im.Add(t.Context(), rows))
 	}
 	mostVisited := func() string {
-		ranked, _, err := w.Service.MostVisited(t.Context(), ops, service.Filter{}, service.Page{Limit: 1})
+		ranked, _, err := w.Services.Lister.MostVisited(t.Context(), ops, items.Filter{}, paging.Page{Limit: 1})
 		require.NoError(t, err)
 		require.Len(t, ranked, 1)
 		return ranked[0].ID
 	}
 	importLinks(10, 220)
 	for n := 20; n < 220; n++ {
-		require.NoError(t, w.Service.Delete(t.Context(), ops, item.Link, fmt.Sprint("c", n)))
+		require.NoError(t, w.Services.Editor.Delete(t.Context(), ops, item.Link, naming.Name{ID: fmt.Sprint("c", n)}))
 	}
 	assert.Equal(t, "c19", mostVisited())
 	importLinks(1, 2)

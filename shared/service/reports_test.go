@@ -13,16 +13,18 @@ import (
 	"snip/shared/domain/fault"
 	"snip/shared/domain/item"
 	"snip/shared/format/apitypes"
-	"snip/shared/service"
-	"snip/shared/service/blocklist"
+	"snip/shared/service/backup"
+	"snip/shared/service/moderation"
+	"snip/shared/service/paging"
+	"snip/shared/service/reports"
 )
 
-var moderator = access.Caller{User: "moderator", Tier: access.Admin, KeyID: "moderator"}
+var moderator = access.Caller{Principal: access.Principal{User: "moderator", Admin: true}, Tier: access.Admin, KeyID: "moderator"}
 
 // reportByName files a report as the first releases did, with no fingerprint.
 func (w world) reportByName(id, name string) {
-	report := blocklist.Report{ID: id, Item: name, Reason: "phishing", Created: w.Service.Now()}
-	_, err := w.Service.Restore(w.t.Context(), moderator, service.Archive{Abuse: service.AbuseArchive{Reports: []blocklist.Report{report}}})
+	report := reports.Report{ID: id, Item: name, Reason: "phishing", Created: w.Services.Now()}
+	_, err := w.Services.Backups.Restore(w.t.Context(), moderator, backup.Archive{Moderation: backup.Moderation{Reports: []reports.Report{report}}})
 	require.NoError(w.t, err)
 	w.Advance(time.Second)
 }
@@ -40,23 +42,23 @@ func TestAReportWithOnlyANameNeverDeletesALaterItem(t *testing.T) {
 	w.reportByName("4", "imported")
 	named("later")
 	backdated := `{"links": [{"code": "imported", "url": "https://example.com/", "created_at": "2020-01-01T00:00:00Z"}]}`
-	_, err := client.Call[apitypes.ImportReport](t.Context(), &client.Client{Origin: w.Service.Settings.BaseURL, Credential: w.AdminKey},
+	_, err := client.Call[apitypes.ImportReport](t.Context(), &client.Client{Origin: w.Services.Settings.BaseURL, Credential: w.AdminKey},
 		client.Request{Method: http.MethodPost, Path: "/api/v1/import/links", Body: []byte(backdated)}, nil)
 	require.NoError(t, err)
 
 	for id, name := range map[string]string{"3": "later", "4": "imported"} {
-		_, err := w.Service.TakeDown(t.Context(), moderator, id)
+		_, err := w.Services.Moderation.TakeDown(t.Context(), moderator, id)
 		assert.True(t, fault.Is(err, fault.Conflict), "%v", err)
-		_, header, _ := w.fetch(http.MethodGet, w.Service.Settings.BaseURL+"/"+name, nil)
+		_, header, _ := w.fetch(http.MethodGet, w.Services.Settings.BaseURL+"/"+name, nil)
 		assert.Equal(t, "https://example.com/", header.Get("Location"))
 	}
-	deleted, err := w.Service.TakeDown(t.Context(), moderator, "1")
+	deleted, err := w.Services.Moderation.TakeDown(t.Context(), moderator, "1")
 	require.NoError(t, err)
 	assert.Equal(t, "still", deleted)
 
-	open, _, err := w.Service.ListReports(t.Context(), moderator, service.Page{})
+	open, _, err := w.Services.Moderation.ListReports(t.Context(), moderator, paging.Page{})
 	require.NoError(t, err)
 	require.Len(t, open, 2)
-	assert.Equal(t, service.OpenReport{Report: open[0].Report}, open[0], "whether the imported link came later cannot be told")
-	assert.Equal(t, service.OpenReport{Report: open[1].Report, Ended: true}, open[1])
+	assert.Equal(t, moderation.OpenReport{Report: open[0].Report}, open[0], "whether the imported link came later cannot be told")
+	assert.Equal(t, moderation.OpenReport{Report: open[1].Report, Ended: true}, open[1])
 }

@@ -1,97 +1,125 @@
-// Package service is snip's rules: who may create, open, change and delete what, and the
-// jobs that finish uploads and erase what has ended. It knows nothing of HTTP or AWS.
+// Package service assembles snip's rules, which are in the packages below it, from the parts that a host chooses.
+// None of them knows of HTTP or AWS.
 package service
 
 import (
-	"net/netip"
+	"context"
 	"time"
 
-	"github.com/maypok86/otter/v2"
-
-	"snip/shared/budget"
 	"snip/shared/domain/settings"
 	"snip/shared/domain/target"
+	"snip/shared/domain/urls"
 	"snip/shared/service/auth"
+	"snip/shared/service/backup"
 	"snip/shared/service/blocklist"
+	"snip/shared/service/items"
 	"snip/shared/service/linkid"
+	"snip/shared/service/linkimport"
+	"snip/shared/service/moderation"
+	"snip/shared/service/quota"
 	"snip/shared/service/ratelimit"
+	"snip/shared/service/reports"
+	"snip/shared/service/sweep"
+	"snip/shared/service/uploads"
 	"snip/shared/service/visits"
 	"snip/shared/storage/catalog"
+	"snip/shared/storage/contentstore"
 	"snip/shared/storage/region"
 )
 
-// Config is what a host supplies.
-type Config struct {
+// Parts is what differs between the hosts. None of it checks rights, so handlers are given Services instead.
+type Parts struct {
 	Settings settings.Settings
 	Regions  *region.Set
-	Tuning   catalog.Tuning
-	// Now is the clock; nil for the real one.
-	Now func() time.Time
-	// Uploaded is told of each blob that is ready for Inspect. It is nil where storage raises that event itself.
-	Uploaded func(blob string)
-	// CheckSpace refuses new items and content when storage is nearly full. It is nil where storage cannot fill.
-	CheckSpace func() error
-}
-
-// Service is safe for concurrent use. Its exported parts check no rights; its methods do.
-type Service struct {
-	Settings settings.Settings
 	Catalog  *catalog.Catalog
+	Contents *contentstore.Store
 	Keys     *auth.Keys
 	Blocks   *blocklist.Blocklist
-	Tally    *visits.Store
-	IDs      *linkid.Generator
-
-	regions      *region.Set
-	tuning       catalog.Tuning
-	clock        func() time.Time
-	uploaded     func(blob string)
-	checkSpace   func() error
-	storageFills bool
-	reports      blocklist.Reports
-	targets      *target.Policy
-	limiter      ratelimit.Limiter
-	unpacked     *otter.Cache[[32]byte, []byte] // pastes' bytes by SHA-256
-	slots        *budget.Budget                 // for costly work
-	trusted      *otter.Cache[netip.Addr, bool] // addresses that have shown the operator's chosen key
+	Visits   *visits.Store
+	Limiter  ratelimit.Limiter
+	Clock    func() time.Time
+	// Parallelism is how many calls to storage one import or export has under way.
+	Parallelism int
+	// CheckSpace fails when storage is nearly full. It is nil where storage cannot fill.
+	CheckSpace func() error
+	// QueueUpload is told of each blob that is ready for the Finalizer. It is nil where storage raises that event itself.
+	QueueUpload func(blobName string)
 }
 
-// New returns the service. It reads nothing until it is used.
-func New(cfg Config) *Service {
-	if cfg.Now == nil {
-		cfg.Now = time.Now
+// Now returns the time in UTC, and to the microsecond that keys sort by.
+func (p Parts) Now() time.Time { return p.Clock().UTC().Truncate(time.Microsecond) }
+
+// Services is all that handlers can do. Each method checks its caller's rights.
+type Services struct {
+	Auth       *auth.Service
+	Quotas     *quota.Quotas
+	Validator  *items.Validator
+	Creator    *items.Creator
+	Reader     *items.Reader
+	Editor     *items.Editor
+	Lister     *items.Lister
+	Uploads    *uploads.Service
+	Moderation *moderation.Service
+	Imports    *linkimport.Service
+	Backups    *backup.Service
+
+	Settings settings.Settings
+	URLs     urls.Builder
+	Now      func() time.Time
+	Ping     func(context.Context) error // fails unless the local store responds
+}
+
+// New returns the services. They read nothing until they are used.
+func New(p Parts) *Services {
+	if p.CheckSpace == nil {
+		p.CheckSpace = func() error { return nil }
 	}
-	storageFills := cfg.CheckSpace != nil
-	if !storageFills {
-		cfg.CheckSpace = func() error { return nil }
+	if p.QueueUpload == nil {
+		p.QueueUpload = func(string) {}
 	}
-	items := catalog.New(cfg.Regions, cfg.Tuning)
-	s := &Service{
-		Settings:     cfg.Settings,
-		Catalog:      items,
-		Blocks:       blocklist.New(cfg.Regions, cfg.Tuning.Lag),
-		IDs:          linkid.New(cfg.Regions.Local),
-		regions:      cfg.Regions,
-		tuning:       cfg.Tuning,
-		clock:        cfg.Now,
-		uploaded:     cfg.Uploaded,
-		checkSpace:   cfg.CheckSpace,
-		storageFills: storageFills,
-		reports:      blocklist.Reports{Store: cfg.Regions.Primary.Store},
-		targets:      target.NewPolicy(cfg.Settings.BaseURL, cfg.Settings.Schemes),
-		unpacked:     newContentCache(cfg.Tuning.CacheBytes / 2),
-		slots:        newSlots(),
-		trusted:      otter.Must(&otter.Options[netip.Addr, bool]{MaximumSize: 1000}),
-	}
-	if onlyProcess := cfg.Tuning.Lag == 0; onlyProcess {
-		s.Keys, s.limiter = auth.NewCachedKeys(cfg.Regions), ratelimit.NewInMemory(cfg.Now)
-		s.Tally = visits.NewJournaledStore(cfg.Regions, items)
-	} else {
-		s.Keys, s.limiter = auth.NewKeys(cfg.Regions), ratelimit.NewShared(cfg.Regions.Local, cfg.Now)
-		s.Tally = visits.NewStore(cfg.Regions, items)
-	}
+	s := &Services{Settings: p.Settings, URLs: urls.New(p.Settings.BaseURL), Now: p.Now, Ping: p.Catalog.Ping}
+	s.Quotas = quota.New(p.Settings, p.Limiter, p.CheckSpace)
+	passwords, linkIDs := auth.NewPasswords(s.Quotas, p.Limiter), linkid.New(p.Regions.Local)
+	targets, inbox := target.NewPolicy(p.Settings.BaseURL, p.Settings.Schemes), reports.Inbox{Store: p.Regions.Primary.Store}
+
+	s.Auth = auth.New(p.Keys, p.Catalog, p.Blocks, s.Quotas, p.Limiter, s.Now)
+	s.Validator = items.NewValidator(targets, p.Blocks, s.Quotas, p.Settings.NoAnonymous, p.Regions.Local.Digit, s.Now)
+	s.Creator = items.NewCreator(s.Validator, p.Catalog, p.Contents, s.Quotas, passwords, linkIDs, s.Now)
+	s.Reader = items.NewReader(p.Catalog, p.Contents, p.Blocks, passwords, s.URLs, s.Now)
+	s.Editor = items.NewEditor(s.Validator, s.Reader, s.Quotas, inbox)
+	s.Lister = items.NewLister(s.Reader, p.Visits)
+	s.Uploads = uploads.New(s.Creator, s.Reader, p.Catalog, p.Contents, p.QueueUpload, s.Now)
+	s.Moderation = moderation.New(moderation.Config{
+		Blocks: p.Blocks, Reports: inbox, Catalog: p.Catalog, Editor: s.Editor, Targets: targets,
+		Quotas: s.Quotas, Limiter: p.Limiter, URLs: s.URLs, Parallelism: p.Parallelism, Now: s.Now,
+	})
+	s.Imports = linkimport.New(linkimport.Config{
+		Validator: s.Validator, Catalog: p.Catalog, Quotas: s.Quotas, Passwords: passwords,
+		LinkIDs: linkIDs, Visits: p.Visits, Parallelism: p.Parallelism, Now: s.Now,
+	})
+	s.Backups = backup.New(backup.Config{
+		Regions: p.Regions, Catalog: p.Catalog, Contents: p.Contents, Keys: p.Keys, Blocks: p.Blocks, Reports: inbox,
+		LinkIDs: linkIDs, Visits: p.Visits, Targets: targets, Parallelism: p.Parallelism, Now: s.Now,
+	})
 	return s
 }
 
-// Now returns the service's time, in UTC and to the microsecond that its keys sort by.
-func (s *Service) Now() time.Time { return s.clock().UTC().Truncate(time.Microsecond) }
+// Jobs is the work that no caller asks for.
+type Jobs struct {
+	*uploads.Finalizer
+	*sweep.Sweeper
+}
+
+// NewJobs returns the jobs.
+func NewJobs(p Parts) Jobs {
+	finalizer := uploads.NewFinalizer(p.Catalog, p.Contents, p.Now)
+	requeue := func(ctx context.Context, blobName string) error {
+		if p.QueueUpload != nil {
+			p.QueueUpload(blobName)
+			return nil
+		}
+		_, err := finalizer.Finalize(ctx, blobName)
+		return err
+	}
+	return Jobs{finalizer, sweep.New(p.Catalog, p.Contents, requeue, p.Now)}
+}

@@ -11,8 +11,11 @@ import (
 
 	"snip/shared/domain/fault"
 	"snip/shared/domain/item"
-	"snip/shared/service"
+	"snip/shared/domain/naming"
+	"snip/shared/service/items"
+	"snip/shared/service/paging"
 	"snip/shared/storage/catalog"
+	"snip/shared/storage/contentstore"
 	"snip/shared/storage/kv"
 )
 
@@ -25,12 +28,12 @@ func TestOneSweepLeavesNothingOfAnExpiredPaste(t *testing.T) {
 	for size := range 30 {
 		w.edit(ops, edited.ID, item.Options{ContentBase64: item.Set(incompressible(1 + size*10_000))})
 	}
-	w.fetch(http.MethodGet, edited.ShortURL(w.URL), nil)
-	require.NoError(t, w.SettleVisits(t.Context()))
+	w.fetch(http.MethodGet, w.Services.URLs.Short(edited), nil)
+	require.NoError(t, w.CompactVisits(t.Context()))
 	require.Greater(t, w.blobFiles(), 10)
 
 	w.Advance(time.Hour)
-	status, _, _ := w.fetch(http.MethodGet, edited.ShortURL(w.URL), nil)
+	status, _, _ := w.fetch(http.MethodGet, w.Services.URLs.Short(edited), nil)
 	assert.Equal(t, http.StatusNotFound, status, "expiry does not wait for the sweep")
 	w.sweep()
 	assert.Zero(t, w.blobFiles())
@@ -47,7 +50,7 @@ func TestAPasteWhoseLifeWasExtendedIsWhole(t *testing.T) {
 	w.Advance(300 * 24 * time.Hour)
 	w.sweep()
 	for _, it := range []*item.Item{longer, forever} {
-		_, _, got := w.fetch(http.MethodGet, it.ShortURL(w.URL), nil)
+		_, _, got := w.fetch(http.MethodGet, w.Services.URLs.Short(it), nil)
 		assert.Equal(t, data, got)
 	}
 }
@@ -71,17 +74,17 @@ func TestTheSweepPagesThroughABacklog(t *testing.T) {
 func TestErasureWaitsForTheLastViewsDownload(t *testing.T) {
 	w, data := newWorld(t), incompressible(2<<20)
 	burn := w.paste(anyone, data, item.Options{MaxViews: item.Set(1)})
-	status, header, _ := w.fetch(http.MethodPost, burn.ShortURL(w.URL), nil)
+	status, header, _ := w.fetch(http.MethodPost, w.Services.URLs.Short(burn), nil)
 	require.Equal(t, http.StatusSeeOther, status)
 
-	w.Advance(service.SignedURLTTL)
+	w.Advance(contentstore.SignedURLTTL)
 	w.sweep()
 	_, _, got := w.fetch(http.MethodGet, header.Get("Location"), nil)
 	assert.Equal(t, data, got)
 
 	w.Advance(time.Minute)
 	w.sweep()
-	require.NoError(t, w.SettleVisits(t.Context()))
+	require.NoError(t, w.CompactVisits(t.Context()))
 	assert.Zero(t, w.blobFiles())
 	assert.Empty(t, w.records())
 }
@@ -89,9 +92,9 @@ func TestErasureWaitsForTheLastViewsDownload(t *testing.T) {
 func TestTheSweepTidiesUpAfterTheStoresOwnTTL(t *testing.T) {
 	w := newWorld(t)
 	it := w.paste(anyone, incompressible(2<<20), expiring("1h"))
-	w.fetch(http.MethodGet, it.ShortURL(w.URL), nil)
-	require.NoError(t, w.SettleVisits(t.Context()))
-	require.NoError(t, w.Service.Catalog.Commit(t.Context(), w.Service.Catalog.Home(it), kv.Delete(catalog.RefOf(it).Key())))
+	w.fetch(http.MethodGet, w.Services.URLs.Short(it), nil)
+	require.NoError(t, w.CompactVisits(t.Context()))
+	require.NoError(t, w.Parts.Regions.Local.Store.Commit(t.Context(), kv.Delete(catalog.RefOf(it).Key())))
 
 	w.Advance(8 * 24 * time.Hour)
 	w.sweep()
@@ -101,14 +104,14 @@ func TestTheSweepTidiesUpAfterTheStoresOwnTTL(t *testing.T) {
 
 func TestAnUnfinishedUploadLapses(t *testing.T) {
 	w := newWorld(t)
-	created, parts, err := w.Service.BeginUpload(t.Context(), anyone, service.CreateRequest{Options: &item.Options{Size: item.Set[int64](9 << 20)}})
+	created, parts, err := w.Services.Uploads.Begin(t.Context(), anyone, items.CreateRequest{Options: &item.Options{Size: item.Set[int64](9 << 20)}})
 	require.NoError(t, err)
 	status, _, _ := w.fetch(http.MethodPut, parts[1].URL, incompressible(1<<20))
 	require.Equal(t, http.StatusOK, status)
 	require.NotZero(t, w.blobFiles())
 
 	w.Advance(item.UploadTTL)
-	_, err = w.Service.Get(t.Context(), anyone, created.Item.ID)
+	_, err = w.Services.Reader.Get(t.Context(), anyone, created.Item.LookupName())
 	assert.True(t, fault.Is(err, fault.NotFound), err)
 	w.sweep()
 	assert.Zero(t, w.blobFiles())
@@ -121,23 +124,23 @@ func TestAnAliasThatIsUsedAgainInheritsNothing(t *testing.T) {
 	first := w.paste(ops, incompressible(300<<10), options)
 	filesOfOneBlob := w.blobFiles()
 	w.edit(ops, "notes", item.Options{Content: item.Set("second revision")})
-	w.fetch(http.MethodGet, first.ShortURL(w.URL), nil)
+	w.fetch(http.MethodGet, w.Services.URLs.Short(first), nil)
 	w.Advance(time.Hour)
 
 	_, err := w.link(sales, options)
 	require.True(t, fault.Is(err, fault.Conflict), "the name stays its user's: %v", err)
 	data := incompressible(400 << 10)
 	w.paste(ops, data, options)
-	require.NoError(t, w.SettleVisits(t.Context()))
+	require.NoError(t, w.CompactVisits(t.Context()))
 	w.sweep()
 
 	assert.Equal(t, filesOfOneBlob, w.blobFiles())
-	counts, err := w.Service.Visits(t.Context(), ops, "notes")
+	counts, err := w.Services.Lister.Visits(t.Context(), ops, naming.Name{ID: "notes"})
 	require.NoError(t, err)
 	assert.Zero(t, counts)
-	history, err := w.Service.Revisions(t.Context(), ops, "notes", service.Page{})
+	history, err := w.Services.Lister.Revisions(t.Context(), ops, naming.Name{ID: "notes"}, paging.Page{})
 	require.NoError(t, err)
 	assert.Len(t, history.Revisions, 1)
-	_, _, got := w.fetch(http.MethodGet, first.ShortURL(w.URL), nil)
+	_, _, got := w.fetch(http.MethodGet, w.Services.URLs.Short(first), nil)
 	assert.Equal(t, data, got)
 }

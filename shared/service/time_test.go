@@ -11,15 +11,17 @@ import (
 
 	"snip/shared/domain/fault"
 	"snip/shared/domain/item"
-	"snip/shared/service"
+	"snip/shared/service/items"
+	"snip/shared/service/linkimport"
+	"snip/shared/storage/idempotency"
 )
 
 func TestAnIdempotencyKeyLastsADay(t *testing.T) {
 	w := newWorld(t)
-	deadline := item.At(w.Service.Now().Add(time.Hour))
-	create := func(url string, expires item.When) (service.Created, error) {
-		return w.Service.CreateLink(t.Context(), ops, service.CreateRequest{
-			Options: &item.Options{URL: item.Set(url), Expires: item.Set(expires)}, Idempotency: service.Idempotency{Key: "k"},
+	deadline := item.At(w.Services.Now().Add(time.Hour))
+	create := func(url string, expires item.When) (items.Created, error) {
+		return w.Services.Creator.CreateLink(t.Context(), ops, items.CreateRequest{
+			Options: &item.Options{URL: item.Set(url), Expires: item.Set(expires)}, Idempotency: idempotency.Key{Value: "k"},
 		})
 	}
 	first, err := create("example.com", deadline)
@@ -46,12 +48,12 @@ func TestALinkWithAFallbackOutlastsItsExpiry(t *testing.T) {
 	require.NoError(t, err)
 	w.Advance(1000 * time.Hour)
 	w.sweep()
-	status, header, _ := w.fetch(http.MethodGet, created.Item.ShortURL(w.URL), nil)
+	status, header, _ := w.fetch(http.MethodGet, w.Services.URLs.Short(created.Item), nil)
 	assert.Equal(t, http.StatusFound, status)
 	assert.Equal(t, "https://example.org/over", header.Get("Location"))
 
 	w.edit(ops, created.Item.ID, item.Options{Expires: item.Clear[item.When](), Password: item.Clear[string]()})
-	_, header, _ = w.fetch(http.MethodGet, created.Item.ShortURL(w.URL), nil)
+	_, header, _ = w.fetch(http.MethodGet, w.Services.URLs.Short(created.Item), nil)
 	assert.Equal(t, "https://example.com/", header.Get("Location"))
 }
 
@@ -65,10 +67,10 @@ func TestNoTimeLeavesTheYearsThatCanBeStored(t *testing.T) {
 	it := w.paste(anyone, []byte("much later"), item.Options{Starts: item.Set[item.When]("9999-12-31T00:00:00Z")})
 	assert.Equal(t, item.MaxTime, it.Expires)
 
-	im, err := w.Service.NewImport(ops, "", false)
+	im, err := w.Services.Imports.NewImport(ops, "", false)
 	require.NoError(t, err)
 	beforeYearZero := time.Date(0, time.January, 1, 0, 0, 0, 0, time.FixedZone("", 5*60*60))
-	require.NoError(t, im.Add(t.Context(), []service.Row{
+	require.NoError(t, im.Add(t.Context(), []linkimport.Row{
 		{Row: item.Row{Line: 1, Created: beforeYearZero, Options: item.Options{URL: item.Set("https://example.com/")}}},
 	}))
 	assert.Len(t, im.Refused, 1)
@@ -78,22 +80,22 @@ func TestAnAliasCannotCatchTheVisitorsOfADeletedLink(t *testing.T) {
 	w := newWorld(t)
 	printed, err := w.link(ops, item.Options{})
 	require.NoError(t, err)
-	require.NoError(t, w.Service.Delete(t.Context(), ops, item.Link, printed.Item.ID))
+	require.NoError(t, w.Services.Editor.Delete(t.Context(), ops, item.Link, printed.Item.LookupName()))
 	_, err = w.link(anyone, item.Options{Alias: item.Set(strings.ToLower(printed.Item.ID))})
 	require.NoError(t, err)
 
-	_, header, _ := w.fetch(http.MethodGet, printed.Item.ShortURL(w.URL), nil)
+	_, header, _ := w.fetch(http.MethodGet, w.Services.URLs.Short(printed.Item), nil)
 	assert.Equal(t, "/-/not-found", header.Get("Location"))
 }
 
 func TestAnAliasCannotStandInForABurntPaste(t *testing.T) {
 	w := newWorld(t)
 	burn := w.paste(anyone, []byte("secret"), item.Options{MaxViews: item.Set(1)})
-	w.fetch(http.MethodPost, burn.ShortURL(w.URL), nil)
+	w.fetch(http.MethodPost, w.Services.URLs.Short(burn), nil)
 	for _, alias := range []string{strings.ToLower(burn.ID), strings.ToUpper(burn.ID)} {
 		_, _ = w.link(anyone, item.Options{Alias: item.Set(alias)}) // refused where it keeps the generated form
 	}
-	status, _, _ := w.fetch(http.MethodGet, burn.ShortURL(w.URL), nil)
+	status, _, _ := w.fetch(http.MethodGet, w.Services.URLs.Short(burn), nil)
 	assert.Equal(t, http.StatusNotFound, status)
 }
 
@@ -103,6 +105,6 @@ func TestALargeRevisionKeepsAnAnonymousPastesLifeLimited(t *testing.T) {
 	holder := anyone
 	holder.TokenUID = it.UID
 	w.edit(holder, it.ID, item.Options{Content: item.Set("small")})
-	_, err := w.Service.Edit(t.Context(), holder, item.Paste, it.ID, &item.Options{Expires: item.Set(item.Never)})
+	_, err := w.Services.Editor.Edit(t.Context(), holder, item.Paste, it.LookupName(), &item.Options{Expires: item.Set(item.Never)})
 	assert.ErrorContains(t, err, "at most 30 days")
 }

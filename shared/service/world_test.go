@@ -14,15 +14,16 @@ import (
 
 	"snip/shared/domain/access"
 	"snip/shared/domain/item"
+	"snip/shared/domain/naming"
 	"snip/shared/host/server/datadir"
 	"snip/shared/host/server/servertest"
-	"snip/shared/service"
+	"snip/shared/service/items"
 )
 
 var (
 	anyone = access.Caller{Tier: access.Anonymous, Address: netip.MustParseAddr("192.0.2.1")}
-	ops    = access.Caller{User: "ops", Tier: access.Standard, KeyID: "ops"}
-	sales  = access.Caller{User: "sales", Tier: access.Standard, KeyID: "sales"}
+	ops    = access.Caller{Principal: access.Principal{User: "ops"}, Tier: access.Standard, KeyID: "ops"}
+	sales  = access.Caller{Principal: access.Principal{User: "sales"}, Tier: access.Standard, KeyID: "sales"}
 )
 
 // world is a running service, and ways to see what it has left on its disk.
@@ -40,18 +41,18 @@ func incompressible(size int) []byte {
 }
 
 func (w world) paste(caller access.Caller, data []byte, o item.Options) *item.Item {
-	created, err := w.Service.CreatePaste(w.t.Context(), caller, service.CreateRequest{Options: &o, Body: bytes.NewReader(data), Size: -1})
+	created, err := w.Services.Creator.CreatePaste(w.t.Context(), caller, items.CreateRequest{Options: &o, Body: bytes.NewReader(data), Size: -1})
 	require.NoError(w.t, err)
 	return created.Item
 }
 
-func (w world) link(caller access.Caller, o item.Options) (service.Created, error) {
+func (w world) link(caller access.Caller, o item.Options) (items.Created, error) {
 	o.URL = item.Set("https://example.com/")
-	return w.Service.CreateLink(w.t.Context(), caller, service.CreateRequest{Options: &o})
+	return w.Services.Creator.CreateLink(w.t.Context(), caller, items.CreateRequest{Options: &o})
 }
 
 func (w world) edit(caller access.Caller, id string, o item.Options) {
-	_, err := w.Service.Edit(w.t.Context(), caller, service.AnyKind, id, &o)
+	_, err := w.Services.Editor.Edit(w.t.Context(), caller, items.AnyKind, naming.Name{ID: id}, &o)
 	require.NoError(w.t, err)
 }
 

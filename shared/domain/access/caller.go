@@ -3,13 +3,13 @@ package access
 
 import (
 	"net/netip"
-	"slices"
 
 	"snip/shared/domain/fault"
 	"snip/shared/domain/item"
+	"snip/shared/domain/naming"
 )
 
-// Tier decides a caller's limits.
+// Tier decides a caller's quota. A key of the admin tier also makes its holder an admin.
 type Tier string
 
 // The tiers. All but Anonymous belong to keys.
@@ -20,28 +20,33 @@ const (
 	Admin     Tier = "admin"
 )
 
-// Credentials is a request before anything is known of its sender.
+// Credentials is what a request says of its sender, not yet checked.
 type Credentials struct {
 	Secret string // a key or an item token; empty for none
 	// FromCookie marks a credential that a browser sent by itself. One that is no longer valid counts as none.
 	FromCookie bool
 	Address    netip.Addr
-	Item       string // the name in the request's path, if any
-	Ref        string // of the one item that the sender means by that name, if they say
-	Write      bool   // whether it counts against an anonymous caller's rate
+	Item       naming.Name // in the request's path, if any
+	Ref        string      // of the one item that the sender means by that name, if they say
+	Write      bool        // whether it counts against an anonymous caller's rate
 }
 
 // Caller is the sender of a request, whose credential, if any, is valid.
 type Caller struct {
-	User     string // empty without a key
+	Principal
 	Tier     Tier
 	KeyID    string
 	KeyHash  string
-	TokenUID uint64 // the incarnation of the item whose token was given, or 0
+	TokenUID uint64 // of the item whose token was given, or 0
 	Address  netip.Addr
-	Ref      string // as in Attempt
+	Ref      string // as in Credentials
 	// SignedOut marks a browser whose cookie holds a key that is no longer valid.
 	SignedOut bool
+}
+
+// NewCaller returns a user who acts with a key of the given tier.
+func NewCaller(user string, tier Tier) Caller {
+	return Caller{Principal: Principal{User: user, Admin: tier == Admin}, Tier: tier}
 }
 
 // Expects reports whether the item is the one that the caller asked for, and not another that has its name now.
@@ -62,23 +67,11 @@ func (c Caller) Network() string {
 
 // CanAdminister reports whether the caller may delete the item, and decide how long it lives and who may open or edit it.
 func (c Caller) CanAdminister(it *item.Item) bool {
-	return c.Tier == Admin || c.User != "" && c.User == it.Owner || c.TokenUID != 0 && c.TokenUID == it.UID
+	return c.Admin || c.Owns(it) || c.TokenUID != 0 && c.TokenUID == it.UID
 }
 
 // CanEdit reports whether the caller may change the item, and read it past its gates.
-func (c Caller) CanEdit(it *item.Item) bool {
-	return c.CanAdminister(it) || slices.Contains(it.Editors, c.User)
-}
-
-// CanRead reports whether the caller is among those whom a private item admits.
-func (c Caller) CanRead(it *item.Item) bool {
-	return !it.Private || c.CanEdit(it) || slices.Contains(it.Readers, c.User)
-}
-
-// CanReuseName reports whether the caller may use the name that an ended item, or nil, leaves behind.
-func (c Caller) CanReuseName(ended *item.Item) bool {
-	return ended == nil || ended.Owner == "" || ended.Owner == c.User || c.Tier == Admin
-}
+func (c Caller) CanEdit(it *item.Item) bool { return c.CanAdminister(it) || c.ListedIn(it.Editors) }
 
 // Deny returns the error for a caller who lacks a right. rule says to people who has it,
 // and credential names to programs what would show that.
@@ -102,8 +95,23 @@ func (c Caller) RequireUser() error {
 
 // RequireAdmin refuses a caller who is not an admin.
 func (c Caller) RequireAdmin() error {
-	if c.Tier != Admin {
+	if !c.Admin {
 		return c.Deny("only an admin can do this", "an admin key")
 	}
 	return nil
+}
+
+// ActFor returns the user whose items a request is about: the caller, or the owner whom an admin names.
+func (c Caller) ActFor(owner string) (string, error) {
+	if err := c.RequireUser(); err != nil || owner == "" {
+		return c.User, err
+	}
+	user, err := naming.UserName(owner)
+	if err != nil {
+		return "", fault.InField("owner", "%v", err)
+	}
+	if user != c.User {
+		err = c.RequireAdmin()
+	}
+	return user, err
 }

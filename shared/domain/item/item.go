@@ -7,6 +7,8 @@ import (
 	"strconv"
 	"strings"
 	"time"
+
+	"snip/shared/domain/naming"
 )
 
 // Kind is link or paste.
@@ -182,14 +184,8 @@ func (it *Item) Destination(now time.Time, query string) string {
 	return target + query
 }
 
-// ShortURL returns the address that people share.
-func (it *Item) ShortURL(base string) string {
-	if it.Kind == Paste {
-		return base + it.PagePath()
-	}
-	// An imported code keeps its slashes, as it was printed.
-	return base + "/" + strings.ReplaceAll(url.PathEscape(it.ID), "%2F", "/")
-}
+// LookupName returns the name by which requests find the item.
+func (it *Item) LookupName() naming.Name { return naming.Name{ID: it.ID} }
 
 // PagePath returns the path that shows the item, or opens it when it is gated.
 func (it *Item) PagePath() string { return "/p/" + url.PathEscape(it.ID) }

@@ -10,6 +10,7 @@ import (
 	"time"
 
 	"snip/shared/domain/item"
+	"snip/shared/domain/urls"
 )
 
 // A spreadsheet runs a cell that begins like a formula, unless an apostrophe comes first. One that
@@ -73,7 +74,7 @@ func (w *Writer) Write(link item.Row) error {
 func (w *Writer) cell(link *item.Row, column string) string {
 	switch column {
 	case "short_url":
-		return (&item.Item{ID: link.ID()}).ShortURL(w.base)
+		return urls.New(w.base).Short(&item.Item{ID: link.ID()})
 	case "created_at":
 		return link.Created.UTC().Format(time.RFC3339Nano)
 	case "visits":

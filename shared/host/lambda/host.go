@@ -63,20 +63,31 @@ func (h *Host) AWS(in deployment.Region) aws.Config {
 	return config
 }
 
-// Stores returns every region's stores. blobs is nil in a function that never touches bytes.
-func (h *Host) Stores(blobs func(deployment.Region) blob.Store) *region.Set {
+// Tables returns every region's table, for a function that never touches bytes.
+func (h *Host) Tables() *region.Set {
 	regions := make([]*region.Region, len(h.Regions))
 	for i, r := range h.Regions {
 		regions[i] = &region.Region{Digit: r.Digit, Store: dynamo.New(h.AWS(r), h.Table, h.CallTimeout)}
-		if blobs != nil {
-			regions[i].Blobs = blobs(r)
-		}
 	}
 	return region.NewSet(h.Local.Digit, regions...)
 }
 
-// Tuning returns how this stack keeps its items.
-func (h *Host) Tuning() catalog.Tuning { return catalog.Lambda(len(h.Regions)) }
+// TablesAndBuckets is Tables with every region's bucket, which open, such as s3.New, connects to.
+func TablesAndBuckets[S blob.Store](h *Host, open func(config aws.Config, bucket string, timeout time.Duration) S) *region.Set {
+	regions := h.Tables()
+	for _, r := range h.Regions {
+		regions.ByDigit(r.Digit).Blobs = open(h.AWS(r), r.Bucket, h.CallTimeout)
+	}
+	return regions
+}
+
+// CacheTTL is how long a function trusts what it has read, since others write too.
+const CacheTTL = 2 * time.Second
+
+// NewCatalog returns the catalog as every function keeps it.
+func NewCatalog(regions *region.Set) *catalog.Catalog {
+	return catalog.New(regions, catalog.Config{IndexShards: 4, QueueShards: 32, Cache: catalog.CacheConfig{MaxBytes: 16 << 20, TTL: CacheTTL}})
+}
 
 // invocation puts Lambda's request id on every line of the log, which it can because a
 // process has one invocation at a time. Its context ends before Lambda would end the process.

@@ -7,7 +7,7 @@ import (
 	"sync"
 	"time"
 
-	"snip/shared/service"
+	"snip/shared/service/sweep"
 	"snip/shared/service/visits"
 )
 
@@ -15,11 +15,11 @@ import (
 func (s *Server) startJobs(ctx context.Context) (stop func()) {
 	ctx, cancel := context.WithCancel(ctx)
 	var jobs sync.WaitGroup
-	jobs.Go(func() { repeat(ctx, "sweep", service.SweepInterval, s.Sweep) })
+	jobs.Go(func() { repeat(ctx, "sweep", sweep.Interval, s.Sweep) })
 	jobs.Go(func() { repeat(ctx, "flush visits", visits.Interval, s.flushVisits) })
-	jobs.Go(func() { repeat(ctx, "compact visits", visits.Interval, s.Service.Tally.Compact) })
-	for range inspectors {
-		jobs.Go(func() { s.inspector.work(ctx, s.Service) })
+	jobs.Go(func() { repeat(ctx, "compact visits", visits.Interval, s.Parts.Visits.Compact) })
+	for range uploadWorkers {
+		jobs.Go(func() { s.uploads.work(ctx, s.jobs.Finalizer) })
 	}
 	return func() {
 		cancel()
@@ -45,16 +45,16 @@ func repeat(ctx context.Context, name string, every time.Duration, job func(cont
 
 // Sweep erases what has ended, and takes it off the disk.
 func (s *Server) Sweep(ctx context.Context) error {
-	_, err := s.Service.Sweep(ctx)
-	if err = errors.Join(err, s.data.Reclaim(ctx, s.Service.Now())); err == nil {
+	_, err := s.jobs.Sweep(ctx)
+	if err = errors.Join(err, s.data.Reclaim(ctx, s.Parts.Now())); err == nil {
 		s.metrics.swept()
 	}
 	return err
 }
 
-// SettleVisits runs the jobs for visits now, unless they are putting off their work for the load.
-func (s *Server) SettleVisits(ctx context.Context) error {
-	return errors.Join(s.flushVisits(ctx), s.Service.Tally.CompactAll(ctx))
+// CompactVisits runs the jobs for visits now, unless they are putting off their work for the load.
+func (s *Server) CompactVisits(ctx context.Context) error {
+	return errors.Join(s.flushVisits(ctx), s.Parts.Visits.CompactAll(ctx))
 }
 
-func (s *Server) flushVisits(ctx context.Context) error { return s.counter.Flush(ctx, s.Service.Now()) }
+func (s *Server) flushVisits(ctx context.Context) error { return s.counter.Flush(ctx, s.Parts.Now()) }

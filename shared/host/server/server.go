@@ -18,7 +18,6 @@ import (
 	"snip/shared/service"
 	"snip/shared/service/auth"
 	"snip/shared/service/visits"
-	"snip/shared/storage/catalog"
 	"snip/shared/storage/region"
 )
 
@@ -33,14 +32,16 @@ const (
 type Server struct {
 	URL        string // the base URL
 	MetricsURL string // empty when there is no such listener
-	Service    *service.Service
+	Parts      service.Parts
+	Services   *service.Services
 	// FirstKey is the admin key that this start made, if the data directory had no key and none was given.
 	FirstKey string
 
 	data      *datadir.Dir
 	mux       *httpx.Mux
+	jobs      service.Jobs
 	counter   *visits.Counter
-	inspector *inspector
+	uploads   *uploadQueue
 	metrics   *metrics
 	conns     *connections
 	endpoints []endpoint
@@ -93,13 +94,12 @@ func Open(ctx context.Context, c Config, now func() time.Time) (_ *Server, err e
 		return nil, err
 	}
 
-	s.inspector = newInspector()
-	s.Service = service.New(service.Config{
-		Settings: c.Settings, Regions: region.Single(s.data.Records, s.data.Blobs), Tuning: catalog.Embedded,
-		Now: now, Uploaded: s.inspector.notify, CheckSpace: s.data.CheckSpace,
-	})
-	s.counter = visits.NewCounter(s.Service.Tally)
-	public.Handler = s.handler(trust, now)
+	s.uploads = newUploadQueue()
+	s.Parts = NewParts(c.Settings, region.Single(s.data.Records, s.data.Blobs), now)
+	s.Parts.CheckSpace, s.Parts.QueueUpload = s.data.CheckSpace, s.uploads.notify
+	s.Services, s.jobs = service.New(s.Parts), service.NewJobs(s.Parts)
+	s.counter = visits.NewCounter(s.Parts.Visits)
+	public.Handler = s.handler(trust)
 	if c.MetricsListen != "" {
 		private, err := s.listen(c.MetricsListen)
 		if err != nil {
@@ -130,7 +130,7 @@ func (s *Server) listen(address string) (endpoint, error) {
 }
 
 func (s *Server) ensureAdminKey(ctx context.Context, chosen string) error {
-	keys, now := s.Service.Keys, s.Service.Now()
+	keys, now := s.Parts.Keys, s.Parts.Now()
 	if chosen != "" {
 		return keys.SetAdminKey(ctx, chosen, now)
 	}

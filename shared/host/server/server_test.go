@@ -60,7 +60,7 @@ func TestCountryComesOnlyFromATrustedProxy(t *testing.T) {
 		require.Equal(t, http.StatusCreated, send(t, http.MethodPost, s.URL+"/api/v1/urls", `{"url":"example.com","alias":"x"}`, admin...).status)
 		visit := send(t, http.MethodGet, s.URL+"/x", "", "CF-IPCountry", "de", "User-Agent", "Mozilla/5.0 (X11; Linux x86_64; rv:140.0) Gecko/20100101 Firefox/140.0")
 		require.Equal(t, "https://example.com/", visit.header.Get("Location"))
-		require.NoError(t, s.SettleVisits(t.Context()))
+		require.NoError(t, s.CompactVisits(t.Context()))
 		require.Contains(t, send(t, http.MethodGet, s.URL+"/api/v1/items/x/visits", "", admin...).body, want)
 	}
 }

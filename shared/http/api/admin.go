@@ -11,7 +11,7 @@ import (
 
 func (a api) whoAmI(w http.ResponseWriter, _ *http.Request, caller access.Caller) error {
 	return httpx.WriteJSON(w, http.StatusOK, apitypes.Me{
-		User: caller.User, Tier: string(caller.Tier), KeyID: caller.KeyID, LargestPaste: a.service.LargestPaste(caller),
+		User: caller.User, Tier: string(caller.Tier), KeyID: caller.KeyID, LargestPaste: a.Quotas.LargestPaste(caller),
 	})
 }
 
@@ -28,7 +28,7 @@ func (a api) createKey(w http.ResponseWriter, r *http.Request, caller access.Cal
 	if err != nil {
 		return err
 	}
-	key, secret, err := a.service.CreateKey(r.Context(), caller, in.User, access.Tier(in.Tier))
+	key, secret, err := a.Auth.CreateKey(r.Context(), caller, in.User, access.Tier(in.Tier))
 	if err != nil {
 		return err
 	}
@@ -42,16 +42,16 @@ func (a api) listKeys(w http.ResponseWriter, r *http.Request, caller access.Call
 	if err != nil {
 		return err
 	}
-	keys, next, err := a.service.ListKeys(r.Context(), caller, page)
+	keys, next, err := a.Auth.ListKeys(r.Context(), caller, page)
 	if err != nil {
 		return err
 	}
-	return httpx.WriteJSON(w, http.StatusOK, apitypes.Keys{Keys: DescribeAll(keys, describeKey), Next: nextPage(next)})
+	return httpx.WriteJSON(w, http.StatusOK, apitypes.Keys{Keys: apitypes.ListOf(keys, describeKey), Next: apitypes.Next(next)})
 }
 
 func (a api) revokeKey(w http.ResponseWriter, r *http.Request, caller access.Caller) error {
 	id := r.PathValue("key")
-	return writeDeleted(w, id, a.service.RevokeKey(r.Context(), caller, id))
+	return writeDeleted(w, id, a.Auth.RevokeKey(r.Context(), caller, id))
 }
 
 func describeKey(k auth.Key) apitypes.Key {

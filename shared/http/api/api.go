@@ -11,12 +11,14 @@ import (
 	"snip/shared/http/openapi"
 	"snip/shared/http/route"
 	"snip/shared/service"
+	"snip/shared/service/items"
+	"snip/shared/service/paging"
 )
 
-type api struct{ service *service.Service }
+type api struct{ *service.Services }
 
 // Handlers returns the handlers of the API's routes.
-func Handlers(s *service.Service) httpx.Handlers {
+func Handlers(s *service.Services) httpx.Handlers {
 	a := api{s}
 	handlers := httpx.Handlers{route.OpenAPI: serveOpenAPI, route.Health: a.health, route.Preflight: preflight}
 	for name, h := range map[route.Route]httpx.CallerHandler{
@@ -34,12 +36,12 @@ func Handlers(s *service.Service) httpx.Handlers {
 
 		route.GetLink:       a.get(item.Link),
 		route.GetPaste:      a.get(item.Paste),
-		route.GetItem:       a.get(service.AnyKind),
+		route.GetItem:       a.get(items.AnyKind),
 		route.EditLink:      a.edit(item.Link),
 		route.EditPaste:     a.edit(item.Paste),
 		route.DeleteLink:    a.delete(item.Link),
 		route.DeletePaste:   a.delete(item.Paste),
-		route.DeleteItem:    a.delete(service.AnyKind),
+		route.DeleteItem:    a.delete(items.AnyKind),
 		route.ListItems:     a.listItems,
 		route.ListRevisions: a.listRevisions,
 		route.GetVisits:     a.getVisits,
@@ -49,8 +51,8 @@ func Handlers(s *service.Service) httpx.Handlers {
 		route.ListKeys:      a.listKeys,
 		route.RevokeKey:     a.revokeKey,
 		route.AddBlock:      a.addBlock,
-		route.AddBlocks:     changeBlocks(s.BlockAll),
-		route.RemoveBlocks:  changeBlocks(s.UnblockAll),
+		route.AddBlocks:     changeBlocks(s.Moderation.BlockAll),
+		route.RemoveBlocks:  changeBlocks(s.Moderation.UnblockAll),
 		route.ListBlocks:    a.listBlocks,
 		route.RemoveBlock:   a.removeBlock,
 		route.CreateReport:  a.createReport,
@@ -58,7 +60,7 @@ func Handlers(s *service.Service) httpx.Handlers {
 		route.DismissReport: a.dismissReport,
 		route.TakeDown:      a.takeDown,
 	} {
-		handlers[name] = httpx.Authenticated(s, h)
+		handlers[name] = httpx.Authenticated(s.Auth, h)
 	}
 	return handlers
 }
@@ -70,7 +72,7 @@ func serveOpenAPI(w http.ResponseWriter, _ *http.Request) error {
 }
 
 func (a api) health(w http.ResponseWriter, r *http.Request) error {
-	if err := a.service.Healthy(r.Context()); err != nil {
+	if err := a.Ping(r.Context()); err != nil {
 		return err
 	}
 	return httpx.WriteJSON(w, http.StatusOK, map[string]string{"status": "ok"})
@@ -85,12 +87,12 @@ func preflight(w http.ResponseWriter, _ *http.Request) error {
 	return nil
 }
 
-func pageOf(r *http.Request) (service.Page, error) {
+func pageOf(r *http.Request) (paging.Page, error) {
 	query, err := httpx.Query(r)
-	page := service.Page{Cursor: query.Get("cursor")}
+	page := paging.Page{Cursor: query.Get("cursor")}
 	if limit := query.Get("limit"); err == nil && limit != "" {
 		if page.Limit, err = strconv.Atoi(limit); err != nil || page.Limit < 1 {
-			err = fault.InField("limit", "it must be a number between 1 and %d", service.MaxPageSize)
+			err = fault.InField("limit", "it must be a number between 1 and %d", paging.MaxSize)
 		}
 	}
 	return page, err

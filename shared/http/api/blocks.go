@@ -9,7 +9,7 @@ import (
 	"snip/shared/domain/fault"
 	"snip/shared/format/apitypes"
 	"snip/shared/http/httpx"
-	"snip/shared/service"
+	"snip/shared/service/moderation"
 )
 
 func (a api) addBlock(w http.ResponseWriter, r *http.Request, caller access.Caller) error {
@@ -19,9 +19,9 @@ func (a api) addBlock(w http.ResponseWriter, r *http.Request, caller access.Call
 	case (block.Domain == "") == (block.Address == ""):
 		err = fault.New(fault.Invalid, "give either a domain or an address")
 	case block.Domain != "":
-		block.Domain, err = a.service.BlockDomain(r.Context(), caller, block.Domain)
+		block.Domain, err = a.Moderation.BlockDomain(r.Context(), caller, block.Domain)
 	default:
-		block.Address, err = a.service.BlockAddress(r.Context(), caller, block.Address)
+		block.Address, err = a.Moderation.BlockAddress(r.Context(), caller, block.Address)
 	}
 	if err != nil {
 		return err
@@ -30,7 +30,7 @@ func (a api) addBlock(w http.ResponseWriter, r *http.Request, caller access.Call
 }
 
 // changeBlocks serves a route whose body is the text of a list.
-func changeBlocks(change func(context.Context, access.Caller, string) (service.BlockChanges, error)) httpx.CallerHandler {
+func changeBlocks(change func(context.Context, access.Caller, string) (moderation.BlockChanges, error)) httpx.CallerHandler {
 	return func(w http.ResponseWriter, r *http.Request, caller access.Caller) error {
 		if err := caller.RequireAdmin(); err != nil {
 			return err
@@ -52,17 +52,17 @@ func (a api) listBlocks(w http.ResponseWriter, r *http.Request, caller access.Ca
 	if err != nil {
 		return err
 	}
-	found, err := a.service.ListBlocks(r.Context(), caller, r.URL.Query().Get("q"), page)
+	found, err := a.Moderation.ListBlocks(r.Context(), caller, r.URL.Query().Get("q"), page)
 	if err != nil {
 		return err
 	}
 	return httpx.WriteJSON(w, http.StatusOK, apitypes.BlockPage{
-		Blocks: apitypes.Blocks{Domains: found.Domains, Addresses: DescribeAll(found.Addresses, netip.Prefix.String)},
-		Total:  found.Total, Next: nextPage(found.Next),
+		Blocks: apitypes.Blocks{Domains: found.Domains, Addresses: apitypes.ListOf(found.Addresses, netip.Prefix.String)},
+		Total:  found.Total, Next: apitypes.Next(found.Next),
 	})
 }
 
 func (a api) removeBlock(w http.ResponseWriter, r *http.Request, caller access.Caller) error {
 	entry := r.PathValue("entry")
-	return writeDeleted(w, entry, a.service.Unblock(r.Context(), caller, entry))
+	return writeDeleted(w, entry, a.Moderation.Unblock(r.Context(), caller, entry))
 }

@@ -8,7 +8,7 @@ import (
 	"snip/shared/domain/item"
 	"snip/shared/format/apitypes"
 	"snip/shared/http/httpx"
-	"snip/shared/service"
+	"snip/shared/service/items"
 )
 
 func (a api) createLink(w http.ResponseWriter, r *http.Request, caller access.Caller) error {
@@ -16,7 +16,7 @@ func (a api) createLink(w http.ResponseWriter, r *http.Request, caller access.Ca
 	if err != nil {
 		return err
 	}
-	created, err := a.service.CreateLink(r.Context(), caller, req)
+	created, err := a.Creator.CreateLink(r.Context(), caller, req)
 	return a.writeCreated(w, created, err)
 }
 
@@ -25,7 +25,7 @@ func (a api) createPaste(w http.ResponseWriter, r *http.Request, caller access.C
 	if err != nil {
 		return err
 	}
-	created, err := a.service.CreatePaste(r.Context(), caller, req)
+	created, err := a.Creator.CreatePaste(r.Context(), caller, req)
 	return a.writeCreated(w, created, err)
 }
 
@@ -45,36 +45,27 @@ func (a api) shortenPath(w http.ResponseWriter, r *http.Request, caller access.C
 	return a.createReused(w, r, caller, req)
 }
 
-func (a api) createReused(w http.ResponseWriter, r *http.Request, caller access.Caller, req service.CreateRequest) error {
+func (a api) createReused(w http.ResponseWriter, r *http.Request, caller access.Caller, req items.CreateRequest) error {
 	req.Options.Reuse = item.Set(true)
-	created, err := a.service.CreateLink(r.Context(), caller, req)
+	created, err := a.Creator.CreateLink(r.Context(), caller, req)
 	return a.writeCreated(w, created, err)
 }
 
-func (a api) readCreateRequest(r *http.Request, caller access.Caller) (service.CreateRequest, error) {
-	if err := a.service.MayCreate(caller); err != nil {
-		return service.CreateRequest{}, err
+func (a api) readCreateRequest(r *http.Request, caller access.Caller) (items.CreateRequest, error) {
+	if err := a.Validator.CheckCreate(caller); err != nil {
+		return items.CreateRequest{}, err
 	}
 	options := new(item.Options)
 	if err := httpx.ReadJSON(r, options); err != nil {
-		return service.CreateRequest{}, err
+		return items.CreateRequest{}, err
 	}
 	return createRequestOf(r, options)
 }
 
-// NewCreateRequest returns the draft of a request with these options, and the request's idempotency key.
-func NewCreateRequest(r *http.Request, options *item.Options) service.CreateRequest {
-	req := service.CreateRequest{Options: options, Size: -1}
-	if key := r.Header.Get(apitypes.HeaderIdempotency); key != "" {
-		req.Idempotency = service.Idempotency{Key: key, Request: r.Method + " " + r.URL.RequestURI()}
-	}
-	return req
-}
-
 // createRequestOf adds the options in a request's query and headers. The JSON routes
 // take them too, since to overlook an expiry or a password there would be a leak.
-func createRequestOf(r *http.Request, options *item.Options) (service.CreateRequest, error) {
-	req := NewCreateRequest(r, options)
+func createRequestOf(r *http.Request, options *item.Options) (items.CreateRequest, error) {
+	req := items.CreateRequest{Options: options, Idempotency: httpx.IdempotencyKey(r)}
 	query, err := httpx.Query(r)
 	if err != nil {
 		return req, err
@@ -92,7 +83,7 @@ func createRequestOf(r *http.Request, options *item.Options) (service.CreateRequ
 	return req, cmp.Or(err, setTransferOptions(r.Header, options))
 }
 
-func (a api) writeCreated(w http.ResponseWriter, created service.Created, err error) error {
+func (a api) writeCreated(w http.ResponseWriter, created items.Created, err error) error {
 	if err != nil {
 		return err
 	}
@@ -101,7 +92,7 @@ func (a api) writeCreated(w http.ResponseWriter, created service.Created, err er
 	return httpx.WriteJSON(w, createdStatus(created), &out)
 }
 
-func createdStatus(created service.Created) int {
+func createdStatus(created items.Created) int {
 	if created.Reused {
 		return http.StatusOK
 	}

@@ -9,7 +9,8 @@ import (
 
 	"snip/shared/domain/fault"
 	"snip/shared/domain/item"
-	"snip/shared/service"
+	"snip/shared/domain/urls"
+	"snip/shared/service/items"
 )
 
 // The raw routes also take the ways in which transfer.sh, 0x0.st and ix.io spell their options.
@@ -31,8 +32,8 @@ func setTransferOptions(header http.Header, o *item.Options) error {
 }
 
 // transferDeleteURL has the token in its query, which the CDN's logs leave out.
-func transferDeleteURL(baseURL string, created service.Created) string {
-	return baseURL + "/-/transfer/" + url.PathEscape(created.Item.ID) + "?token=" + created.Token
+func transferDeleteURL(links urls.Builder, created items.Created) string {
+	return links.Absolute("/-/transfer/" + url.PathEscape(created.Item.ID) + "?token=" + created.Token)
 }
 
 // ixOptions names the options among ix.io's fields, which go with the paste in f:1.

@@ -12,7 +12,7 @@ import (
 	"snip/shared/domain/fault"
 	"snip/shared/domain/item"
 	"snip/shared/http/httpx"
-	"snip/shared/service"
+	"snip/shared/service/items"
 )
 
 const (
@@ -23,7 +23,7 @@ const (
 )
 
 // postForm creates from a multipart form, whose one part that is not an option is the paste or the link.
-func (a api) postForm(w http.ResponseWriter, r *http.Request, caller access.Caller, req service.CreateRequest) error {
+func (a api) postForm(w http.ResponseWriter, r *http.Request, caller access.Caller, req items.CreateRequest) error {
 	if err := budget.Reserve(r.Context(), budget.RawBody); err != nil {
 		return err
 	}
@@ -44,7 +44,7 @@ func (a api) postForm(w http.ResponseWriter, r *http.Request, caller access.Call
 		return err
 	}
 
-	var created service.Created
+	var created items.Created
 	if name := f.main.FormName(); name == "url" || name == "shorten" {
 		if err = f.setOption("url", f.main); err == nil {
 			err = f.finish()
@@ -52,10 +52,10 @@ func (a api) postForm(w http.ResponseWriter, r *http.Request, caller access.Call
 		if err != nil {
 			return err
 		}
-		created, err = a.service.CreateLink(r.Context(), caller, req)
+		created, err = a.Creator.CreateLink(r.Context(), caller, req)
 	} else {
 		req.Body, req.Size = f, -1
-		created, err = a.service.CreatePaste(r.Context(), caller, req)
+		created, err = a.Creator.CreatePaste(r.Context(), caller, req)
 	}
 	return a.writeRaw(w, created, err)
 }

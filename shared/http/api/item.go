@@ -9,24 +9,28 @@ import (
 	"snip/shared/domain/item"
 	"snip/shared/format/apitypes"
 	"snip/shared/http/httpx"
-	"snip/shared/service"
+	"snip/shared/service/items"
 	"snip/shared/storage/catalog"
 )
 
+func (a api) describe(it *item.Item, canEdit bool) apitypes.Item {
+	return apitypes.NewItem(it, a.URLs.Short(it), canEdit)
+}
+
 func (a api) get(kind item.Kind) httpx.CallerHandler {
 	return func(w http.ResponseWriter, r *http.Request, caller access.Caller) error {
-		seen, err := a.service.Get(r.Context(), caller, r.PathValue("id"))
+		viewable, err := a.Reader.Get(r.Context(), caller, httpx.ItemName(r))
 		switch {
 		case err != nil:
 			return err
-		case kind != service.AnyKind && seen.Kind != kind:
+		case kind != items.AnyKind && viewable.Kind != kind:
 			return catalog.ErrNotFound
-		case seen.Locked:
-			return httpx.WriteJSON(w, http.StatusOK, apitypes.NewLockedItem(seen.Item))
+		case viewable.Locked():
+			return httpx.WriteJSON(w, http.StatusOK, apitypes.NewLockedItem(viewable.Item))
 		}
-		out := a.describe(seen.Item, seen.CanEdit)
+		out := a.describe(viewable.Item, viewable.CanEdit)
 		if kind == item.Paste {
-			if out.Content, err = a.textOf(r, seen.Item); err != nil {
+			if out.Content, err = a.textOf(r, viewable.Item); err != nil {
 				return err
 			}
 		}
@@ -42,7 +46,7 @@ func (a api) textOf(r *http.Request, it *item.Item) (string, error) {
 	if err := budget.Reserve(r.Context(), budget.ToParse(it.Content.Size)); err != nil {
 		return "", err
 	}
-	data, err := a.service.Bytes(r.Context(), it.Content)
+	data, err := a.Reader.Bytes(r.Context(), it.Content)
 	if err != nil || !utf8.Valid(data) {
 		return "", err
 	}
@@ -54,12 +58,12 @@ func (a api) edit(kind item.Kind) httpx.CallerHandler {
 		var options item.Options
 		if err := httpx.ReadJSON(r, &options); err != nil {
 			// Someone who may not edit the item is told that, whatever they sent.
-			if _, refusal := a.service.Editable(r.Context(), caller, kind, r.PathValue("id")); refusal != nil {
-				return refusal
+			if _, denied := a.Reader.GetEditable(r.Context(), caller, kind, httpx.ItemName(r)); denied != nil {
+				return denied
 			}
 			return err
 		}
-		it, err := a.service.Edit(r.Context(), caller, kind, r.PathValue("id"), &options)
+		it, err := a.Editor.Edit(r.Context(), caller, kind, httpx.ItemName(r), &options)
 		if err != nil {
 			return err
 		}
@@ -75,8 +79,8 @@ func (a api) edit(kind item.Kind) httpx.CallerHandler {
 
 func (a api) delete(kind item.Kind) httpx.CallerHandler {
 	return func(w http.ResponseWriter, r *http.Request, caller access.Caller) error {
-		id := r.PathValue("id")
-		return writeDeleted(w, id, a.service.Delete(r.Context(), caller, kind, id))
+		name := httpx.ItemName(r)
+		return writeDeleted(w, name.ID, a.Editor.Delete(r.Context(), caller, kind, name))
 	}
 }
 

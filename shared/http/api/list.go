@@ -10,7 +10,7 @@ import (
 	"snip/shared/domain/item"
 	"snip/shared/format/apitypes"
 	"snip/shared/http/httpx"
-	"snip/shared/service"
+	"snip/shared/service/items"
 	"snip/shared/service/visits"
 )
 
@@ -20,23 +20,23 @@ func (a api) listItems(w http.ResponseWriter, r *http.Request, caller access.Cal
 		return err
 	}
 	query := r.URL.Query()
-	filter := service.Filter{Kind: item.Kind(query.Get("kind")), Tag: query.Get("tag"), Words: query.Get("q")}
+	filter := items.Filter{Kind: item.Kind(query.Get("kind")), Tag: query.Get("tag"), Words: query.Get("q")}
 
 	var out apitypes.Items
 	switch order := query.Get("sort"); order {
 	case "", "newest":
-		items, next, err := a.service.List(r.Context(), caller, filter, page)
+		found, next, err := a.Lister.List(r.Context(), caller, filter, page)
 		if err != nil {
 			return err
 		}
-		out.Items, out.Next = DescribeAll(items, func(it *item.Item) apitypes.Item { return a.describe(it, true) }), nextPage(next)
+		out.Items, out.Next = apitypes.ListOf(found, func(it *item.Item) apitypes.Item { return a.describe(it, true) }), apitypes.Next(next)
 	case "visits":
-		ranked, next, err := a.service.MostVisited(r.Context(), caller, filter, page)
+		ranked, next, err := a.Lister.MostVisited(r.Context(), caller, filter, page)
 		if err != nil {
 			return err
 		}
-		out.Next = nextPage(next)
-		out.Items = DescribeAll(ranked, func(r visits.Ranked) apitypes.Item {
+		out.Next = apitypes.Next(next)
+		out.Items = apitypes.ListOf(ranked, func(r visits.Ranked) apitypes.Item {
 			described := a.describe(r.Item, true)
 			described.Visits = &r.Total
 			return described
@@ -52,14 +52,14 @@ func (a api) listRevisions(w http.ResponseWriter, r *http.Request, caller access
 	if err != nil {
 		return err
 	}
-	history, err := a.service.Revisions(r.Context(), caller, r.PathValue("id"), page)
+	history, err := a.Lister.Revisions(r.Context(), caller, httpx.ItemName(r), page)
 	if err != nil {
 		return err
 	}
 	rawURL := a.describe(history.Item, true).RawURL
 	return httpx.WriteJSON(w, http.StatusOK, apitypes.Revisions{
-		Next: nextPage(history.Next),
-		Revisions: DescribeAll(history.Revisions, func(r item.Revision) apitypes.Revision {
+		Next: apitypes.Next(history.Next),
+		Revisions: apitypes.ListOf(history.Revisions, func(r item.Revision) apitypes.Revision {
 			return apitypes.Revision{
 				Revision: r.Number, CreatedAt: r.Content.Saved, Size: r.Content.Size,
 				SHA256: hex.EncodeToString(r.Content.SHA256), RawURL: rawURL + "?revision=" + strconv.Itoa(r.Number),
@@ -69,7 +69,7 @@ func (a api) listRevisions(w http.ResponseWriter, r *http.Request, caller access
 }
 
 func (a api) getVisits(w http.ResponseWriter, r *http.Request, caller access.Caller) error {
-	counts, err := a.service.Visits(r.Context(), caller, r.PathValue("id"))
+	counts, err := a.Lister.Visits(r.Context(), caller, httpx.ItemName(r))
 	if err != nil {
 		return err
 	}

@@ -12,7 +12,7 @@ import (
 	"snip/shared/domain/item"
 	"snip/shared/format/apitypes"
 	"snip/shared/http/httpx"
-	"snip/shared/service"
+	"snip/shared/service/items"
 )
 
 // formProbeBytes is how much of a urlencoded body is searched for a field that was meant for a form.
@@ -29,12 +29,12 @@ func (a api) putRaw(w http.ResponseWriter, r *http.Request, caller access.Caller
 	}
 	nameByDefault(req.Options, r.PathValue("name"))
 	req.Body, req.Size = httpx.Body(r.Body), r.ContentLength
-	created, err := a.service.CreatePaste(r.Context(), caller, req)
+	created, err := a.Creator.CreatePaste(r.Context(), caller, req)
 	return a.writeRaw(w, created, err)
 }
 
 func (a api) postRaw(w http.ResponseWriter, r *http.Request, caller access.Caller) error {
-	if err := a.service.MayCreate(caller); err != nil {
+	if err := a.Validator.CheckCreate(caller); err != nil {
 		return err
 	}
 	req, err := createRequestOf(r, new(item.Options))
@@ -50,7 +50,7 @@ func (a api) postRaw(w http.ResponseWriter, r *http.Request, caller access.Calle
 			return err
 		}
 	}
-	created, err := a.service.CreatePaste(r.Context(), caller, req)
+	created, err := a.Creator.CreatePaste(r.Context(), caller, req)
 	return a.writeRaw(w, created, err)
 }
 
@@ -79,17 +79,17 @@ func nameByDefault(o *item.Options, name string) {
 	}
 }
 
-func (a api) writeRaw(w http.ResponseWriter, created service.Created, err error) error {
+func (a api) writeRaw(w http.ResponseWriter, created items.Created, err error) error {
 	if err != nil {
 		return err
 	}
 	if created.Token != "" {
 		w.Header().Set(apitypes.HeaderToken, created.Token)
 	}
-	shortURL := created.Item.ShortURL(a.service.Settings.BaseURL)
+	shortURL := a.URLs.Short(created.Item)
 	w.Header().Set("Location", shortURL)
 	if created.Item.Kind == item.Paste {
-		w.Header().Set("X-Url-Delete", transferDeleteURL(a.service.Settings.BaseURL, created))
+		w.Header().Set("X-Url-Delete", transferDeleteURL(a.URLs, created))
 	}
 	return httpx.WriteText(w, createdStatus(created), shortURL+"\n")
 }

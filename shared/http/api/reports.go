@@ -6,7 +6,7 @@ import (
 	"snip/shared/domain/access"
 	"snip/shared/format/apitypes"
 	"snip/shared/http/httpx"
-	"snip/shared/service"
+	"snip/shared/service/moderation"
 )
 
 func (a api) createReport(w http.ResponseWriter, r *http.Request, caller access.Caller) error {
@@ -14,7 +14,7 @@ func (a api) createReport(w http.ResponseWriter, r *http.Request, caller access.
 	if err := httpx.ReadJSON(r, &in); err != nil {
 		return err
 	}
-	report, err := a.service.Report(r.Context(), caller, service.NewReport{
+	report, err := a.Moderation.Report(r.Context(), caller, moderation.NewReport{
 		Item: in.ID, Reason: in.Reason, Key: in.Key, IdempotencyKey: r.Header.Get(apitypes.HeaderIdempotency),
 	})
 	if err != nil {
@@ -28,24 +28,24 @@ func (a api) listReports(w http.ResponseWriter, r *http.Request, caller access.C
 	if err != nil {
 		return err
 	}
-	reports, next, err := a.service.ListReports(r.Context(), caller, page)
+	reports, next, err := a.Moderation.ListReports(r.Context(), caller, page)
 	if err != nil {
 		return err
 	}
-	return httpx.WriteJSON(w, http.StatusOK, apitypes.Reports{Reports: DescribeAll(reports, a.describeOpenReport), Next: nextPage(next)})
+	return httpx.WriteJSON(w, http.StatusOK, apitypes.Reports{Reports: apitypes.ListOf(reports, a.describeOpenReport), Next: apitypes.Next(next)})
 }
 
 func (a api) dismissReport(w http.ResponseWriter, r *http.Request, caller access.Caller) error {
 	id := r.PathValue("report")
-	return writeDeleted(w, id, a.service.DismissReport(r.Context(), caller, id))
+	return writeDeleted(w, id, a.Moderation.DismissReport(r.Context(), caller, id))
 }
 
 func (a api) takeDown(w http.ResponseWriter, r *http.Request, caller access.Caller) error {
-	id, err := a.service.TakeDown(r.Context(), caller, r.PathValue("report"))
+	id, err := a.Moderation.TakeDown(r.Context(), caller, r.PathValue("report"))
 	return writeDeleted(w, id, err)
 }
 
-func (a api) describeOpenReport(r service.OpenReport) apitypes.OpenReport {
+func (a api) describeOpenReport(r moderation.OpenReport) apitypes.OpenReport {
 	out := apitypes.OpenReport{ID: r.ID, Item: r.Item, Reason: r.Reason, CreatedAt: r.Created, Key: r.Key, State: apitypes.ReportedUnknown}
 	switch it := r.Live; {
 	case r.Ended:
@@ -53,7 +53,7 @@ func (a api) describeOpenReport(r service.OpenReport) apitypes.OpenReport {
 	case it != nil:
 		out.State, out.Kind, out.Owner, out.Encrypted = apitypes.ReportedLive, it.Kind, it.Owner, it.Encrypted
 		out.URL, out.FallbackURL = it.URL, it.FallbackURL
-		if out.ShortURL = it.ShortURL(a.service.Settings.BaseURL); r.Key != "" {
+		if out.ShortURL = a.URLs.Short(it); r.Key != "" {
 			out.ShortURL += "#" + r.Key
 		}
 	}

@@ -7,7 +7,7 @@ import (
 	"snip/shared/domain/item"
 	"snip/shared/format/apitypes"
 	"snip/shared/http/httpx"
-	"snip/shared/service"
+	"snip/shared/service/uploads"
 )
 
 func (a api) beginUpload(w http.ResponseWriter, r *http.Request, caller access.Caller) error {
@@ -15,7 +15,7 @@ func (a api) beginUpload(w http.ResponseWriter, r *http.Request, caller access.C
 	if err != nil {
 		return err
 	}
-	created, parts, err := a.service.BeginUpload(r.Context(), caller, req)
+	created, parts, err := a.Uploads.Begin(r.Context(), caller, req)
 	if err != nil {
 		return err
 	}
@@ -25,7 +25,7 @@ func (a api) beginUpload(w http.ResponseWriter, r *http.Request, caller access.C
 }
 
 func (a api) resumeUpload(w http.ResponseWriter, r *http.Request, caller access.Caller) error {
-	it, parts, err := a.service.ResumeUpload(r.Context(), caller, r.PathValue("id"))
+	it, parts, err := a.Uploads.Resume(r.Context(), caller, httpx.ItemName(r))
 	if err != nil {
 		return err
 	}
@@ -33,7 +33,7 @@ func (a api) resumeUpload(w http.ResponseWriter, r *http.Request, caller access.
 }
 
 func (a api) completeUpload(w http.ResponseWriter, r *http.Request, caller access.Caller) error {
-	it, err := a.service.CompleteUpload(r.Context(), caller, r.PathValue("id"))
+	it, err := a.Uploads.Complete(r.Context(), caller, httpx.ItemName(r))
 	if err != nil {
 		return err
 	}
@@ -44,8 +44,8 @@ func (a api) completeUpload(w http.ResponseWriter, r *http.Request, caller acces
 	return httpx.WriteJSON(w, status, a.describe(it, true))
 }
 
-func (a api) describeUpload(it *item.Item, parts []service.Part) apitypes.Upload {
-	out := apitypes.Upload{Item: a.describe(it, true), Parts: DescribeAll(parts, func(p service.Part) apitypes.Part {
+func (a api) describeUpload(it *item.Item, parts []uploads.Part) apitypes.Upload {
+	out := apitypes.Upload{Item: a.describe(it, true), Parts: apitypes.ListOf(parts, func(p uploads.Part) apitypes.Part {
 		return apitypes.Part{Number: p.Number, URL: p.URL, Headers: p.Headers}
 	})}
 	if it.Upload != nil {

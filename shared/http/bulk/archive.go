@@ -10,27 +10,27 @@ import (
 	"snip/shared/domain/item"
 	"snip/shared/format/apitypes"
 	"snip/shared/http/httpx"
-	"snip/shared/service"
 	"snip/shared/service/auth"
+	"snip/shared/service/backup"
 	"snip/shared/service/linkid"
 	"snip/shared/service/visits"
 )
 
 func (t transfer) exportArchive(w http.ResponseWriter, r *http.Request, caller access.Caller) error {
 	query, badQuery := httpx.Query(r)
-	backup, badSwitch := switchOf(query, "backup")
+	forBackup, badSwitch := switchOf(query, "backup")
 	format, badFormat := formatOf(r)
 	if err := cmp.Or(badQuery, badSwitch, badFormat); err != nil {
 		return err
 	}
-	purpose := service.ForMove
-	if backup && format < 2 {
-		purpose = service.ForBackupWithoutPausing
-	} else if backup {
-		purpose = service.ForBackup
+	purpose := backup.ForMove
+	if forBackup && format < 2 {
+		purpose = backup.ForBackupWithoutPausing
+	} else if forBackup {
+		purpose = backup.ForBackup
 	}
 	return writePage(w, func(limit int) (any, error) {
-		page, err := t.service.Export(r.Context(), caller, purpose, query.Get("cursor"), limit)
+		page, err := t.Backups.Export(r.Context(), caller, purpose, query.Get("cursor"), limit)
 		if err != nil {
 			return nil, err
 		}
@@ -40,7 +40,7 @@ func (t transfer) exportArchive(w http.ResponseWriter, r *http.Request, caller a
 				return nil, errOldClient(entry.Item.ID, entry.Format())
 			}
 		}
-		return apitypes.ArchivePage{Entries: entries, Format: format, Pending: page.Pending, Limited: page.Limited, Next: cursorOf(page.Next)}, nil
+		return apitypes.ArchivePage{Entries: entries, Format: format, Pending: page.Pending, Limited: page.Limited, Next: apitypes.Next(page.Next)}, nil
 	})
 }
 
@@ -55,13 +55,13 @@ func (t transfer) restoreArchive(w http.ResponseWriter, r *http.Request, caller 
 	if len(in.Entries) > apitypes.MaxEntries {
 		return fault.New(fault.TooLarge, "one request restores at most %d entries", apitypes.MaxEntries)
 	}
-	part := service.Archive{Counters: map[int]linkid.Counter{}}
+	part := backup.Archive{Counters: map[int]linkid.Counter{}}
 	for _, entry := range in.Entries {
 		if err := addEntry(&part, entry); err != nil {
 			return err
 		}
 	}
-	restored, err := t.service.Restore(r.Context(), caller, part)
+	restored, err := t.Backups.Restore(r.Context(), caller, part)
 	if err != nil {
 		return err
 	}
@@ -75,14 +75,14 @@ func (t transfer) restoreArchive(w http.ResponseWriter, r *http.Request, caller 
 	return httpx.WriteJSON(w, http.StatusOK, report)
 }
 
-func entriesOf(part service.Archive) (entries []apitypes.Entry) {
+func entriesOf(part backup.Archive) (entries []apitypes.Entry) {
 	for digit, c := range part.Counters {
 		entries = append(entries, apitypes.Entry{Counter: &apitypes.SavedCounter{Region: digit, Key: c.Key, Next: c.Next, BeganAt: c.Began}})
 	}
 	for _, k := range part.Keys {
 		entries = append(entries, apitypes.Entry{Key: &apitypes.SavedKey{ID: k.ID, Hash: k.Hash, User: k.User, Tier: string(k.Tier), CreatedAt: k.Created}})
 	}
-	entries = append(entries, abuseEntries(part.Abuse)...)
+	entries = append(entries, abuseEntries(part.Moderation)...)
 	for _, saved := range part.Items {
 		entry := apitypes.Entry{Item: apitypes.NewSavedItem(saved.Item), RestorePaused: saved.RestorePaused}
 		if saved.Counts.Total+saved.Counts.Bots > 0 {
@@ -98,7 +98,7 @@ func entriesOf(part service.Archive) (entries []apitypes.Entry) {
 	return entries
 }
 
-func addEntry(part *service.Archive, e apitypes.Entry) error {
+func addEntry(part *backup.Archive, e apitypes.Entry) error {
 	if c := e.Counter; c != nil {
 		part.Counters[c.Region] = linkid.Counter{Key: c.Key, Next: c.Next, Began: c.BeganAt}
 	}
@@ -106,7 +106,7 @@ func addEntry(part *service.Archive, e apitypes.Entry) error {
 		part.Keys = append(part.Keys, auth.Key{ID: k.ID, Hash: k.Hash, User: k.User, Tier: access.Tier(k.Tier), Created: k.CreatedAt})
 	}
 	if e.Item != nil {
-		saved := service.Saved{Item: e.Item.Item(), Withdrawn: e.Withdrawn, RestorePaused: e.RestorePaused}
+		saved := backup.Saved{Item: e.Item.Item(), Withdrawn: e.Withdrawn, RestorePaused: e.RestorePaused}
 		if e.Visits != nil {
 			saved.Counts = visits.Counts(*e.Visits)
 		}
@@ -116,5 +116,5 @@ func addEntry(part *service.Archive, e apitypes.Entry) error {
 		}
 		part.Items = append(part.Items, saved)
 	}
-	return addAbuseEntry(&part.Abuse, e)
+	return addAbuseEntry(&part.Moderation, e)
 }

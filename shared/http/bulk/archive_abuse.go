@@ -4,11 +4,12 @@ import (
 	"snip/shared/domain/fault"
 	"snip/shared/domain/target"
 	"snip/shared/format/apitypes"
-	"snip/shared/service"
+	"snip/shared/service/backup"
 	"snip/shared/service/blocklist"
+	"snip/shared/service/reports"
 )
 
-func abuseEntries(part service.AbuseArchive) (entries []apitypes.Entry) {
+func abuseEntries(part backup.Moderation) (entries []apitypes.Entry) {
 	blocks := apitypes.Blocks{Domains: part.Blocks.Domains}
 	for _, addresses := range part.Blocks.Addresses {
 		blocks.Addresses = append(blocks.Addresses, addresses.String())
@@ -24,9 +25,9 @@ func abuseEntries(part service.AbuseArchive) (entries []apitypes.Entry) {
 	return entries
 }
 
-func addAbuseEntry(part *service.AbuseArchive, e apitypes.Entry) error {
+func addAbuseEntry(part *backup.Moderation, e apitypes.Entry) error {
 	if r := e.Report; r != nil {
-		part.Reports = append(part.Reports, blocklist.Report{
+		part.Reports = append(part.Reports, reports.Report{
 			ID: r.ID, Item: r.Item, Reason: r.Reason, Created: r.CreatedAt, Fingerprint: r.Fingerprint, Key: r.Key,
 		})
 	}

@@ -141,7 +141,7 @@ func TestTheSweepCollectsARestoreThatWasLeft(t *testing.T) {
 	require.Len(t, blobs(), 1)
 
 	s.Advance(item.UploadTTL + time.Minute)
-	_, err = s.Service.Sweep(t.Context())
+	err = s.Sweep(t.Context())
 	require.NoError(t, err)
 	assert.Empty(t, blobs())
 	assert.Empty(t, items(t, s))

@@ -23,17 +23,17 @@ const (
 	pageBytes = 4 << 20
 )
 
-type transfer struct{ service *service.Service }
+type transfer struct{ *service.Services }
 
 // Handlers returns the handlers of the routes for import and export.
-func Handlers(s *service.Service) httpx.Handlers {
+func Handlers(s *service.Services) httpx.Handlers {
 	t := transfer{s}
 	return httpx.Handlers{
-		route.ImportFile:     httpx.Authenticated(s, t.importFile),
-		route.ImportLinks:    httpx.Authenticated(s, t.importLinks),
-		route.ExportLinks:    httpx.Authenticated(s, t.exportLinks),
-		route.ExportArchive:  httpx.Authenticated(s, t.exportArchive),
-		route.RestoreArchive: httpx.Authenticated(s, t.restoreArchive),
+		route.ImportFile:     httpx.Authenticated(s.Auth, t.importFile),
+		route.ImportLinks:    httpx.Authenticated(s.Auth, t.importLinks),
+		route.ExportLinks:    httpx.Authenticated(s.Auth, t.exportLinks),
+		route.ExportArchive:  httpx.Authenticated(s.Auth, t.exportArchive),
+		route.RestoreArchive: httpx.Authenticated(s.Auth, t.restoreArchive),
 	}
 }
 
@@ -78,11 +78,4 @@ func formatOf(r *http.Request) (int, error) {
 func errOldClient(id string, needed int) error {
 	return fault.New(fault.Invalid, "%.80q has a restriction that this client does not know, and would drop; upgrade snip, or send \"%s: %d\" from a program that keeps it",
 		id, apitypes.HeaderArchiveFormat, needed)
-}
-
-func cursorOf(next string) *string {
-	if next == "" {
-		return nil
-	}
-	return &next
 }

@@ -11,7 +11,7 @@ import (
 	"net/url"
 	"strconv"
 	"time"
-	_ "time/tzdata" // a function's runtime may have no zones
+	_ "time/tzdata"
 
 	"snip/shared/domain/access"
 	"snip/shared/domain/fault"
@@ -19,8 +19,10 @@ import (
 	"snip/shared/format/apitypes"
 	"snip/shared/format/linkcsv"
 	"snip/shared/http/httpx"
-	"snip/shared/service"
+	"snip/shared/service/linkimport"
 )
+
+// a function's runtime may have no zones
 
 func (t transfer) importLinks(w http.ResponseWriter, r *http.Request, caller access.Caller) error {
 	if err := caller.RequireUser(); err != nil {
@@ -30,7 +32,7 @@ func (t transfer) importLinks(w http.ResponseWriter, r *http.Request, caller acc
 	if err := httpx.ReadJSON(r, &in); err != nil {
 		return err
 	}
-	im, err := t.service.NewImport(caller, in.Owner, in.DryRun)
+	im, err := t.Imports.NewImport(caller, in.Owner, in.DryRun)
 	if err != nil {
 		return err
 	}
@@ -54,7 +56,7 @@ func (t transfer) importFile(w http.ResponseWriter, r *http.Request, caller acce
 	dryRun, badSwitch := switchOf(query, "dry_run")
 	from, badLine := fromLine(query)
 	options, badZone := csvOptions(query)
-	im, refused := t.service.NewImport(caller, query.Get("owner"), dryRun)
+	im, refused := t.Imports.NewImport(caller, query.Get("owner"), dryRun)
 	if err := cmp.Or(refused, badQuery, badSwitch, badLine, badZone); err != nil {
 		return err
 	}
@@ -96,22 +98,22 @@ func csvOptions(query url.Values) (options linkcsv.Options, err error) {
 }
 
 // runImport takes the rows that read returns, from a line on, until they end or the import has to stop.
-func runImport(ctx context.Context, im *service.Import, from int, read func() ([]item.Row, error)) (apitypes.ImportReport, error) {
-	var batch []service.Row
+func runImport(ctx context.Context, im *linkimport.Import, from int, read func() ([]item.Row, error)) (apitypes.ImportReport, error) {
+	var batch []linkimport.Row
 	for more := true; more && im.NextLine == 0; {
 		rows, err := read()
 		if bad, ok := errors.AsType[*linkcsv.RowError](err); ok {
-			batch = append(batch, service.Row{Row: item.Row{Line: bad.Line}, Unreadable: errors.New(bad.Reason)})
+			batch = append(batch, linkimport.Row{Row: item.Row{Line: bad.Line}, Unreadable: errors.New(bad.Reason)})
 		} else if more = !errors.Is(err, io.EOF); more && err != nil {
 			return apitypes.ImportReport{}, err
 		}
 		for _, row := range rows {
-			batch = append(batch, service.Row{Row: row})
+			batch = append(batch, linkimport.Row{Row: row})
 		}
 		if len(batch) > 0 && batch[0].Line < from {
 			batch = batch[:0]
 		}
-		if len(batch) >= service.ImportBatch || !more {
+		if len(batch) >= linkimport.BatchSize || !more {
 			if err := im.Add(ctx, batch); err != nil {
 				return apitypes.ImportReport{}, err
 			}
@@ -134,12 +136,12 @@ func (t transfer) exportLinks(w http.ResponseWriter, r *http.Request, caller acc
 	// Other programs get each row whole, but snip's own command keeps only the columns that it knows.
 	dropsPaused := format < 2 && r.UserAgent() == "snip"
 	return writePage(w, func(limit int) (any, error) {
-		links, next, err := t.service.ExportLinks(r.Context(), caller, query.Get("owner"), query.Get("cursor"), limit)
+		links, next, err := t.Lister.ExportLinks(r.Context(), caller, query.Get("owner"), query.Get("cursor"), limit)
 		for _, link := range links {
 			if link.Paused.Value && dropsPaused {
 				return nil, errOldClient(link.ID(), 2)
 			}
 		}
-		return apitypes.ExportedLinks{BaseURL: t.service.Settings.BaseURL, Links: links, Next: cursorOf(next)}, err
+		return apitypes.ExportedLinks{BaseURL: t.URLs.Absolute(""), Links: links, Next: apitypes.Next(next)}, err
 	})
 }

@@ -25,7 +25,7 @@ type testServer struct {
 
 func start(t testing.TB, changes ...func(*server.Config)) testServer {
 	s := servertest.Start(t, changes...)
-	return testServer{s, &client.Client{Origin: s.Service.Settings.BaseURL, Credential: s.AdminKey}}
+	return testServer{s, &client.Client{Origin: s.Services.Settings.BaseURL, Credential: s.AdminKey}}
 }
 
 func (s testServer) user(t testing.TB, name, tier string) *client.Client {

@@ -10,6 +10,7 @@ import (
 	"snip/shared/domain/access"
 	"snip/shared/domain/fault"
 	"snip/shared/domain/item"
+	"snip/shared/domain/naming"
 	"snip/shared/format/apitypes"
 	"snip/shared/http/httpx"
 	"snip/shared/http/route"
@@ -22,7 +23,7 @@ const bitlyTime = "2006-01-02T15:04:05-0700"
 
 type bitly struct{ shortener[bitlink] }
 
-func newBitly(s *service.Service) bitly { return bitly{shortener[bitlink]{s, describeForBitly}} }
+func newBitly(s *service.Services) bitly { return bitly{shortener[bitlink]{s, describeForBitly}} }
 
 type bitlink struct {
 	ID        string `json:"id"` // the short URL without its scheme
@@ -37,7 +38,7 @@ func describeForBitly(link counted, shortURL string) bitlink {
 
 func (b bitly) handlers() httpx.Handlers {
 	return httpx.Handlers{
-		route.BitlyShorten: onlyFromBody(httpx.Authenticated(b.service, needingKey(b.shorten))),
+		route.BitlyShorten: onlyFromBody(httpx.Authenticated(b.Auth, needingKey(b.shorten))),
 		route.BitlyExpand:  b.expand,
 	}
 }
@@ -75,21 +76,21 @@ func (b bitly) expand(w http.ResponseWriter, r *http.Request) error {
 	_, path, _ := strings.Cut(withoutScheme(in.ID), "/")
 	code, err := url.PathUnescape(path)
 	if err != nil || code == "" {
-		return cmp.Or[error](badBody, fault.InField("bitlink_id", "it must be a domain and a code, such as %s/abc", hostOf(b.service)))
+		return cmp.Or[error](badBody, fault.InField("bitlink_id", "it must be a domain and a code, such as %s/abc", b.URLs.Host()))
 	}
-	attempt := httpx.CredentialsOf(r)
-	attempt.Item, attempt.Write = code, false
-	caller, err := b.service.Authenticate(r.Context(), attempt)
+	creds := httpx.CredentialsOf(r)
+	creds.Item, creds.Write = naming.Name{ID: code}, false
+	caller, err := b.Auth.Authenticate(r.Context(), creds)
 	if err != nil {
 		return err
 	}
-	link, err := b.service.Get(r.Context(), caller, code)
+	link, err := b.Reader.Get(r.Context(), caller, creds.Item)
 	switch {
 	case err != nil:
 		return err
 	case link.Kind != item.Link:
 		return catalog.ErrNotFound
-	case link.Locked:
+	case link.Locked():
 		return fault.New(fault.Forbidden, "this link is gated; open it with POST %s", link.PagePath())
 	}
 	return httpx.WriteJSON(w, http.StatusOK, b.describeOne(counted{Item: link.Item}))

@@ -16,7 +16,7 @@ import (
 
 // Handlers returns the handlers of every protocol. raw is the handler of the route
 // of that name, and may be nil in a function that serves no paste's bytes.
-func Handlers(s *service.Service, raw httpx.Handler) httpx.Handlers {
+func Handlers(s *service.Services, raw httpx.Handler) httpx.Handlers {
 	all := httpx.Handlers{}
 	for _, p := range []protocol{hastebin{s, raw}, pastebin{s, raw}, transfer{s}, newShlink(s), newKutt(s), newBitly(s)} {
 		maps.Copy(all, withOwnErrors(p))
@@ -53,8 +53,8 @@ func withCredential(r *http.Request, credential string) *http.Request {
 }
 
 // byAPIKey identifies the caller by the header that Shlink and Kutt share.
-func byAPIKey(s *service.Service, h httpx.CallerHandler) httpx.Handler {
-	identified := httpx.Authenticated(s, h)
+func byAPIKey(s *service.Services, h httpx.CallerHandler) httpx.Handler {
+	identified := httpx.Authenticated(s.Auth, h)
 	return func(w http.ResponseWriter, r *http.Request) error {
 		return identified(w, withCredential(r, r.Header.Get("X-Api-Key")))
 	}

@@ -9,15 +9,15 @@ import (
 	"snip/shared/domain/fault"
 	"snip/shared/domain/item"
 	"snip/shared/format/apitypes"
-	"snip/shared/http/api"
 	"snip/shared/http/httpx"
 	"snip/shared/http/route"
 	"snip/shared/service"
+	"snip/shared/service/items"
 )
 
 type hastebin struct {
-	service *service.Service
-	raw     httpx.Handler
+	*service.Services
+	raw httpx.Handler
 }
 
 type hastebinDocument struct {
@@ -27,8 +27,8 @@ type hastebinDocument struct {
 
 func (h hastebin) handlers() httpx.Handlers {
 	return httpx.Handlers{
-		route.HastebinCreate: onlyFromBody(httpx.Authenticated(h.service, h.create)),
-		route.HastebinGet:    httpx.Authenticated(h.service, h.get),
+		route.HastebinCreate: onlyFromBody(httpx.Authenticated(h.Auth, h.create)),
+		route.HastebinGet:    httpx.Authenticated(h.Auth, h.get),
 		route.HastebinRaw:    h.raw,
 	}
 }
@@ -38,7 +38,7 @@ func (hastebin) refuse(w http.ResponseWriter, p apitypes.Problem) error {
 }
 
 func (h hastebin) create(w http.ResponseWriter, r *http.Request, caller access.Caller) error {
-	req := api.NewCreateRequest(r, new(item.Options))
+	req := items.CreateRequest{Options: new(item.Options), Idempotency: httpx.IdempotencyKey(r)}
 	req.Body, req.Size = httpx.Body(r.Body), r.ContentLength
 	if httpx.IsMultipart(r) {
 		form, err := readForm(r)
@@ -47,7 +47,7 @@ func (h hastebin) create(w http.ResponseWriter, r *http.Request, caller access.C
 		}
 		req = textRequest(r, req.Options, form.Get("data"))
 	}
-	created, err := h.service.CreatePaste(r.Context(), caller, req)
+	created, err := h.Creator.CreatePaste(r.Context(), caller, req)
 	if err != nil {
 		return err
 	}
@@ -56,11 +56,11 @@ func (h hastebin) create(w http.ResponseWriter, r *http.Request, caller access.C
 }
 
 func (h hastebin) get(w http.ResponseWriter, r *http.Request, caller access.Caller) error {
-	viewable, err := h.service.Get(r.Context(), caller, r.PathValue("id"))
+	viewable, err := h.Reader.Get(r.Context(), caller, httpx.ItemName(r))
 	if err != nil {
 		return err
 	}
-	content, err := h.service.Content(r.Context(), caller, viewable, 0)
+	content, err := h.Reader.Content(r.Context(), caller, viewable, 0)
 	if err != nil {
 		return err
 	}
@@ -68,7 +68,7 @@ func (h hastebin) get(w http.ResponseWriter, r *http.Request, caller access.Call
 		if err := budget.Reserve(r.Context(), budget.ToParse(content.Size)); err != nil {
 			return err
 		}
-		data, err := h.service.Bytes(r.Context(), content)
+		data, err := h.Reader.Bytes(r.Context(), content)
 		if err != nil {
 			return err
 		}

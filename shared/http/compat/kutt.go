@@ -25,7 +25,7 @@ const (
 
 type kutt struct{ shortener[kuttLink] }
 
-func newKutt(s *service.Service) kutt { return kutt{shortener[kuttLink]{s, describeForKutt}} }
+func newKutt(s *service.Services) kutt { return kutt{shortener[kuttLink]{s, describeForKutt}} }
 
 // kuttRequest is a create or an edit. An empty field is one that is not given.
 type kuttRequest struct {
@@ -89,7 +89,7 @@ func kuttID(link *item.Item) string {
 
 // byID runs h for the very link that the id names. A bare code names whichever link has it.
 func (k kutt) byID(h httpx.CallerHandler) httpx.Handler {
-	identified := byAPIKey(k.service, h)
+	identified := byAPIKey(k.Services, h)
 	return func(w http.ResponseWriter, r *http.Request) error {
 		id := r.PathValue("id")
 		if colon := strings.LastIndex(id, ":"); colon >= 0 { // an imported code may have one of its own
@@ -111,8 +111,8 @@ func describeForKutt(link counted, shortURL string) kuttLink {
 func (k kutt) handlers() httpx.Handlers {
 	return httpx.Handlers{
 		route.KuttHealth:        k.health,
-		route.KuttCreate:        onlyFromBody(byAPIKey(k.service, needingKey(k.createLink))),
-		route.KuttList:          byAPIKey(k.service, k.listLinks),
+		route.KuttCreate:        onlyFromBody(byAPIKey(k.Services, needingKey(k.createLink))),
+		route.KuttList:          byAPIKey(k.Services, k.listLinks),
 		route.KuttEdit:          onlyFromBody(k.byID(k.editLink)),
 		route.KuttDelete:        k.byID(k.deleteLink),
 		route.KuttStats:         k.byID(k.get),
@@ -125,7 +125,7 @@ func (kutt) refuse(w http.ResponseWriter, p apitypes.Problem) error {
 }
 
 func (k kutt) health(w http.ResponseWriter, r *http.Request) error {
-	if err := k.service.Healthy(r.Context()); err != nil {
+	if err := k.Ping(r.Context()); err != nil {
 		return err
 	}
 	return httpx.WriteText(w, http.StatusOK, "OK")
@@ -134,7 +134,7 @@ func (k kutt) health(w http.ResponseWriter, r *http.Request) error {
 func (k kutt) createLink(w http.ResponseWriter, r *http.Request, caller access.Caller) error {
 	in, badBody := readJSON[kuttRequest](r)
 	options, badOption := in.options()
-	if err := cmp.Or(badBody, badOption, checkDomain(k.service, in.Domain)); err != nil {
+	if err := cmp.Or(badBody, badOption, checkDomain(k.URLs, in.Domain)); err != nil {
 		return err
 	}
 	if options.Alias = item.SetUnlessZero(in.CustomURL); in.Reuse {
@@ -171,7 +171,7 @@ func (k kutt) editLink(w http.ResponseWriter, r *http.Request, caller access.Cal
 }
 
 func (k kutt) deleteLink(w http.ResponseWriter, r *http.Request, caller access.Caller) error {
-	if err := k.service.Delete(r.Context(), caller, item.Link, r.PathValue("id")); err != nil {
+	if err := k.Editor.Delete(r.Context(), caller, item.Link, httpx.ItemName(r)); err != nil {
 		return err
 	}
 	return httpx.WriteJSON(w, http.StatusOK, map[string]string{"message": "The link is deleted."})

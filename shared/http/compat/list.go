@@ -9,6 +9,8 @@ import (
 	"snip/shared/domain/item"
 	"snip/shared/domain/naming"
 	"snip/shared/service"
+	"snip/shared/service/items"
+	"snip/shared/service/paging"
 	"snip/shared/service/visits"
 )
 
@@ -38,14 +40,14 @@ func (w window) shows(it *item.Item) bool {
 
 // list returns a window on the caller's items, newest first, and their
 // total. A total that is cut short still shows that there is another page.
-func list(ctx context.Context, s *service.Service, caller access.Caller, w window) (_ []counted, total int, _ error) {
+func list(ctx context.Context, s *service.Services, caller access.Caller, w window) (_ []counted, total int, _ error) {
 	var shown []*item.Item
-	for page := (service.Page{Limit: service.MaxPageSize}); total <= max(countedAtLeast, w.skip+w.limit); {
-		items, next, err := s.List(ctx, caller, service.Filter{Kind: w.kind, Words: w.phrase}, page)
+	for page := (paging.Page{Limit: paging.MaxSize}); total <= max(countedAtLeast, w.skip+w.limit); {
+		found, next, err := s.Lister.List(ctx, caller, items.Filter{Kind: w.kind, Words: w.phrase}, page)
 		if err != nil {
 			return nil, 0, err
 		}
-		for _, it := range items {
+		for _, it := range found {
 			if !w.shows(it) {
 				continue
 			}
@@ -57,16 +59,15 @@ func list(ctx context.Context, s *service.Service, caller access.Caller, w windo
 			break
 		}
 	}
-	all, err := withVisits(ctx, s, shown...)
+	all, err := withVisits(ctx, s.Lister, caller, shown...)
 	return all, total, err
 }
 
-func withVisits(ctx context.Context, s *service.Service, items ...*item.Item) ([]counted, error) {
-	s.Tally.CatchUpBriefly(ctx)
-	counts, err := s.Tally.CountsOf(ctx, items)
+func withVisits(ctx context.Context, lister *items.Lister, caller access.Caller, shown ...*item.Item) ([]counted, error) {
+	counts, err := lister.VisitsOf(ctx, caller, shown)
 	all := make([]counted, len(counts))
 	for i, visits := range counts {
-		all[i] = counted{items[i], visits}
+		all[i] = counted{shown[i], visits}
 	}
 	return all, err
 }

@@ -10,15 +10,15 @@ import (
 	"snip/shared/domain/fault"
 	"snip/shared/domain/item"
 	"snip/shared/format/apitypes"
-	"snip/shared/http/api"
 	"snip/shared/http/httpx"
 	"snip/shared/http/route"
 	"snip/shared/service"
+	"snip/shared/service/paging"
 )
 
 type pastebin struct {
-	service *service.Service
-	raw     httpx.Handler
+	*service.Services
+	raw httpx.Handler
 }
 
 // Values of api_paste_private. Every paste here is at least unlisted.
@@ -70,7 +70,7 @@ func (p pastebin) post(w http.ResponseWriter, r *http.Request) error {
 	if err != nil {
 		return err
 	}
-	caller, err := p.service.Authenticate(r.Context(), httpx.CredentialsOf(r))
+	caller, err := p.Auth.Authenticate(r.Context(), httpx.CredentialsOf(r))
 	if err != nil {
 		return err
 	}
@@ -81,7 +81,7 @@ func (p pastebin) post(w http.ResponseWriter, r *http.Request) error {
 	case "list":
 		answer, err = p.list(r, caller, form)
 	case "delete":
-		answer, err = "Paste Removed", p.service.Delete(r.Context(), caller, item.Paste, r.PathValue("id"))
+		answer, err = "Paste Removed", p.Editor.Delete(r.Context(), caller, item.Paste, httpx.ItemName(r))
 	default:
 		err = fault.New(fault.Invalid, "invalid api_option; use paste, list or delete")
 	}
@@ -106,25 +106,25 @@ func (p pastebin) create(w http.ResponseWriter, r *http.Request, caller access.C
 	default:
 		return "", fault.New(fault.Invalid, "invalid api_paste_private; use 0, 1 or 2")
 	}
-	created, err := p.service.CreatePaste(r.Context(), caller, textRequest(r, options, form.Get("api_paste_code")))
+	created, err := p.Creator.CreatePaste(r.Context(), caller, textRequest(r, options, form.Get("api_paste_code")))
 	if err != nil {
 		return "", err
 	}
 	w.Header().Set(apitypes.HeaderToken, created.Token)
-	return created.Item.ShortURL(p.service.Settings.BaseURL), nil
+	return p.URLs.Short(created.Item), nil
 }
 
 func (p pastebin) list(r *http.Request, caller access.Caller, form url.Values) (string, error) {
-	limit, err := number(form, "api_results_limit", service.DefaultPageSize, 1)
+	limit, err := number(form, "api_results_limit", paging.DefaultSize, 1)
 	if err != nil {
 		return "", err
 	}
 	w := window{kind: item.Paste, limit: min(limit, pastebinLongestList)}
-	pastes, _, err := list(r.Context(), p.service, caller, w)
+	pastes, _, err := list(r.Context(), p.Services, caller, w)
 	if err != nil || len(pastes) == 0 {
 		return "No pastes found.", err
 	}
-	text, err := xml.MarshalIndent(api.DescribeAll(pastes, p.describe), "", "\t")
+	text, err := xml.MarshalIndent(apitypes.ListOf(pastes, p.describe), "", "\t")
 	return string(text), err
 }
 
@@ -132,7 +132,7 @@ func (p pastebin) describe(paste counted) pastebinEntry {
 	format := cmp.Or(paste.Language, "text")
 	entry := pastebinEntry{
 		Key: paste.ID, Date: paste.Created.Unix(), Title: cmp.Or(paste.Title, paste.Name), Size: paste.Content.Size, Private: pastebinUnlisted,
-		FormatLong: format, FormatShort: format, URL: paste.ShortURL(p.service.Settings.BaseURL), Hits: paste.visits.Total,
+		FormatLong: format, FormatShort: format, URL: p.URLs.Short(paste.Item), Hits: paste.visits.Total,
 	}
 	if !paste.Expires.IsZero() {
 		entry.ExpireDate = paste.Expires.Unix()

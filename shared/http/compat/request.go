@@ -10,9 +10,9 @@ import (
 
 	"snip/shared/domain/fault"
 	"snip/shared/domain/item"
-	"snip/shared/http/api"
+	"snip/shared/domain/urls"
 	"snip/shared/http/httpx"
-	"snip/shared/service"
+	"snip/shared/service/items"
 )
 
 // readJSON reads a body into a T. Fields that T lacks must be harmless.
@@ -60,21 +60,19 @@ func number(values url.Values, name string, unset, least int) (int, error) {
 }
 
 // textRequest returns the draft of a paste that came as a form's field, which need not be UTF-8.
-func textRequest(r *http.Request, options *item.Options, content string) service.CreateRequest {
-	req := api.NewCreateRequest(r, options)
+func textRequest(r *http.Request, options *item.Options, content string) items.CreateRequest {
+	req := items.CreateRequest{Options: options, Idempotency: httpx.IdempotencyKey(r)}
 	req.Body, req.Size = strings.NewReader(content), int64(len(content))
 	return req
 }
 
 // checkDomain refuses a link on any domain but the service's one.
-func checkDomain(s *service.Service, domain string) error {
-	if domain != "" && !strings.EqualFold(domain, hostOf(s)) {
-		return fault.InField("domain", "this service has only the domain %s", hostOf(s))
+func checkDomain(links urls.Builder, domain string) error {
+	if domain != "" && !strings.EqualFold(domain, links.Host()) {
+		return fault.InField("domain", "this service has only the domain %s", links.Host())
 	}
 	return nil
 }
-
-func hostOf(s *service.Service) string { return withoutScheme(s.Settings.BaseURL) }
 
 func withoutScheme(address string) string {
 	if _, rest, found := strings.Cut(address, "://"); found {

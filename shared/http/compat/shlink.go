@@ -8,6 +8,7 @@ import (
 
 	"snip/shared/domain/access"
 	"snip/shared/domain/item"
+	"snip/shared/domain/naming"
 	"snip/shared/format/apitypes"
 	"snip/shared/http/httpx"
 	"snip/shared/http/route"
@@ -19,7 +20,9 @@ const shlinkVersion = "4.0.0"
 
 type shlink struct{ shortener[shlinkLink] }
 
-func newShlink(s *service.Service) shlink { return shlink{shortener[shlinkLink]{s, describeForShlink}} }
+func newShlink(s *service.Services) shlink {
+	return shlink{shortener[shlinkLink]{s, describeForShlink}}
+}
 
 // shlinkChanges is what a create and an edit share. As in snip, null clears a field.
 type shlinkChanges struct {
@@ -82,14 +85,14 @@ func describeForShlink(link counted, shortURL string) shlinkLink {
 
 func (s shlink) handlers() httpx.Handlers {
 	onOwnDomain := func(h httpx.CallerHandler) httpx.Handler {
-		return byAPIKey(s.service, func(w http.ResponseWriter, r *http.Request, caller access.Caller) error {
+		return byAPIKey(s.Services, func(w http.ResponseWriter, r *http.Request, caller access.Caller) error {
 			// The same code on another domain is another link, which must not be mistaken for this one.
 			query, err := httpx.Query(r)
 			if err != nil {
 				return err
 			}
 			for _, domain := range query["domain"] {
-				if err := checkDomain(s.service, domain); err != nil && domain != "DEFAULT" {
+				if err := checkDomain(s.URLs, domain); err != nil && domain != "DEFAULT" {
 					return err
 				}
 			}
@@ -130,7 +133,7 @@ func (shlink) refuse(w http.ResponseWriter, p apitypes.Problem) error {
 }
 
 func (s shlink) health(w http.ResponseWriter, r *http.Request) error {
-	if err := s.service.Healthy(r.Context()); err != nil {
+	if err := s.Ping(r.Context()); err != nil {
 		return err
 	}
 	return httpx.WriteJSON(w, http.StatusOK, map[string]string{"status": "pass", "version": shlinkVersion})
@@ -138,14 +141,14 @@ func (s shlink) health(w http.ResponseWriter, r *http.Request) error {
 
 func (s shlink) createLink(w http.ResponseWriter, r *http.Request, caller access.Caller) error {
 	in, err := readJSON[shlinkNew](r)
-	if err := cmp.Or(err, checkDomain(s.service, in.Domain)); err != nil {
+	if err := cmp.Or(err, checkDomain(s.URLs, in.Domain)); err != nil {
 		return err
 	}
 	options := in.options()
 	options.Alias = item.SetUnlessZero(in.CustomSlug)
 	if in.FindIfExists {
 		if found := s.existing(r, caller, options); found != nil {
-			return s.answer(w, r, found)
+			return s.writeLink(w, r, caller, found)
 		}
 		reuseIfPlain(options)
 	}
@@ -161,14 +164,14 @@ func (s shlink) existing(r *http.Request, caller access.Caller, options *item.Op
 	if !options.Alias.Given {
 		return nil
 	}
-	wanted, invalid := s.service.Compose(r.Context(), caller, item.NewLink, options, nil)
-	held, missing := s.service.Editable(r.Context(), caller, item.Link, options.Alias.Value)
-	if invalid != nil || missing != nil || held.URL != wanted.URL || held.MaxViews != wanted.MaxViews ||
-		!held.Starts.Equal(wanted.Starts) || !held.Expires.Equal(wanted.Expires) ||
-		held.Paused || !slices.Equal(held.Gates(), wanted.Gates()) {
+	wanted, invalid := s.Validator.NewItem(r.Context(), caller, item.NewLink, options, item.Item{})
+	found, missing := s.Reader.GetEditable(r.Context(), caller, item.Link, naming.Name{ID: options.Alias.Value})
+	if invalid != nil || missing != nil || found.URL != wanted.URL || found.MaxViews != wanted.MaxViews ||
+		!found.Starts.Equal(wanted.Starts) || !found.Expires.Equal(wanted.Expires) ||
+		found.Paused || !slices.Equal(found.Gates(), wanted.Gates()) {
 		return nil
 	}
-	return held.Item
+	return found.Item
 }
 
 func (s shlink) editLink(w http.ResponseWriter, r *http.Request, caller access.Caller) error {
@@ -180,7 +183,7 @@ func (s shlink) editLink(w http.ResponseWriter, r *http.Request, caller access.C
 }
 
 func (s shlink) deleteLink(w http.ResponseWriter, r *http.Request, caller access.Caller) error {
-	err := s.service.Delete(r.Context(), caller, item.Link, r.PathValue("id"))
+	err := s.Editor.Delete(r.Context(), caller, item.Link, httpx.ItemName(r))
 	if err == nil {
 		w.WriteHeader(http.StatusNoContent)
 	}

@@ -37,7 +37,7 @@ func (s shlink) listLinks(w http.ResponseWriter, r *http.Request, caller access.
 		"tags[]", "tagsMode", "excludeTags[]", "excludeTagsMode", "excludeMaxVisitsReached", "excludePastValidUntil")
 	current, badPage := number(query, "page", 1, 1)
 	asked, badSize := number(query, "itemsPerPage", shlinkPageSize, shlinkAllInOne)
-	keep, badFilter := shlinkFilter(query, s.service.Now())
+	keep, badFilter := shlinkFilter(query, s.Now())
 	if err := cmp.Or(badQuery, badPage, badSize, badFilter); err != nil {
 		return err
 	}

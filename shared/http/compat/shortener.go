@@ -6,57 +6,58 @@ import (
 
 	"snip/shared/domain/access"
 	"snip/shared/domain/item"
-	"snip/shared/http/api"
+	"snip/shared/format/apitypes"
 	"snip/shared/http/httpx"
 	"snip/shared/service"
+	"snip/shared/service/items"
 )
 
 // shortener is what the link shorteners' protocols do alike. They differ in the JSON, of type T, that describes a link.
 type shortener[T any] struct {
-	service  *service.Service
+	*service.Services
 	describe func(link counted, shortURL string) T
 }
 
 func (s shortener[T]) describeOne(link counted) T {
-	return s.describe(link, link.ShortURL(s.service.Settings.BaseURL))
+	return s.describe(link, s.URLs.Short(link.Item))
 }
 
 // create answers with the given status, or with 200 for a link that reuse found.
 func (s shortener[T]) create(w http.ResponseWriter, r *http.Request, caller access.Caller, options *item.Options, status int) error {
-	created, err := s.service.CreateLink(r.Context(), caller, api.NewCreateRequest(r, options))
+	created, err := s.Creator.CreateLink(r.Context(), caller, items.CreateRequest{Options: options, Idempotency: httpx.IdempotencyKey(r)})
 	switch {
 	case err != nil:
 		return err
 	case created.Reused:
-		return s.answer(w, r, created.Item)
+		return s.writeLink(w, r, caller, created.Item)
 	}
 	return httpx.WriteJSON(w, status, s.describeOne(counted{Item: created.Item}))
 }
 
 func (s shortener[T]) get(w http.ResponseWriter, r *http.Request, caller access.Caller) error {
-	link, err := s.service.Editable(r.Context(), caller, item.Link, r.PathValue("id"))
+	link, err := s.Reader.GetEditable(r.Context(), caller, item.Link, httpx.ItemName(r))
 	if err != nil {
 		return err
 	}
-	return s.answer(w, r, link.Item)
+	return s.writeLink(w, r, caller, link.Item)
 }
 
 func (s shortener[T]) edit(w http.ResponseWriter, r *http.Request, caller access.Caller, options *item.Options) error {
-	link, err := s.service.Edit(r.Context(), caller, item.Link, r.PathValue("id"), options)
+	link, err := s.Editor.Edit(r.Context(), caller, item.Link, httpx.ItemName(r), options)
 	if err != nil {
 		return err
 	}
-	return s.answer(w, r, link)
+	return s.writeLink(w, r, caller, link)
 }
 
 func (s shortener[T]) list(r *http.Request, caller access.Caller, w window) (links []T, total int, err error) {
 	w.kind = item.Link
-	found, total, err := list(r.Context(), s.service, caller, w)
-	return api.DescribeAll(found, s.describeOne), total, err
+	found, total, err := list(r.Context(), s.Services, caller, w)
+	return apitypes.ListOf(found, s.describeOne), total, err
 }
 
-func (s shortener[T]) answer(w http.ResponseWriter, r *http.Request, link *item.Item) error {
-	links, err := withVisits(r.Context(), s.service, link)
+func (s shortener[T]) writeLink(w http.ResponseWriter, r *http.Request, caller access.Caller, link *item.Item) error {
+	links, err := withVisits(r.Context(), s.Lister, caller, link)
 	if err != nil {
 		return err
 	}

@@ -12,11 +12,11 @@ import (
 )
 
 // transfer is the one route that transfer.sh needs besides the raw routes: the URL that they give in X-Url-Delete.
-type transfer struct{ service *service.Service }
+type transfer struct{ *service.Services }
 
 func (t transfer) handlers() httpx.Handlers {
 	return httpx.Handlers{route.TransferDelete: func(w http.ResponseWriter, r *http.Request) error {
-		return httpx.Authenticated(t.service, t.delete)(w, withCredential(r, r.URL.Query().Get("token")))
+		return httpx.Authenticated(t.Auth, t.delete)(w, withCredential(r, r.URL.Query().Get("token")))
 	}}
 }
 
@@ -25,7 +25,7 @@ func (transfer) refuse(w http.ResponseWriter, p apitypes.Problem) error {
 }
 
 func (t transfer) delete(w http.ResponseWriter, r *http.Request, caller access.Caller) error {
-	if err := t.service.Delete(r.Context(), caller, item.Paste, r.PathValue("id")); err != nil {
+	if err := t.Editor.Delete(r.Context(), caller, item.Paste, httpx.ItemName(r)); err != nil {
 		return err
 	}
 	return httpx.WriteText(w, http.StatusOK, "")

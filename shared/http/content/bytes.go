@@ -8,7 +8,7 @@ import (
 	"snip/shared/domain/access"
 	"snip/shared/domain/item"
 	"snip/shared/http/httpx"
-	"snip/shared/service"
+	"snip/shared/service/items"
 )
 
 var (
@@ -18,23 +18,23 @@ var (
 	noIndex      = []string{"noindex"}
 )
 
-func (v *view) sendRevision(w http.ResponseWriter, r *http.Request, caller access.Caller, viewable service.Viewable) error {
+func (v *view) sendRevision(w http.ResponseWriter, r *http.Request, caller access.Caller, viewable items.Viewable) error {
 	query, err := bytesQueryOf(r)
 	if err != nil {
 		return err
 	}
-	content, err := v.Service.Content(r.Context(), caller, viewable, query.revision)
+	content, err := v.Reader.Content(r.Context(), caller, viewable, query.revision)
 	if err != nil {
 		return err
 	}
-	v.count(viewable, r)
+	v.countRead(r, viewable)
 
 	if content.Size <= item.MaxTextBytes {
-		data, err := v.Service.Bytes(r.Context(), content)
+		data, err := v.Reader.Bytes(r.Context(), content)
 		if err != nil {
 			return err
 		}
-		v.share(w, r, caller, viewable)
+		v.allowCaching(w, r, viewable)
 		describeBytes(w, viewable.Item, content, query.download)
 		if conditional(r) {
 			httpx.ServeBytes(w, r, bytes.NewReader(data))
@@ -48,12 +48,12 @@ func (v *view) sendRevision(w http.ResponseWriter, r *http.Request, caller acces
 	if !v.Streams && r.Method != http.MethodHead { // a URL that is signed for GET refuses HEAD
 		return v.sendSignedURL(w, r, http.StatusFound, viewable.Item, content, query.download)
 	}
-	stream, err := v.Service.Stream(r.Context(), content)
+	stream, err := v.Reader.Stream(r.Context(), content)
 	if err != nil {
 		return err
 	}
 	defer stream.Close()
-	v.share(w, r, caller, viewable)
+	v.allowCaching(w, r, viewable)
 	describeBytes(w, viewable.Item, content, query.download)
 	httpx.ServeBytes(w, r, stream)
 	return nil
@@ -64,7 +64,7 @@ func conditional(r *http.Request) bool {
 }
 
 func (v *view) sendSignedURL(w http.ResponseWriter, r *http.Request, status int, it *item.Item, content *item.Content, download bool) error {
-	url, err := v.Service.DownloadURL(r.Context(), content, Presentation(it, content, download))
+	url, err := v.Reader.DownloadURL(r.Context(), content, httpx.DownloadHeaders(it, content, download))
 	if err != nil {
 		return err
 	}
@@ -74,7 +74,7 @@ func (v *view) sendSignedURL(w http.ResponseWriter, r *http.Request, status int,
 }
 
 func describeBytes(w http.ResponseWriter, it *item.Item, content *item.Content, download bool) {
-	header, as := w.Header(), Presentation(it, content, download)
+	header, as := w.Header(), httpx.DownloadHeaders(it, content, download)
 	header["Content-Type"] = []string{as.ContentType}
 	if as.ContentDisposition != "" {
 		header["Content-Disposition"] = []string{as.ContentDisposition}

@@ -13,47 +13,47 @@ import (
 	"snip/shared/http/httpx"
 	"snip/shared/http/route"
 	"snip/shared/service"
-	"snip/shared/storage/catalog"
+	"snip/shared/service/items"
 )
 
 // Pages draws what a browser sees. The cache headers are set before it is called.
 type Pages interface {
 	// Item shows a link's target, or a paste, which may be pending. opened is nil unless this request
 	// passed the item's gates, in which case its bytes can be had in no other way.
-	Item(w http.ResponseWriter, r *http.Request, viewable service.Viewable, opened *service.Opened) error
+	Item(w http.ResponseWriter, r *http.Request, viewable items.Viewable, opened *items.Opened) error
 	// Gate asks before a sealed item is opened. openErr is why the last try, with this nonce, failed, or nil.
-	Gate(w http.ResponseWriter, r *http.Request, viewable service.Viewable, openErr error, nonce string) error
+	Gate(w http.ResponseWriter, r *http.Request, viewable items.Viewable, openErr error, nonce string) error
 	// Error explains any other failure.
 	Error(w http.ResponseWriter, r *http.Request, err error)
 }
 
-// Config is what the handlers need.
-type Config struct {
-	Service *service.Service
-	Pages   Pages
+// Options is what differs between the hosts.
+type Options struct {
 	// Streams is whether the host can carry a paste of any size. If not, large ones go by a signed URL.
 	Streams bool
-	// Visited counts a visit. It is nil where visits are counted from the CDN's logs.
-	Visited func(catalog.Entry, *http.Request)
+	// CountVisit is nil where visits are counted from the CDN's logs.
+	CountVisit httpx.VisitCounter
 }
 
 type view struct {
-	Config
-	sharing httpx.CachePolicy
+	*service.Services
+	Options
+	pages       Pages
+	cachePolicy httpx.CachePolicy
 }
 
 // Handlers returns the handlers of the routes under /p/.
-func Handlers(c Config) httpx.Handlers {
-	v := &view{Config: c, sharing: httpx.NewCachePolicy(httpx.PasteCacheTTL, c.Service.Lag())}
+func Handlers(s *service.Services, pages Pages, options Options) httpx.Handlers {
+	v := &view{s, options, pages, httpx.NewCachePolicy(httpx.PasteCacheTTL, s.Reader.CacheTTL())}
 	handlers := httpx.Handlers{}
-	for name, h := range map[route.Route]httpx.CallerHandler{
+	for r, h := range map[route.Route]httpx.CallerHandler{
 		route.Show:  v.show,
 		route.Open:  v.open,
 		route.Raw:   v.raw,
 		route.QRSVG: v.qr("image/svg+xml", qrSVG),
 		route.QRPNG: v.qr("image/png", qrPNG),
 	} {
-		handlers[name] = v.withErrorPage(httpx.Authenticated(c.Service, h))
+		handlers[r] = v.withErrorPage(httpx.Authenticated(s.Auth, h))
 	}
 	return handlers
 }
@@ -62,7 +62,7 @@ func (v *view) withErrorPage(h httpx.Handler) httpx.Handler {
 	return func(w http.ResponseWriter, r *http.Request) error {
 		err := h(w, r)
 		if err != nil && httpx.WantsPage(r) {
-			v.Pages.Error(w, r, err)
+			v.pages.Error(w, r, err)
 			return nil
 		}
 		return err
@@ -73,49 +73,47 @@ var varyAccept = []string{"Accept"}
 
 func (v *view) show(w http.ResponseWriter, r *http.Request, caller access.Caller) error {
 	w.Header()["Vary"] = varyAccept
-	viewable, err := v.Service.GetCached(r.Context(), caller, r.PathValue("id"))
+	viewable, err := v.Reader.GetCached(r.Context(), caller, httpx.ItemName(r))
 	page := httpx.WantsPage(r)
 	switch {
 	case err != nil:
 		return err
-	case page && viewable.Locked:
-		return v.Pages.Gate(w, r, viewable, nil, "")
-	case viewable.Kind == item.Link && !viewable.Locked && !page:
-		v.share(w, r, caller, viewable)
+	case page && viewable.Locked():
+		return v.pages.Gate(w, r, viewable, nil, "")
+	case viewable.Kind == item.Link && !viewable.Locked() && !page:
+		v.allowCaching(w, r, viewable)
 		return httpx.WriteText(w, http.StatusOK, viewable.URL+"\n")
 	case !page:
 		return v.sendRevision(w, r, caller, viewable)
 	}
-	v.share(w, r, caller, viewable)
+	v.allowCaching(w, r, viewable)
 	if viewable.Kind == item.Paste && viewable.Upload == nil {
 		if err := budget.Reserve(r.Context(), budget.ToRender(min(viewable.Content.Size, item.MaxTextBytes))); err != nil {
 			return err
 		}
-		v.count(viewable, r)
+		v.countRead(r, viewable)
 	}
-	return v.Pages.Item(w, r, viewable, nil)
+	return v.pages.Item(w, r, viewable, nil)
 }
 
 func (v *view) raw(w http.ResponseWriter, r *http.Request, caller access.Caller) error {
-	viewable, err := v.Service.GetCached(r.Context(), caller, r.PathValue("id"))
+	viewable, err := v.Reader.GetCached(r.Context(), caller, httpx.ItemName(r))
 	if err != nil {
 		return err
 	}
 	return v.sendRevision(w, r, caller, viewable)
 }
 
-// share lets shared caches keep an answer that anyone would get.
-func (v *view) share(w http.ResponseWriter, r *http.Request, caller access.Caller, viewable service.Viewable) {
-	if !caller.HasCredential() && !viewable.Gated() && viewable.Upload == nil {
-		v.sharing.Allow(w, r, v.Service.Now(), viewable.Expires)
+func (v *view) allowCaching(w http.ResponseWriter, r *http.Request, viewable items.Viewable) {
+	if viewable.Cacheable {
+		v.cachePolicy.Allow(w, r, v.Now(), viewable.Expires)
 	}
 }
 
-// count leaves out a HEAD, and the later ranges of a download or a video.
-func (v *view) count(viewable service.Viewable, r *http.Request) {
-	ranges := r.Header["Range"]
-	if v.Visited != nil && r.Method != http.MethodHead && (ranges == nil || ranges[0] == "bytes=0-") {
-		v.Visited(viewable.Entry, r)
+// countRead leaves out the later ranges of a download or a video.
+func (v *view) countRead(r *http.Request, viewable items.Viewable) {
+	if ranges := r.Header["Range"]; ranges == nil || ranges[0] == "bytes=0-" {
+		v.CountVisit.Count(r, viewable.Entry, viewable.Decision)
 	}
 }
 

@@ -13,35 +13,33 @@ import (
 	"snip/shared/domain/item"
 	"snip/shared/format/apitypes"
 	"snip/shared/http/httpx"
-	"snip/shared/service"
+	"snip/shared/service/items"
 )
 
 // open answers with the whole item whatever the request's Range, since the view is spent either way.
 func (v *view) open(w http.ResponseWriter, r *http.Request, caller access.Caller) error {
-	opening, err := openingOf(r)
+	req, err := readOpenRequest(r)
 	if err != nil {
 		return err
 	}
-	opened, err := v.Service.Open(r.Context(), caller, r.PathValue("id"), opening)
+	opened, err := v.Reader.Open(r.Context(), caller, httpx.ItemName(r), req)
 	if err != nil {
 		if httpx.WantsPage(r) { // the gate again, so that the password can be retyped
-			if viewable, getErr := v.Service.Get(r.Context(), caller, r.PathValue("id")); getErr == nil && viewable.Locked {
-				return v.Pages.Gate(w, r, viewable, err, opening.Nonce)
+			if viewable, getErr := v.Reader.Get(r.Context(), caller, httpx.ItemName(r)); getErr == nil && viewable.Locked() {
+				return v.pages.Gate(w, r, viewable, err, req.Nonce)
 			}
 		}
 		return err
 	}
-	if v.Visited != nil && !opened.Repeated {
-		v.Visited(opened.Entry, r)
-	}
+	v.CountVisit.Count(r, opened.Entry, opened.Decision)
 
 	download := r.URL.Query().Has("download")
 	switch {
 	// A browser that has no program for another scheme shows nothing, and the view would be lost.
 	case opened.Kind == item.Link && (isWebAddress(opened.URL) || !httpx.WantsPage(r)):
-		httpx.Redirect(w, http.StatusSeeOther, opened.Destination(v.Service.Now(), r.URL.RawQuery))
+		httpx.Redirect(w, http.StatusSeeOther, opened.Target)
 	case httpx.WantsPage(r):
-		return v.Pages.Item(w, r, opened.Viewable, &opened)
+		return v.pages.Item(w, r, opened.Viewable, &opened)
 	case opened.Content.Size > item.MaxTextBytes:
 		return v.sendSignedURL(w, r, http.StatusSeeOther, opened.Item, opened.Content, download)
 	default:
@@ -55,15 +53,16 @@ func isWebAddress(target string) bool {
 	return strings.HasPrefix(target, "https:") || strings.HasPrefix(target, "http:")
 }
 
-func openingOf(r *http.Request) (service.OpenRequest, error) {
+func readOpenRequest(r *http.Request) (items.OpenRequest, error) {
 	// The rest of the query may be a visitor's, on its way to a link's target.
 	if r.URL.Query().Has("password") {
-		return service.OpenRequest{}, httpx.ErrPasswordInQuery
+		return items.OpenRequest{}, httpx.ErrPasswordInQuery
 	}
 	fields, err := readOpenFields(r)
-	return service.OpenRequest{
+	return items.OpenRequest{
 		Password: cmp.Or(r.Header.Get(apitypes.HeaderPassword), fields.Password),
 		Nonce:    cmp.Or(r.Header.Get(apitypes.HeaderIdempotency), fields.Nonce),
+		Query:    r.URL.RawQuery,
 	}, err
 }
 

@@ -21,7 +21,7 @@ const (
 
 func (v *view) qr(contentType string, draw func(*qrcode.QrCode) ([]byte, error)) httpx.CallerHandler {
 	return func(w http.ResponseWriter, r *http.Request, caller access.Caller) error {
-		viewable, err := v.Service.GetCached(r.Context(), caller, r.PathValue("id"))
+		viewable, err := v.Reader.GetCached(r.Context(), caller, httpx.ItemName(r))
 		if err != nil {
 			return err
 		}
@@ -29,7 +29,7 @@ func (v *view) qr(contentType string, draw func(*qrcode.QrCode) ([]byte, error))
 			return err
 		}
 		// This level survives a quarter of the code being scuffed or covered.
-		code, err := qrcode.EncodeText(viewable.ShortURL(v.Service.Settings.BaseURL), qrcode.Quartile)
+		code, err := qrcode.EncodeText(v.URLs.Short(viewable.Item), qrcode.Quartile)
 		if err != nil {
 			return err
 		}
@@ -37,7 +37,7 @@ func (v *view) qr(contentType string, draw func(*qrcode.QrCode) ([]byte, error))
 		if err != nil {
 			return err
 		}
-		v.share(w, r, caller, viewable)
+		v.allowCaching(w, r, viewable)
 		w.Header().Set("Content-Type", contentType)
 		httpx.Write(w, http.StatusOK, drawn)
 		return nil

@@ -8,13 +8,15 @@ import (
 
 	"snip/shared/budget"
 	"snip/shared/domain/access"
+	"snip/shared/domain/naming"
 	"snip/shared/format/apitypes"
+	"snip/shared/storage/idempotency"
 )
 
 // KeyCookie holds the key of a browser that has signed in.
 const KeyCookie = "snip_key"
 
-// Authenticator is the rule that turns an attempt into a caller.
+// Authenticator is the rule that turns credentials into a caller.
 type Authenticator interface {
 	Authenticate(context.Context, access.Credentials) (access.Caller, error)
 }
@@ -39,7 +41,7 @@ var sameOrigin http.CrossOriginProtection
 // CredentialsOf reads a request's credential and address. The cookie counts for
 // nothing on a change that another site asked for.
 func CredentialsOf(r *http.Request) access.Credentials {
-	a := access.Credentials{Address: Address(r), Item: r.PathValue("id"), Write: r.Method != http.MethodGet && r.Method != http.MethodHead}
+	a := access.Credentials{Address: Address(r), Item: ItemName(r), Write: r.Method != http.MethodGet && r.Method != http.MethodHead}
 	if ref := r.Header[apitypes.HeaderRef]; ref != nil {
 		a.Ref = ref[0]
 	}
@@ -53,6 +55,17 @@ func CredentialsOf(r *http.Request) access.Credentials {
 		a.Secret, a.FromCookie = cookie.Value, true
 	}
 	return a
+}
+
+// ItemName returns the name of the item in a request's path.
+func ItemName(r *http.Request) naming.Name { return naming.Name{ID: r.PathValue("id")} }
+
+// IdempotencyKey returns the request's key, which is zero if it has none.
+func IdempotencyKey(r *http.Request) idempotency.Key {
+	if key := r.Header[apitypes.HeaderIdempotency]; key != nil {
+		return idempotency.Key{Value: key[0], Request: r.Method + " " + r.URL.RequestURI()}
+	}
+	return idempotency.Key{}
 }
 
 // Address returns the client's address, which is invalid if the host knows none.

@@ -8,8 +8,8 @@ import (
 	"strings"
 	"time"
 
+	"snip/shared/domain/access"
 	"snip/shared/domain/fault"
-	"snip/shared/domain/item"
 	"snip/shared/domain/naming"
 	"snip/shared/http/httpx"
 	"snip/shared/http/route"
@@ -19,12 +19,11 @@ import (
 
 // Config is what the handlers read.
 type Config struct {
-	Catalog *catalog.Catalog
-	Blocks  *blocklist.Blocklist
-	Sharing httpx.CachePolicy
-	Now     func() time.Time
-	// Visited counts a visit. It is nil where visits are counted from the CDN's logs.
-	Visited func(catalog.Entry, *http.Request)
+	Catalog     *catalog.Catalog
+	Blocks      *blocklist.Blocklist
+	CachePolicy httpx.CachePolicy
+	Now         func() time.Time
+	CountVisit  httpx.VisitCounter
 }
 
 // Handlers returns the handlers of the resolve function.
@@ -41,19 +40,20 @@ func (c *Config) visit(w http.ResponseWriter, r *http.Request) error {
 		notFound(w, r)
 		return nil
 	}
-	e, err := c.find(r, name, now)
+	e, d, err := c.decide(r, naming.Name{ID: name}, now)
 	preview := false
 	if fault.Is(err, fault.NotFound) {
 		if name, preview = strings.CutSuffix(name, "+"); preview {
-			e, err = c.find(r, name, now)
+			e, d, err = c.decide(r, naming.Name{ID: name}, now)
 		}
 	}
+
 	switch {
 	case fault.Is(err, fault.NotFound):
 		notFound(w, r)
 	case err != nil:
 		return err
-	case preview || e.Kind == item.Paste || e.Gated() && !e.Expired(now):
+	case preview || d.Status == access.RedirectToPage:
 		page := e.PagePath()
 		if e.ForwardQuery && r.URL.RawQuery != "" {
 			page += "?" + r.URL.RawQuery
@@ -61,13 +61,11 @@ func (c *Config) visit(w http.ResponseWriter, r *http.Request) error {
 		httpx.Redirect(w, http.StatusFound, page)
 	default:
 		status := http.StatusFound
-		if e.Permanent && !e.Expired(now) {
+		if d.Status == access.RedirectPermanent {
 			status = http.StatusMovedPermanently
 		}
-		if c.Visited != nil && r.Method == http.MethodGet {
-			c.Visited(e, r)
-		}
-		c.send(w, r, e.Item, status, now)
+		c.CountVisit.Count(r, e, d)
+		c.send(w, r, status, e, d, now)
 	}
 	return nil
 }
@@ -83,43 +81,43 @@ func notFound(w http.ResponseWriter, r *http.Request) {
 
 func (c *Config) expand(w http.ResponseWriter, r *http.Request) error {
 	now := c.Now()
-	e, err := c.find(r, r.PathValue("id"), now)
+	e, d, err := c.decide(r, httpx.ItemName(r), now)
 	switch {
 	case err != nil:
 		return err
-	case e.Gated() && !e.Expired(now):
+	case d.Status == access.RedirectToPage && e.Gated():
 		return fault.New(fault.Forbidden, "this item is gated").WithHint("open it with POST %s", e.PagePath())
-	case e.Kind != item.Link:
+	case d.Status == access.RedirectToPage:
 		return fault.New(fault.NotFound, "this is a paste, which has no target")
 	}
-	c.send(w, r, e.Item, http.StatusMovedPermanently, now)
+	c.send(w, r, http.StatusMovedPermanently, e, d, now)
 	return nil
 }
 
-// find returns an item that anyone may know of. An expired one is a link with a fallback.
-func (c *Config) find(r *http.Request, name string, now time.Time) (e catalog.Entry, err error) {
-	blocks, unread := c.Blocks.CurrentWhile(r.Context(), now, func() { e, err = c.Catalog.ResolveCached(r.Context(), name, now) })
-	switch {
-	case err != nil:
-		return e, err
-	case !e.Visible(now) || e.Private && e.Expired(now):
-		return e, catalog.ErrNotFound
-	case e.Kind != item.Link:
-		return e, nil
-	case unread != nil:
-		return e, unread
+// decide returns catalog.ErrNotFound for an item that a visitor may not know of, or whose target is blocked.
+func (c *Config) decide(r *http.Request, name naming.Name, now time.Time) (e catalog.Entry, d access.Decision, err error) {
+	blocks, blocksErr := c.Blocks.CurrentWhile(r.Context(), now, func() { e, err = c.Catalog.ResolveCached(r.Context(), name, now) })
+	if err != nil {
+		return e, d, err
 	}
-	blocked, err := blocks.HasTarget(r.Context(), e.Destination(now, ""))
+	switch d = access.Decide(e.Item, access.Request{Action: access.Follow, Query: r.URL.RawQuery}, now); {
+	case d.Status == access.NotFound:
+		return e, d, catalog.ErrNotFound
+	case d.Target == "":
+		return e, d, nil
+	case blocksErr != nil:
+		return e, d, blocksErr
+	}
+	blocked, err := blocks.HasTarget(r.Context(), d.Target)
 	if blocked {
-		return e, catalog.ErrNotFound
+		err = catalog.ErrNotFound
 	}
-	return e, err
+	return e, d, err
 }
 
-func (c *Config) send(w http.ResponseWriter, r *http.Request, link *item.Item, status int, now time.Time) {
-	// The CDN leaves the query out of a short link's cache key, so an answer that depends on it cannot be shared.
-	if !link.ForwardQuery && !link.Gated() {
-		c.Sharing.Allow(w, r, now, link.Expires)
+func (c *Config) send(w http.ResponseWriter, r *http.Request, status int, e catalog.Entry, d access.Decision, now time.Time) {
+	if d.Cacheable {
+		c.CachePolicy.Allow(w, r, now, e.Expires)
 	}
-	httpx.Redirect(w, status, link.Destination(now, r.URL.RawQuery))
+	httpx.Redirect(w, status, d.Target)
 }

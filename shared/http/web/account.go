@@ -35,7 +35,7 @@ func (s *Site) signIn(w http.ResponseWriter, r *http.Request) error {
 		return err
 	}
 	cookie := s.keyCookie(strings.TrimSpace(f.Values.Get("key")), signedInSeconds)
-	caller, err := s.service.Authenticate(r.Context(), access.Credentials{Secret: cookie.Value, Address: httpx.Address(r), Write: true})
+	caller, err := s.services.Auth.Authenticate(r.Context(), access.Credentials{Secret: cookie.Value, Address: httpx.Address(r), Write: true})
 	if err = cmp.Or(err, caller.RequireUser()); err == nil && cookie.Valid() != nil {
 		err = fault.InField("key", "a cookie cannot hold some of this key's characters; sign in with a generated key")
 	}
@@ -68,23 +68,23 @@ func (s *Site) signOut(w http.ResponseWriter, _ *http.Request) error {
 func (s *Site) keyCookie(key string, maxAge int) *http.Cookie {
 	return &http.Cookie{
 		Name: httpx.KeyCookie, Value: key, Path: "/", MaxAge: maxAge,
-		HttpOnly: true, SameSite: http.SameSiteLaxMode, Secure: strings.HasPrefix(s.service.Settings.BaseURL, "https:"),
+		HttpOnly: true, SameSite: http.SameSiteLaxMode, Secure: s.services.URLs.Secure(),
 	}
 }
 
 type accountPage struct {
 	access.Caller
-	Admin, NeedsKey bool
-	Largest         int64
-	BaseURL         string
-	Form            form
+	NeedsKey bool
+	Largest  int64
+	BaseURL  string
+	Form     form
 }
 
 func (s *Site) accountPage(name string) httpx.CallerHandler {
 	return func(w http.ResponseWriter, r *http.Request, caller access.Caller) error {
 		return s.show(w, r, http.StatusOK, name, accountPage{
-			Caller: caller, Admin: caller.Tier == access.Admin, NeedsKey: s.service.Settings.NoAnonymous,
-			Largest: s.service.LargestPaste(caller), BaseURL: s.service.Settings.BaseURL,
+			Caller: caller, NeedsKey: s.services.Settings.NoAnonymous,
+			Largest: s.services.Quotas.LargestPaste(caller), BaseURL: s.services.URLs.Absolute(""),
 		})
 	}
 }
@@ -109,14 +109,14 @@ func (s *Site) managePage(w http.ResponseWriter, r *http.Request) error {
 // shareX puts the caller's key in the file. Scripts are refused it, or they could read what HttpOnly hides.
 func (s *Site) shareX(kind item.Kind) httpx.CallerHandler {
 	return func(w http.ResponseWriter, r *http.Request, caller access.Caller) error {
-		var attempt access.Credentials
+		var creds access.Credentials
 		if caller.User != "" {
-			attempt = httpx.CredentialsOf(r)
+			creds = httpx.CredentialsOf(r)
 		}
-		if attempt.FromCookie && cmp.Or(r.Header.Get("Sec-Fetch-Mode"), "navigate") != "navigate" {
+		if creds.FromCookie && cmp.Or(r.Header.Get("Sec-Fetch-Mode"), "navigate") != "navigate" {
 			return fault.New(fault.Forbidden, "this file holds your key; download it from the settings page")
 		}
-		file, err := sharex.File(kind, s.service.Settings.BaseURL, attempt.Secret)
+		file, err := sharex.File(kind, s.services.URLs.Absolute(""), creds.Secret)
 		if err != nil {
 			return err
 		}

@@ -15,7 +15,8 @@ import (
 	"snip/shared/domain/fault"
 	"snip/shared/domain/item"
 	"snip/shared/http/httpx"
-	"snip/shared/service"
+	"snip/shared/service/items"
+	"snip/shared/storage/idempotency"
 )
 
 // linkPattern says what the box takes for a link. The page's script is given it too.
@@ -54,13 +55,13 @@ func (s *Site) showHome(w http.ResponseWriter, r *http.Request, status int, f fo
 }
 
 func (s *Site) describeHome(f form, made *ticket) homePage {
-	policy := s.service.Settings
+	policy := s.services.Settings
 	plan := "A lone URL becomes a short link, and anything else a paste."
 	if policy.PasteLife > 0 {
 		plan += fmt.Sprintf(" By default a paste lasts %.4g days.", policy.PasteLife.Hours()/24)
 	}
 	return homePage{
-		Form: f, Made: made, BaseURL: policy.BaseURL, NeedsKey: policy.NoAnonymous, Plan: plan, LinkPattern: linkPattern,
+		Form: f, Made: made, BaseURL: s.services.URLs.Absolute(""), NeedsKey: policy.NoAnonymous, Plan: plan, LinkPattern: linkPattern,
 		PasteLife: int64(policy.PasteLife.Seconds()), LargeLife: int64(policy.AnonymousLargeLife.Seconds()), Large: int64(policy.AnonymousLarge),
 	}
 }
@@ -89,10 +90,10 @@ func (s *Site) submitNew(w http.ResponseWriter, r *http.Request) error {
 	if err != nil {
 		return err
 	}
-	var created service.Created
-	caller, err := s.service.Authenticate(r.Context(), httpx.CredentialsOf(r))
+	var created items.Created
+	caller, err := s.services.Auth.Authenticate(r.Context(), httpx.CredentialsOf(r))
 	if err == nil && !r.URL.Query().Has("nonce") {
-		redirectWithNonce(w, r, s.service.Now())
+		redirectWithNonce(w, r, s.services.Now())
 		return nil
 	}
 	if err == nil {
@@ -106,10 +107,10 @@ func (s *Site) submitNew(w http.ResponseWriter, r *http.Request) error {
 	return s.showHome(w, r, http.StatusCreated, form{}, s.ticketFor(created))
 }
 
-func (s *Site) create(r *http.Request, caller access.Caller, values url.Values) (service.Created, error) {
-	nonce, err := nonceOf(r, s.service.Now())
+func (s *Site) create(r *http.Request, caller access.Caller, values url.Values) (items.Created, error) {
+	nonce, err := nonceOf(r, s.services.Now())
 	if err != nil {
-		return service.Created{}, err
+		return items.Created{}, err
 	}
 	content, kind := values.Get("content"), item.Kind(values.Get("kind"))
 	fields := maps.Clone(values)
@@ -118,13 +119,13 @@ func (s *Site) create(r *http.Request, caller access.Caller, values url.Values) 
 	})
 	if values.Has("burn") {
 		if cmp.Or(values.Get("max_views"), "1") != "1" {
-			return service.Created{}, fault.InField("max_views", "burn after reading is a limit of 1; choose one or the other")
+			return items.Created{}, fault.InField("max_views", "burn after reading is a limit of 1; choose one or the other")
 		}
 		fields.Set("max_views", "1")
 	}
-	create := s.service.CreatePaste
+	create := s.services.Creator.CreatePaste
 	if kind == item.Link || kind == "" && looksLikeLink().MatchString(strings.TrimSpace(content)) {
-		create = s.service.CreateLink
+		create = s.services.Creator.CreateLink
 		fields.Del("content")
 		fields.Set("url", content)
 	}
@@ -132,14 +133,14 @@ func (s *Site) create(r *http.Request, caller access.Caller, values url.Values) 
 	var options item.Options
 	for _, name := range slices.Sorted(maps.Keys(fields)) {
 		if err := options.SetText(name, fields.Get(name)); err != nil {
-			return service.Created{}, err
+			return items.Created{}, err
 		}
 	}
-	return create(r.Context(), caller, service.CreateRequest{Options: &options, Idempotency: service.Idempotency{Key: nonce}})
+	return create(r.Context(), caller, items.CreateRequest{Options: &options, Idempotency: idempotency.Key{Value: nonce}})
 }
 
-func (s *Site) ticketFor(created service.Created) *ticket {
-	it, base := created.Item, s.service.Settings.BaseURL
+func (s *Site) ticketFor(created items.Created) *ticket {
+	it := created.Item
 	summary := "This " + string(it.Kind) + " never expires"
 	if !it.Expires.IsZero() {
 		summary = "This " + string(it.Kind) + " expires on " + it.Expires.UTC().Format(timeLayout)
@@ -148,7 +149,7 @@ func (s *Site) ticketFor(created service.Created) *ticket {
 		summary += ", and is paused"
 	}
 	return &ticket{
-		Summary: summary, URL: it.ShortURL(base), Path: it.PagePath(), NoQR: !it.Visible(s.service.Now()) && it.Owner == "",
+		Summary: summary, URL: s.services.URLs.Short(it), Path: it.PagePath(), NoQR: !it.Visible(s.services.Now()) && it.Owner == "",
 		ManageURL: managePath(it) + "#token=" + url.QueryEscape(created.Token),
 	}
 }

@@ -9,17 +9,17 @@ import (
 	"time"
 
 	"snip/shared/domain/item"
-	"snip/shared/service"
+	"snip/shared/service/items"
 )
 
-// Item implements view.Pages.
-func (s *Site) Item(w http.ResponseWriter, r *http.Request, viewable service.Viewable, opened *service.Opened) error {
+// Item implements content.Pages.
+func (s *Site) Item(w http.ResponseWriter, r *http.Request, viewable items.Viewable, opened *items.Opened) error {
 	if viewable.Kind == item.Paste {
 		return s.showPaste(w, r, viewable, opened)
 	}
 	page := linkPage{Item: viewable.Item, Host: viewable.URL, Href: template.URL(viewable.URL)} // its scheme was checked when it was stored
 	if opened != nil {
-		page.Href, page.Gone = template.URL(opened.Destination(s.service.Now(), r.URL.RawQuery)), opened.ViewsExhausted()
+		page.Href, page.Gone = template.URL(opened.Target), opened.ViewsExhausted()
 	}
 	// Targets are stored with an ASCII host, so a look-alike shows as punycode.
 	if target, err := url.Parse(viewable.URL); err == nil {
@@ -47,11 +47,11 @@ type gatePage struct {
 	ReopenWindow time.Duration
 }
 
-// Gate implements view.Pages.
-func (s *Site) Gate(w http.ResponseWriter, r *http.Request, viewable service.Viewable, openErr error, nonce string) error {
+// Gate implements content.Pages.
+func (s *Site) Gate(w http.ResponseWriter, r *http.Request, viewable items.Viewable, openErr error, nonce string) error {
 	page := gatePage{
 		ID: viewable.ID, Kind: viewable.Kind, Password: viewable.PasswordHash != "", Limited: viewable.MaxViews > 0, Encrypted: viewable.Encrypted,
-		Nonce: rand.Text(), ReopenWindow: service.ReopenWindow,
+		Nonce: rand.Text(), ReopenWindow: items.ReopenWindow,
 	}
 	status := http.StatusOK
 	if openErr != nil {

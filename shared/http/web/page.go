@@ -65,8 +65,8 @@ type policies struct {
 
 // newPolicies allows no inline script or style, and no other origin than storage.
 // Content that cost a view comes as a data URL, and decrypted content as a blob.
-func newPolicies(svc *service.Service) (policies, error) {
-	storageOrigins, err := svc.StorageOrigins(context.Background())
+func newPolicies(svc *service.Services) (policies, error) {
+	storageOrigins, err := svc.Reader.DownloadOrigins(context.Background())
 	content := strings.Join(append([]string{"'self' data: blob:"}, storageOrigins...), " ")
 	common := "default-src 'none'; script-src 'self'; style-src 'self'; manifest-src 'self'; base-uri 'none'; frame-ancestors 'none'; " +
 		"img-src " + content + "; media-src " + content + "; connect-src " + content

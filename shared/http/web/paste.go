@@ -12,9 +12,10 @@ import (
 	"time"
 
 	"snip/shared/domain/item"
-	"snip/shared/http/content"
+	"snip/shared/http/httpx"
 	"snip/shared/http/web/render"
-	"snip/shared/service"
+	"snip/shared/service/items"
+	"snip/shared/storage/contentstore"
 )
 
 // pasteKey is everything that the page of an ungated paste depends on.
@@ -49,7 +50,7 @@ type pastePage struct {
 }
 
 // showPaste keeps no gated paste in the cache, where it would outlive its last view.
-func (s *Site) showPaste(w http.ResponseWriter, r *http.Request, viewable service.Viewable, opened *service.Opened) error {
+func (s *Site) showPaste(w http.ResponseWriter, r *http.Request, viewable items.Viewable, opened *items.Opened) error {
 	build := func(ctx context.Context) (render.Page, error) {
 		data, err := s.describePaste(ctx, viewable, opened)
 		if err != nil {
@@ -72,9 +73,9 @@ func (s *Site) showPaste(w http.ResponseWriter, r *http.Request, viewable servic
 	return s.send(w, r, http.StatusOK, "paste", page.Gzipped)
 }
 
-func (s *Site) describePaste(ctx context.Context, viewable service.Viewable, opened *service.Opened) (page pastePage, err error) {
+func (s *Site) describePaste(ctx context.Context, viewable items.Viewable, opened *items.Opened) (page pastePage, err error) {
 	page = pastePage{
-		Item: viewable.Item, Heading: cmp.Or(viewable.Name, "Paste"), ManagePath: managePath(viewable.Item), FileName: content.FileName(viewable.Item, viewable.Content),
+		Item: viewable.Item, Heading: cmp.Or(viewable.Name, "Paste"), ManagePath: managePath(viewable.Item), FileName: httpx.FileName(viewable.Item, viewable.Content),
 		CanEdit: viewable.CanEdit, Pending: viewable.Upload != nil, Opened: opened != nil, ViewsLeft: viewable.MaxViews - viewable.Views,
 		Source: template.URL(viewable.PagePath() + "/raw"), Download: template.URL(viewable.PagePath() + "/raw?download"),
 	}
@@ -84,7 +85,7 @@ func (s *Site) describePaste(ctx context.Context, viewable service.Viewable, ope
 	}
 	if opened != nil {
 		if opened.Content.Size > item.MaxTextBytes {
-			page.DownloadBy, page.DownloadLife = s.service.Now().Add(service.SignedURLTTL), service.SignedURLTTL
+			page.DownloadBy, page.DownloadLife = s.services.Now().Add(contentstore.SignedURLTTL), contentstore.SignedURLTTL
 		}
 		if page.Source, err = s.paidURL(ctx, opened, false); err != nil {
 			return page, err
@@ -93,7 +94,7 @@ func (s *Site) describePaste(ctx context.Context, viewable service.Viewable, ope
 			return page, err
 		}
 	}
-	page.Media, _, _ = strings.Cut(content.Presentation(viewable.Item, viewable.Content, false).ContentType, "/")
+	page.Media, _, _ = strings.Cut(httpx.DownloadHeaders(viewable.Item, viewable.Content, false).ContentType, "/")
 	if page.Media != "text" || viewable.Encrypted {
 		return page, nil
 	}
@@ -117,10 +118,10 @@ func (s *Site) describePaste(ctx context.Context, viewable service.Viewable, ope
 }
 
 // paidURL gives a browser the bytes that it has just passed a gate for, without its passing again.
-func (s *Site) paidURL(ctx context.Context, opened *service.Opened, download bool) (template.URL, error) {
-	as := content.Presentation(opened.Item, opened.Content, download)
+func (s *Site) paidURL(ctx context.Context, opened *items.Opened, download bool) (template.URL, error) {
+	as := httpx.DownloadHeaders(opened.Item, opened.Content, download)
 	if opened.Content.Size > item.MaxTextBytes {
-		signed, err := s.service.DownloadURL(ctx, opened.Content, as)
+		signed, err := s.services.Reader.DownloadURL(ctx, opened.Content, as)
 		return template.URL(signed), err
 	}
 	mediaType, _, _ := strings.Cut(as.ContentType, ";")
@@ -133,10 +134,10 @@ func (s *Site) paidURL(ctx context.Context, opened *service.Opened, download boo
 // previewBytes is how much is shown of text that is too large to show whole.
 const previewBytes = 256 << 10
 
-func (s *Site) textOf(ctx context.Context, content *item.Content, opened *service.Opened) ([]byte, error) {
+func (s *Site) textOf(ctx context.Context, content *item.Content, opened *items.Opened) ([]byte, error) {
 	switch {
 	case content.Size > item.MaxTextBytes:
-		stream, err := s.service.Stream(ctx, content)
+		stream, err := s.services.Reader.Stream(ctx, content)
 		if err != nil {
 			return nil, err
 		}
@@ -149,5 +150,5 @@ func (s *Site) textOf(ctx context.Context, content *item.Content, opened *servic
 	case opened != nil:
 		return opened.Bytes, nil
 	}
-	return s.service.Bytes(ctx, content)
+	return s.services.Reader.Bytes(ctx, content)
 }

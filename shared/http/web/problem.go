@@ -11,7 +11,7 @@ import (
 	"snip/shared/http/httpx"
 )
 
-// Error implements view.Pages.
+// Error implements content.Pages.
 func (s *Site) Error(w http.ResponseWriter, r *http.Request, err error) {
 	if err := s.showProblem(w, r, err); err != nil {
 		httpx.WriteError(w, r, err)
@@ -71,6 +71,6 @@ func (s *Site) signedInUser(r *http.Request) string {
 	if !attempt.FromCookie {
 		return ""
 	}
-	caller, _ := s.service.Authenticate(r.Context(), attempt)
+	caller, _ := s.services.Auth.Authenticate(r.Context(), attempt)
 	return caller.User
 }

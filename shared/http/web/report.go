@@ -7,7 +7,7 @@ import (
 
 	"snip/shared/domain/fault"
 	"snip/shared/http/httpx"
-	"snip/shared/service"
+	"snip/shared/service/moderation"
 )
 
 type reportPage struct {
@@ -26,10 +26,10 @@ func (s *Site) submitReport(w http.ResponseWriter, r *http.Request) error {
 	if err != nil {
 		return err
 	}
-	in := service.NewReport{Item: f.Values.Get("id"), Reason: f.Values.Get("reason"), Key: f.Values.Get("key"), IdempotencyKey: f.Values.Get("nonce")}
-	caller, err := s.service.Authenticate(r.Context(), httpx.CredentialsOf(r))
+	in := moderation.NewReport{Item: f.Values.Get("id"), Reason: f.Values.Get("reason"), Key: f.Values.Get("key"), IdempotencyKey: f.Values.Get("nonce")}
+	caller, err := s.services.Auth.Authenticate(r.Context(), httpx.CredentialsOf(r))
 	if err == nil {
-		_, err = s.service.Report(r.Context(), caller, in)
+		_, err = s.services.Moderation.Report(r.Context(), caller, in)
 	}
 	if err == nil {
 		httpx.Redirect(w, http.StatusSeeOther, "/-/report?sent")

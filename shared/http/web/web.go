@@ -15,25 +15,25 @@ import (
 	"snip/shared/service"
 )
 
-// Site serves the pages' own routes, and implements view.Pages.
+// Site serves the pages' own routes, and implements content.Pages.
 type Site struct {
-	service   *service.Service
+	services  *service.Services
 	renderer  *render.Renderer
 	pastes    *render.Cache[pasteKey]
 	policies  func() (policies, error)
 	emptyHome func() ([]byte, error)
-	// sharing is for answers that change only with a deployment.
-	sharing httpx.CachePolicy
+	// cachePolicy is for answers that change only with a deployment.
+	cachePolicy httpx.CachePolicy
 }
 
 // New returns the site. It prepares nothing until a page is asked for, which keeps a function's start quick.
-func New(svc *service.Service) *Site {
+func New(svc *service.Services) *Site {
 	s := &Site{
-		service:  svc,
-		renderer: render.New(render.Budget),
-		pastes:   render.NewCache[pasteKey](),
-		policies: sync.OnceValues(func() (policies, error) { return newPolicies(svc) }),
-		sharing:  httpx.NewCachePolicy(time.Minute, 0),
+		services:    svc,
+		renderer:    render.New(render.Budget),
+		pastes:      render.NewCache[pasteKey](),
+		policies:    sync.OnceValues(func() (policies, error) { return newPolicies(svc) }),
+		cachePolicy: httpx.NewCachePolicy(time.Minute, 0),
 	}
 	s.emptyHome = sync.OnceValues(func() ([]byte, error) { return draw("home", s.describeHome(form{}, nil)) })
 	return s
@@ -41,7 +41,7 @@ func New(svc *service.Service) *Site {
 
 // Handlers returns the handlers of the pages' routes.
 func (s *Site) Handlers() httpx.Handlers {
-	identified := func(h httpx.CallerHandler) httpx.Handler { return httpx.Authenticated(s.service, h) }
+	identified := func(h httpx.CallerHandler) httpx.Handler { return httpx.Authenticated(s.services.Auth, h) }
 	handlers := httpx.Handlers{
 		route.Home:         s.shared(s.home),
 		route.SubmitNew:    fromOwnPages(s.submitNew),
@@ -85,7 +85,7 @@ func (s *Site) withErrorPage(h httpx.Handler) httpx.Handler {
 // shared lets caches keep the answer of a handler that never looks at who is calling.
 func (s *Site) shared(h httpx.Handler) httpx.Handler {
 	return func(w http.ResponseWriter, r *http.Request) error {
-		s.sharing.Allow(w, r, time.Time{}, time.Time{})
+		s.cachePolicy.Allow(w, r, time.Time{}, time.Time{})
 		return h(w, r)
 	}
 }

@@ -41,7 +41,7 @@ func start(t testing.TB, changes ...func(*server.Config)) site {
 
 func (s site) do(method, path, body string, headers ...string) answer {
 	s.t.Helper()
-	r, err := http.NewRequestWithContext(s.t.Context(), method, s.Service.Settings.BaseURL+path, strings.NewReader(body))
+	r, err := http.NewRequestWithContext(s.t.Context(), method, s.Services.Settings.BaseURL+path, strings.NewReader(body))
 	require.NoError(s.t, err)
 	r.Header.Set("Accept", "text/html")
 	for i := 0; i < len(headers); i += 2 {
@@ -300,7 +300,7 @@ func BenchmarkRepeatedView(b *testing.B) {
 	require.NoError(b, err)
 	s := start(b)
 	s.put("code", "name=code.go", string(source[:10_000]))
-	mux := httpx.NewMux(route.Of(route.View), content.Handlers(content.Config{Service: s.Service, Pages: web.New(s.Service)}))
+	mux := httpx.NewMux(route.Of(route.View), content.Handlers(s.Services, web.New(s.Services), content.Options{}))
 	r := httptest.NewRequest(http.MethodGet, "/p/code", nil)
 	r.Header = http.Header{"Accept": {"text/html"}, "Accept-Encoding": {"gzip"}}
 	for b.Loop() {

@@ -50,7 +50,7 @@ func TestATokenDoesNotPassToTheNextKeyWithTheSameID(t *testing.T) {
 	require.NoError(t, keys.SetAdminKey(ctx, "the-operators-first-choice", time.Now()))
 	key, _, err := keys.Find(ctx, "the-operators-first-choice")
 	require.NoError(t, err)
-	token, hash := auth.NewToken("menu", access.Caller{User: key.User, KeyID: key.ID, KeyHash: key.Hash})
+	token, hash := auth.NewToken("menu", access.Caller{Principal: access.Principal{User: key.User}, KeyID: key.ID, KeyHash: key.Hash})
 	it := &item.Item{ID: "menu", Owner: key.User, TokenHash: hash}
 	assert.True(t, honors(t, keys, token, it))
 

@@ -35,7 +35,6 @@ var (
 type meter struct {
 	kv.Store
 	gets, read, written atomic.Int64
-	queried             atomic.Int64 // records
 	beforeCommit        func() error
 }
 
@@ -52,12 +51,6 @@ func (m *meter) Get(ctx context.Context, read kv.Consistency, keys ...kv.Key) ([
 	for _, r := range records {
 		m.read.Add(int64(len(r.Value)))
 	}
-	return records, err
-}
-
-func (m *meter) Query(ctx context.Context, q kv.Query) ([]kv.Record, error) {
-	records, err := m.Store.Query(ctx, q)
-	m.queried.Add(int64(len(records)))
 	return records, err
 }
 

@@ -14,6 +14,7 @@ import (
 	"github.com/stretchr/testify/assert"
 	"github.com/stretchr/testify/require"
 
+	"snip/shared/domain/access"
 	"snip/shared/domain/item"
 	"snip/shared/domain/naming"
 	"snip/shared/host/server/datadir"
@@ -83,15 +84,15 @@ func newSite(t *testing.T, links int) *site {
 
 func (s *site) restart() {
 	regions := region.Single(s.records, nil)
-	s.items = catalog.New(regions, catalog.Embedded)
+	s.items = catalog.New(regions, catalog.Config{IndexShards: 1, QueueShards: 1, Cache: catalog.CacheConfig{MaxBytes: 1 << 20}})
 	s.Store = visits.NewJournaledStore(regions, s.items)
 	s.Counter = visits.NewCounter(s.Store)
 }
 
 func (s *site) link(id string, uid uint64) catalog.Entry {
 	link := &item.Item{ID: id, Kind: item.Link, UID: uid, Owner: "ops", Created: now}
-	require.NoError(s.t, s.items.Apply(s.t.Context(), catalog.Change{New: link}, now))
-	e, err := s.items.GetExact(s.t.Context(), id, now)
+	s.commit(catalog.Change{New: link})
+	e, err := s.items.GetExact(s.t.Context(), naming.Name{ID: id}, now)
 	require.NoError(s.t, err)
 	return e
 }
@@ -121,6 +122,11 @@ func (s *site) stored(part string) (count int) {
 		}
 	}
 	return count
+}
+
+func (s *site) commit(change catalog.Change) {
+	_, err := s.items.Commit(s.t.Context(), access.System, change, now)
+	require.NoError(s.t, err)
 }
 
 func TestEveryVisitCountsOnceThroughFailedFlushes(t *testing.T) {
@@ -222,7 +228,7 @@ func TestVisitsInTheJournalEndWithTheirItem(t *testing.T) {
 	s.visit(s.links[0], 3)
 	s.flush()
 	require.Equal(t, 1, s.stored("journal#"))
-	require.NoError(t, s.items.Apply(t.Context(), catalog.Change{Old: s.links[0]}, now))
+	s.commit(catalog.Change{Old: s.links[0]})
 	s.compact()
 	assert.Zero(t, s.stored("visits#")+s.stored("journal#"))
 }

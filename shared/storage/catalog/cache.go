@@ -10,6 +10,16 @@ import (
 	"snip/shared/storage/kv"
 )
 
+// CacheConfig bounds the cache of items.
+type CacheConfig struct {
+	MaxBytes uint64
+	// TTL is how long an entry is trusted. Zero is until this process changes it, which is right only for the store's sole writer.
+	TTL time.Duration
+}
+
+// CacheTTL returns how old the result of ResolveCached may be.
+func (c *Catalog) CacheTTL() time.Duration { return c.config.Cache.TTL }
+
 // cached is what a slot held, which may be nothing.
 type cached struct {
 	Entry
@@ -45,7 +55,7 @@ func weigh(s slot, c cached) uint32 {
 // fromCache returns what the cache holds for a slot, if that is recent enough.
 func (c *Catalog) fromCache(s slot, now time.Time) (Entry, bool) {
 	hit, ok := c.cache.GetIfPresent(s)
-	if ok && c.tuning.Lag > 0 && now.UnixNano()-hit.readAt >= int64(c.tuning.Lag) {
+	if ok && c.config.Cache.TTL > 0 && now.UnixNano()-hit.readAt >= int64(c.config.Cache.TTL) {
 		c.cache.Invalidate(s)
 		return Entry{}, false
 	}
@@ -55,7 +65,7 @@ func (c *Catalog) fromCache(s slot, now time.Time) (Entry, bool) {
 // shouldCache reports whether a miss should go through the cache. A busy item soon does.
 // Where entries go stale they must be let back in at once.
 func (c *Catalog) shouldCache() bool {
-	return c.tuning.Lag > 0 || uint64(c.cache.EstimatedSize()) < c.tuning.CacheBytes/minWeight*7/8 || rand.N(cacheOneIn) == 0
+	return c.config.Cache.TTL > 0 || uint64(c.cache.EstimatedSize()) < c.config.Cache.MaxBytes/minWeight*7/8 || rand.N(cacheOneIn) == 0
 }
 
 // readThrough returns what the first of the slots holds, and caches the others in the same call to the store.

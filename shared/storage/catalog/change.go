@@ -2,10 +2,9 @@ package catalog
 
 import (
 	"cmp"
-	"context"
-	"slices"
 	"time"
 
+	"snip/shared/domain/access"
 	"snip/shared/domain/item"
 	"snip/shared/storage/kv"
 	"snip/shared/storage/record"
@@ -19,21 +18,37 @@ const expiryGrace = 7 * 24 * time.Hour
 type Change struct {
 	Old Entry      // as it was read; empty when the name had no record
 	New *item.Item // nil to end Old
-	// EraseNow has the bytes of an item that ends wait for nobody's download.
-	EraseNow bool
-	// ReuseVersion is what Reusable returned, for a new link that has Reuse set.
+	// Deleted marks an end that somebody asked for, whose bytes wait for nobody's download.
+	Deleted bool
+	// OtherSlot, for an item with a chosen name, is what was read under that spelling as a code
+	// if New is an alias, or as an alias if New is a code. Neither may come to hide the other.
+	OtherSlot *Entry
+	// ReuseVersion is what GetReusable returned, for a new link that has Reuse set.
 	ReuseVersion kv.Version
+	// Also is what must be committed with the change, at the item's home.
+	Also []kv.Write
 }
 
-// Apply commits a change, and any other writes, at the item's home.
-// It returns a kv.ConflictError when the name's record is no longer ch.Old.
-func (c *Catalog) Apply(ctx context.Context, ch Change, now time.Time, also ...kv.Write) error {
-	return c.Commit(ctx, c.Home(cmp.Or(ch.New, ch.Old.Item)), append(c.Writes(ch, now), also...)...)
+func (ch Change) subject() *item.Item { return cmp.Or(ch.New, ch.Old.Item) }
+
+// writes returns everything that a change must commit together. The item's own record comes first.
+func (c *Catalog) writes(actor access.Principal, ch Change, now time.Time) []kv.Write {
+	writes := append(c.itemWrites(actor, ch, now), ch.Also...)
+	switch other := ch.OtherSlot; {
+	case other == nil:
+	case !ch.New.Alias:
+		writes = append(writes, kv.Check(aliasSlot(ch.New.ID).key(), other.Version))
+	case other.Item == nil:
+		writes = append(writes, kv.Check(exactSlot(ch.New.ID).key(), 0))
+	default: // an ended code, which must leave not even a tombstone
+		writes = append(writes, kv.Delete(exactSlot(ch.New.ID).key()).If(other.Version))
+		writes = append(writes, c.itemWrites(actor, Change{Old: *other}, now)[1:]...)
+	}
+	return writes
 }
 
-// Writes returns everything that a change must commit together. The item's own record comes first.
-func (c *Catalog) Writes(ch Change, now time.Time) []kv.Write {
-	writes := append(make([]kv.Write, 0, 4), ownRecord(ch).If(ch.Old.Version))
+func (c *Catalog) itemWrites(actor access.Principal, ch Change, now time.Time) []kv.Write {
+	writes := append(make([]kv.Write, 0, 4), ownRecord(actor, ch).If(ch.Old.Version))
 	if ch.New != nil && !ch.New.Tombstone {
 		writes = c.appendDerived(writes, ch.New, ch.ReuseVersion)
 	}
@@ -46,7 +61,7 @@ func (c *Catalog) Writes(ch Change, now time.Time) []kv.Write {
 	case !ref.Is(ch.New):
 		writes = append(writes, kv.Delete(ref.VisitsKey()))
 		task, _ := c.CleanupFor(old, now)
-		if ch.EraseNow {
+		if ch.Deleted {
 			task.Key = c.cleanupKey(old, immediately)
 		}
 		if task.hasBytes() {
@@ -56,24 +71,25 @@ func (c *Catalog) Writes(ch Change, now time.Time) []kv.Write {
 		writes = append(writes, PutRevision(ref, item.Revision{Number: old.Revision, Content: *old.Content}))
 	}
 	for _, stale := range c.appendDerived(nil, old, 0) {
-		if !slices.ContainsFunc(writes, func(w kv.Write) bool { return w.Key == stale.Key }) {
+		if !hasKey(writes, stale.Key) {
 			writes = append(writes, kv.Delete(stale.Key))
 		}
 	}
 	return writes
 }
 
-func ownRecord(ch Change) kv.Write {
+func ownRecord(actor access.Principal, ch Change) kv.Write {
 	it := ch.New
 	if it == nil {
-		old := ch.Old.Item
-		if old.Owner == "" {
-			return kv.Delete(slotOf(old).key())
+		if it = ch.Old.ToTombstone(); ch.Deleted && actor.TakesDown(it) {
+			it.Owner = item.TakenDown
 		}
-		it = old.ToTombstone()
+		if it.Owner == "" {
+			return kv.Delete(slotOf(it).key())
+		}
 	}
 	put := record.Put(slotOf(it).key(), it)
-	// An owned item's record is also the claim on its name, which outlasts it.
+	// An owned item's record becomes the tombstone that keeps its name.
 	if end := it.End(); !end.IsZero() && it.Owner == "" {
 		return put.WithExpiry(end.Add(expiryGrace))
 	}
@@ -106,15 +122,4 @@ func nextCleanup(it *item.Item) time.Time {
 		return it.RetainUntil
 	}
 	return it.End()
-}
-
-// FreeName returns the writes that leave nothing under exactly this name, not even a claim. holder is what was read there.
-func (c *Catalog) FreeName(name string, holder Entry, now time.Time) []kv.Write {
-	key := exactSlot(name).key()
-	if holder.Item == nil {
-		return []kv.Write{kv.Check(key, 0)}
-	}
-	writes := c.Writes(Change{Old: holder}, now)
-	writes[0] = kv.Delete(key).If(holder.Version)
-	return writes
 }

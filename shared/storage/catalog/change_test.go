@@ -10,6 +10,7 @@ import (
 
 	"github.com/stretchr/testify/require"
 
+	"snip/shared/domain/access"
 	"snip/shared/domain/item"
 	"snip/shared/storage/kv"
 	"snip/shared/storage/record"
@@ -43,7 +44,7 @@ func paste(it *item.Item) {
 func inBlob(it *item.Item)    { it.Content = &item.Content{Blob: item.BlobRef{Region: 1, Name: "b"}} }
 func uploading(it *item.Item) { it.Upload = &item.Upload{} }
 func uploaded(it *item.Item)  { it.Upload = &item.Upload{CompletedAt: now} }
-func held(it *item.Item)      { it.MaxViews, it.Views, it.RetainUntil = 1, 1, now.Add(time.Minute) }
+func retained(it *item.Item)  { it.MaxViews, it.Views, it.RetainUntil = 1, 1, now.Add(time.Minute) }
 
 func stored(it *item.Item) Entry { return Entry{Item: it, Version: readVersion} }
 
@@ -77,6 +78,7 @@ func describe(t *testing.T, w kv.Write) string {
 }
 
 func TestTheWritesOfAChange(t *testing.T) {
+	catalog, admin := New(region.Single(nil, nil), Config{IndexShards: 1, QueueShards: 1, Cache: CacheConfig{MaxBytes: 1}}), access.Principal{User: "ops", Admin: true}
 	for name, test := range map[string]struct {
 		change Change
 		want   string
@@ -114,14 +116,20 @@ func TestTheWritesOfAChange(t *testing.T) {
 		"bytes in the record go with it": {Change{Old: stored(link(paste))}, "delete item if 7, delete visits"},
 		"a blob is left to the sweep":    {Change{Old: stored(link(paste, inBlob))}, "delete item if 7, delete visits, put cleanup at once"},
 		"and so are earlier revisions":   {Change{Old: stored(link(paste, revised))}, "delete item if 7, delete visits, put cleanup at once"},
-		"a held paste leaves its owner's list": {
-			Change{Old: stored(link(paste, inBlob, owned)), New: link(paste, inBlob, owned, held)}, "put item if 7, put cleanup in 1m0s, delete index",
+		"a retained paste leaves its owner's list": {
+			Change{Old: stored(link(paste, inBlob, owned)), New: link(paste, inBlob, owned, retained)}, "put item if 7, put cleanup in 1m0s, delete index",
 		},
 		"its bytes wait for the download, though its name is used again": {
-			Change{Old: stored(link(paste, inBlob, held)), New: link(successor)}, "put item if 7, delete visits, put cleanup in 1m0s",
+			Change{Old: stored(link(paste, inBlob, retained)), New: link(successor)}, "put item if 7, delete visits, put cleanup in 1m0s",
 		},
-		"but not if it is deleted": {
-			Change{Old: stored(link(paste, inBlob, held)), EraseNow: true}, "delete item if 7, delete visits, put cleanup at once, delete cleanup in 1m0s",
+		"but not if it is taken down": {
+			Change{Old: stored(link(paste, inBlob, retained)), Deleted: true}, "put tombstone of taken down if 7, delete visits, put cleanup at once, delete cleanup in 1m0s",
+		},
+		"an admin's own item is not taken down": {Change{Old: stored(link(owned)), Deleted: true}, "put tombstone of ops if 7, delete visits, delete index"},
+		"no alias may appear behind a new code": {Change{New: link(), OtherSlot: &Entry{}}, "put item if 0, check alias if 0"},
+		"nor a code in front of a new alias":    {Change{New: link(alias), OtherSlot: &Entry{}}, "put alias if 0, check item if 0"},
+		"an ended code makes way for it": {
+			Change{New: link(alias, successor), OtherSlot: new(stored(link(owned)))}, "put alias if 0, delete item if 7, delete visits, delete index",
 		},
 		"a successor inherits nothing": {
 			Change{Old: stored(link(owned)), New: link(owned, successor)}, "put item if 7, put index, delete visits, delete index",
@@ -131,7 +139,7 @@ func TestTheWritesOfAChange(t *testing.T) {
 		t.Run(name, func(t *testing.T) {
 			var got []string
 			keys := map[kv.Key]bool{}
-			for _, w := range New(region.Single(nil, nil), Embedded).Writes(test.change, now) {
+			for _, w := range catalog.writes(admin, test.change, now) {
 				require.NotContains(t, keys, w.Key, "a commit may name a key only once")
 				got, keys[w.Key] = append(got, describe(t, w)), true
 			}

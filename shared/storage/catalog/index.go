@@ -21,7 +21,7 @@ const (
 
 func (c *Catalog) indexKey(it *item.Item) kv.Key {
 	return kv.Key{
-		Partition: indexName(it.Owner, shardOf(it.UID, c.tuning.IndexShards)),
+		Partition: indexName(it.Owner, shardOf(it.UID, c.config.IndexShards)),
 		// An imported link may be dated at or before the epoch.
 		Sort: sortable(uint64(max(it.Created.UnixMicro(), 0)), it.UID),
 	}
@@ -60,7 +60,7 @@ func (c *Catalog) List(ctx context.Context, owner, cursor string, limit int, mat
 
 // readIndex returns the newest entries before the cursor, from all shards.
 func (c *Catalog) readIndex(ctx context.Context, owner, cursor string, limit int) ([]kv.Record, error) {
-	shards := make([][]kv.Record, c.tuning.IndexShards)
+	shards := make([][]kv.Record, c.config.IndexShards)
 	var group errgroup.Group
 	for shard := range shards {
 		group.Go(func() (err error) {

@@ -60,9 +60,14 @@ type Ref struct {
 // RefOf returns the item's reference.
 func RefOf(it *item.Item) Ref { return Ref{ID: it.ID, Alias: it.Alias, UID: it.UID} }
 
-// Is reports whether the reference is to this item, and the item has not been retired.
+// Is reports whether the reference is to this item, and the item is not a tombstone.
 func (r Ref) Is(it *item.Item) bool {
 	return it != nil && !it.Tombstone && it.UID == r.UID
+}
+
+// Fingerprint is the same for an item on every host and through every edit, which its UID is not.
+func Fingerprint(it *item.Item) string {
+	return record.Digest(it.ID, string(it.Kind), it.Owner, strconv.FormatInt(it.Created.UnixMicro(), 10), string(it.TokenHash))
 }
 
 func (r Ref) slot() slot { return slotOf(&item.Item{ID: r.ID, Alias: r.Alias}) }
@@ -77,12 +82,6 @@ func (r Ref) VisitsKey() kv.Key {
 
 func (r Ref) revisionKey(number int) kv.Key {
 	return kv.Key{Partition: r.Key().Partition, Sort: fmt.Sprintf("revision#%x#%010d", r.UID, number)}
-}
-
-// IsItemKey reports whether a scanned record is an item, which ParseEntry reads.
-func IsItemKey(key kv.Key) bool {
-	_, isItem := slotAt(key)
-	return isItem
 }
 
 // ParseEntry decodes an item's record, which may be absent.

@@ -31,7 +31,7 @@ func (c *Catalog) follow(ctx context.Context, pointer kv.Key) (Entry, kv.Version
 	if err != nil || version == 0 {
 		return Entry{}, 0, err
 	}
-	// Nearby and not at home, so that a shared link from a region that is down does not stop creates here.
+	// From the nearest replica and not at home, so that a shared link from a region that is down does not stop creates here.
 	found, err := c.GetMany(ctx, []Ref{ref})
 	if err != nil {
 		return Entry{}, 0, err

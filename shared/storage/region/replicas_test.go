@@ -12,6 +12,7 @@ import (
 
 	"snip/shared/domain/fault"
 	"snip/shared/domain/settings"
+	"snip/shared/host/lambda/parts"
 	"snip/shared/host/server/datadir"
 	"snip/shared/http/api"
 	"snip/shared/http/content"
@@ -20,7 +21,6 @@ import (
 	"snip/shared/http/route"
 	"snip/shared/service"
 	"snip/shared/storage/blob/disk"
-	"snip/shared/storage/catalog"
 	"snip/shared/storage/kv"
 	"snip/shared/storage/region"
 )
@@ -66,9 +66,10 @@ func newWorld(t *testing.T) *world {
 		regions := region.NewSet(digit,
 			&region.Region{Digit: primary, Store: link{w: w, from: digit, to: primary}, Blobs: blobs},
 			&region.Region{Digit: secondary, Store: link{w: w, from: digit, to: secondary}, Blobs: blobs})
-		s := service.New(service.Config{Settings: policy, Regions: regions, Tuning: catalog.Lambda(2), Now: clock})
-		w.servers[digit] = httpx.NewMux(route.All(), api.Handlers(s), content.Handlers(content.Config{Service: s}),
-			redirect.Handlers(redirect.Config{Catalog: s.Catalog, Blocks: s.Blocks, Now: clock}))
+		p := parts.New(policy, regions, clock)
+		s := service.New(p)
+		w.servers[digit] = httpx.NewMux(route.All(), api.Handlers(s), content.Handlers(s, nil, content.Options{}),
+			redirect.Handlers(redirect.Config{Catalog: p.Catalog, Blocks: p.Blocks, Now: clock}))
 	}
 	return w
 }

@@ -15,12 +15,12 @@ import (
 var failures = []failure{{}, {applied: true}, {lasting: true}, {applied: true, lasting: true}}
 
 func TestAFailureAtAnyCallLeavesAWholeState(t *testing.T) {
-	for host, tuning := range hosts {
-		tuning.QueueShards = min(tuning.QueueShards, 2) // more would only repeat the same query
+	for host, on := range hosts {
+		on.fewQueues = !on.soleWriter // more would only repeat the same query
 		for name, s := range scenarios {
 			t.Run(host+" "+name, func(t *testing.T) {
 				t.Parallel()
-				w := newWorld(t, tuning)
+				w := newWorld(t, on)
 				act := s.prepare(w)
 				before := w.observe()
 				calls, err := w.faults.during(0, failure{}, act)
@@ -30,7 +30,7 @@ func TestAFailureAtAnyCallLeavesAWholeState(t *testing.T) {
 
 				for n := 1; n <= calls && !t.Failed(); n++ {
 					for _, how := range failures {
-						t.Run(fmt.Sprintf("call %d %+v", n, how), func(t *testing.T) { s.survive(newWorld(t, tuning), n, how, before, after) })
+						t.Run(fmt.Sprintf("call %d %+v", n, how), func(t *testing.T) { s.survive(newWorld(t, on), n, how, before, after) })
 					}
 				}
 			})
@@ -73,12 +73,12 @@ func (s scenario) survive(w *world, n int, how failure, before, after []string) 
 }
 
 func TestAnExportHasTheJournalsVisitsAndOutlivesAFailureToFoldThem(t *testing.T) {
-	w := newWorld(t, catalog.Embedded)
+	w := newWorld(t, onBinary)
 	w.link(owner, named("link"))
 	require.NoError(t, w.counted("link").Flush(t.Context(), w.now))
 	var rows []item.Row
 	export := func() (err error) {
-		rows, _, err = w.ExportLinks(t.Context(), owner, "", "", 10)
+		rows, _, err = w.Lister.ExportLinks(t.Context(), owner, "", "", 10)
 		return err
 	}
 

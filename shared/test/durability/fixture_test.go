@@ -1,7 +1,9 @@
 package durability
 
 import (
+	"cmp"
 	"fmt"
+	"reflect"
 	"strings"
 	"time"
 
@@ -13,7 +15,11 @@ import (
 	"snip/shared/domain/access"
 	"snip/shared/domain/fault"
 	"snip/shared/domain/item"
-	"snip/shared/service"
+	"snip/shared/domain/naming"
+	"snip/shared/service/items"
+	"snip/shared/service/linkid"
+	"snip/shared/service/moderation"
+	"snip/shared/service/paging"
 	"snip/shared/service/visits"
 )
 
@@ -43,14 +49,14 @@ func options(w *world, fields string) *item.Options {
 func (w *world) populate() (n notes) {
 	ctx := w.t.Context()
 	var err error
-	_, n.Key, err = w.CreateKey(ctx, admin, owner.User, access.Premium)
+	_, n.Key, err = w.Auth.CreateKey(ctx, admin, owner.User, access.Premium)
 	require.NoError(w.t, err)
-	require.NoError(w.t, w.Charge(ctx, anonymous, 1))
+	require.NoError(w.t, w.Quotas.ChargeRequest(ctx, anonymous))
 
 	n.ReusedID = w.link(owner, options(w, `{"reuse": true}`)).Item.ID
-	keyHolder, err := w.Authenticate(ctx, access.Credentials{Secret: n.Key, Address: address})
+	keyHolder, err := w.Auth.Authenticate(ctx, access.Credentials{Secret: n.Key, Address: address})
 	require.NoError(w.t, err)
-	idempotent, err := w.CreateLink(ctx, keyHolder, keyed(linkDraft(named(""))))
+	idempotent, err := w.Creator.CreateLink(ctx, keyHolder, keyed(linkRequest(named(""))))
 	require.NoError(w.t, err)
 	n.IdempotentID, n.Token = idempotent.Item.ID, idempotent.Token
 	w.link(owner, options(w, `{"alias": "Straße", "title": "Меню", "tags": ["a", "b"], "permanent": true, "forward_query": true,
@@ -58,12 +64,12 @@ func (w *world) populate() (n notes) {
 	w.paste(anonymous, options(w, `{"name": "main.go", "language": "go"}`), inRecord)
 	w.paste(anonymous, options(w, `{"encrypted": true, "expires": "never"}`), inBlob)
 	w.paste(anonymous, options(w, `{"alias": "secret", "max_views": 2, "password": "`+password+`"}`), inRecord)
-	require.NoError(w.t, errorOf(w.Open(ctx, anonymous, "secret", service.OpenRequest{Password: password})))
+	require.NoError(w.t, errorOf(w.Reader.Open(ctx, anonymous, naming.Name{ID: "secret"}, items.OpenRequest{Password: password})))
 	w.link(owner, options(w, `{"alias": "paused", "paused": true}`))
 	n.Held = []string{w.paste(owner, options(w, `{"max_views": 1}`), inBlob).Item.ID}
-	require.NoError(w.t, errorOf(w.Open(ctx, anonymous, n.Held[0], service.OpenRequest{Nonce: nonce})))
+	require.NoError(w.t, errorOf(w.Reader.Open(ctx, anonymous, naming.Name{ID: n.Held[0]}, items.OpenRequest{Nonce: nonce})))
 	w.history(owner, "notes")
-	if w.tuning.Lag == 0 {
+	if w.host.soleWriter {
 		require.NoError(w.t, w.counted("notes").Flush(ctx, w.now)) // and left in the journal
 	}
 	n.UploadBlob = w.upload(owner, "file")
@@ -72,29 +78,46 @@ func (w *world) populate() (n notes) {
 	// Half a restore, a claim on a name with bytes that wait for the sweep, and a blob whose request died.
 	require.NoError(w.t, w.restore(archivedHistory()[:1]))
 	w.history(owner, "deleted")
-	require.NoError(w.t, w.Delete(ctx, owner, item.Paste, "deleted"))
+	require.NoError(w.t, w.Editor.Delete(ctx, owner, item.Paste, naming.Name{ID: "deleted"}))
 	w.crashWhilePasting()
 
-	require.NoError(w.t, w.Delete(ctx, admin, item.Link, w.link(anonymous, named("taken-down")).Item.ID))
+	require.NoError(w.t, w.Editor.Delete(ctx, admin, item.Link, w.link(anonymous, named("taken-down")).Item.LookupName()))
 	var longList strings.Builder // too long for one record
 	for i := range 100 {
 		fmt.Fprintf(&longList, "%[1]s.%[1]s.%[1]s.%[2]d.example\n", strings.Repeat("x", 60), i)
 	}
-	require.NoError(w.t, errorOf(w.BlockAll(ctx, admin, longList.String())))
-	require.NoError(w.t, errorOf(w.BlockDomain(ctx, admin, "example.net")))
-	require.NoError(w.t, errorOf(w.BlockAddress(ctx, admin, "198.51.100.0/24")))
-	require.NoError(w.t, errorOf(w.Report(ctx, access.Caller{}, service.NewReport{Item: "notes", Reason: "spam"})))
+	require.NoError(w.t, errorOf(w.Moderation.BlockAll(ctx, admin, longList.String())))
+	require.NoError(w.t, errorOf(w.Moderation.BlockDomain(ctx, admin, "example.net")))
+	require.NoError(w.t, errorOf(w.Moderation.BlockAddress(ctx, admin, "198.51.100.0/24")))
+	require.NoError(w.t, errorOf(w.Moderation.Report(ctx, access.Caller{}, moderation.NewReport{Item: "notes", Reason: "spam"})))
 
 	n.State, n.Items = w.observe(), w.itemsAsJSON()
-	n.Visits, err = w.Visits(ctx, owner, "notes")
+	n.Visits, err = w.Lister.Visits(ctx, owner, naming.Name{ID: "notes"})
 	require.NoError(w.t, err)
 	return n
+}
+
+// notedNames is what the notes call the fields whose names in Go are others.
+var notedNames = map[string]string{"UID": "Incarnation", "Tombstone": "Retired", "RetainUntil": "HeldUntil", "Inline": "Packed"}
+
+// notedFields returns every field of a struct that is set, whatever its tags say.
+func notedFields(structure any) map[string]any {
+	fields, value := map[string]any{}, reflect.Indirect(reflect.ValueOf(structure))
+	for _, f := range reflect.VisibleFields(value.Type()) {
+		if field := value.FieldByIndex(f.Index); !f.Anonymous && !field.IsZero() {
+			name := cmp.Or(notedNames[f.Name], f.Name)
+			if fields[name] = field.Interface(); f.Type != reflect.TypeFor[time.Time]() && reflect.Indirect(field).Kind() == reflect.Struct {
+				fields[name] = notedFields(field.Interface())
+			}
+		}
+	}
+	return fields
 }
 
 func (w *world) itemsAsJSON() map[string]jsontext.Value {
 	items := map[string]jsontext.Value{}
 	for _, it := range w.liveItems() {
-		text, err := json.Marshal(it, json.OmitZeroStructFields(true))
+		text, err := json.Marshal(notedFields(it), json.Deterministic(true))
 		require.NoError(w.t, err)
 		items[it.ID] = text
 	}
@@ -110,32 +133,32 @@ func (w *world) requireAsNoted(n notes) {
 	for id, it := range w.itemsAsJSON() {
 		assert.JSONEq(t, string(n.Items[id]), string(it))
 	}
-	visits, err := w.Visits(ctx, owner, "notes")
+	visits, err := w.Lister.Visits(ctx, owner, naming.Name{ID: "notes"})
 	require.NoError(t, err)
 	assert.Equal(t, n.Visits, visits)
-	ranked, _, err := w.MostVisited(ctx, owner, service.Filter{}, service.Page{})
+	ranked, _, err := w.Lister.MostVisited(ctx, owner, items.Filter{}, paging.Page{})
 	require.NoError(t, err)
 	assert.Len(t, ranked, 2)
 
 	for _, credential := range []string{n.Key, n.Token} {
-		caller, err := w.Authenticate(ctx, access.Credentials{Secret: credential, Address: address, Write: true})
+		caller, err := w.Auth.Authenticate(ctx, access.Credentials{Secret: credential, Address: address, Write: true})
 		require.NoError(t, err)
-		assert.NoError(t, errorOf(w.Editable(ctx, caller, item.Link, n.IdempotentID)))
+		assert.NoError(t, errorOf(w.Reader.GetEditable(ctx, caller, item.Link, naming.Name{ID: n.IdempotentID})))
 	}
-	assert.NoError(t, w.Charge(ctx, anonymous, 1))
-	assert.NoError(t, errorOf(w.Get(ctx, owner, "STRASSE")))
-	assert.NoError(t, errorOf(w.Open(ctx, anonymous, "secret", service.OpenRequest{Password: password})))
-	assert.True(t, fault.Is(errorOf(w.Open(ctx, anonymous, "secret", service.OpenRequest{Password: password})), fault.NotFound), "the last view is spent")
+	assert.NoError(t, w.Quotas.ChargeRequest(ctx, anonymous))
+	assert.NoError(t, errorOf(w.Reader.Get(ctx, owner, naming.Name{ID: "STRASSE"})))
+	assert.NoError(t, errorOf(w.Reader.Open(ctx, anonymous, naming.Name{ID: "secret"}, items.OpenRequest{Password: password})))
+	assert.True(t, fault.Is(errorOf(w.Reader.Open(ctx, anonymous, naming.Name{ID: "secret"}, items.OpenRequest{Password: password})), fault.NotFound), "the last view is spent")
 	for _, id := range n.Held {
-		assert.NoError(t, errorOf(w.Open(ctx, anonymous, id, service.OpenRequest{Nonce: nonce})))
+		assert.NoError(t, errorOf(w.Reader.Open(ctx, anonymous, naming.Name{ID: id}, items.OpenRequest{Nonce: nonce})))
 	}
-	assert.True(t, fault.Is(errorOf(w.CreateLink(ctx, anonymous, linkDraft(named("deleted")))), fault.Conflict), "the name is claimed")
+	assert.True(t, fault.Is(errorOf(w.Creator.CreateLink(ctx, anonymous, linkRequest(named("deleted")))), fault.Conflict), "the name is claimed")
 
 	assert.Equal(t, n.ReusedID, w.link(owner, options(w, `{"reuse": true}`)).Item.ID)
-	repeated, err := w.CreateLink(ctx, owner, keyed(linkDraft(named(""))))
+	repeated, err := w.Creator.CreateLink(ctx, owner, keyed(linkRequest(named(""))))
 	require.NoError(t, err)
 	assert.Equal(t, n.Token, repeated.Token)
-	fresh, err := w.IDs.Next(ctx)
+	fresh, err := linkid.New(w.parts.Regions.Local).Next(ctx)
 	require.NoError(t, err)
 	assert.NotContains(t, n.Items, fresh)
 	require.NoError(t, w.finishUpload("file", n.UploadBlob))

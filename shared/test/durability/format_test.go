@@ -19,6 +19,7 @@ import (
 	"github.com/stretchr/testify/assert"
 	"github.com/stretchr/testify/require"
 
+	"snip/shared/domain/naming"
 	"snip/shared/host/server/datadir"
 	"snip/shared/storage/awsretry/awstest"
 	"snip/shared/storage/catalog"
@@ -42,24 +43,24 @@ func currentFixture(host string) string {
 
 // Fixtures are never rewritten: each stands for the data of everyone who ran its format.
 func TestEveryFormatEverWrittenOpensWhole(t *testing.T) {
-	for host, tuning := range hosts {
+	for host, on := range hosts {
 		current := currentFixture(host)
 		if *addFixtures {
-			writeFixture(t, tuning, current)
+			writeFixture(t, on, current)
 		}
 		fixtures, err := filepath.Glob(filepath.Join("testdata", host+"-*"))
 		require.NoError(t, err)
 		require.Contains(t, fixtures, current, "a new format needs its fixtures; run this test with -add-fixtures")
 		for _, fixture := range fixtures {
 			t.Run(filepath.Base(fixture), func(t *testing.T) {
-				openFixture(t, tuning, fixture).requireAsNoted(readJSON[notes](t, filepath.Join(fixture, notesFile)))
+				openFixture(t, on, fixture).requireAsNoted(readJSON[notes](t, filepath.Join(fixture, notesFile)))
 			})
 		}
 	}
 }
 
 func TestTheFixturesHaveEveryKindOfRecord(t *testing.T) {
-	w, kinds := newWorld(t, catalog.Lambda(1)), map[string]bool{}
+	w, kinds := newWorld(t, onAWS), map[string]bool{}
 	w.loadTable(filepath.Join(currentFixture("aws"), tableFile))
 	for _, r := range w.scan() {
 		kinds[kindOf(r)] = true
@@ -78,28 +79,28 @@ func TestNewerDataStopsTheStart(t *testing.T) {
 
 // A table has no one version, so each record has its own.
 func TestANewerRecordIsNeitherServedNorReplaced(t *testing.T) {
-	w := newWorld(t, catalog.Lambda(1))
+	w := newWorld(t, onAWS)
 	key := catalog.RefOf(w.link(owner, named("link")).Item).Key()
 	stored, err := w.records.Get(t.Context(), kv.Strong, key)
 	require.NoError(t, err)
 	stored[0].Value[0] = record.Format + 1
 	require.NoError(t, w.records.Commit(t.Context(), kv.Put(key, stored[0].Value)))
 
-	assert.ErrorContains(t, errorOf(w.GetCached(t.Context(), anonymous, "link")), "upgrade snip")
-	assert.ErrorContains(t, errorOf(w.CreateLink(t.Context(), admin, linkDraft(named("link")))), "upgrade snip")
+	assert.ErrorContains(t, errorOf(w.Reader.GetCached(t.Context(), anonymous, naming.Name{ID: "link"})), "upgrade snip")
+	assert.ErrorContains(t, errorOf(w.Creator.CreateLink(t.Context(), admin, linkRequest(named("link")))), "upgrade snip")
 	w.pass(pastExpiry)
 	assert.ErrorContains(t, w.sweep(), "upgrade snip")
 }
 
-func openFixture(t *testing.T, tuning catalog.Tuning, fixture string) *world {
+func openFixture(t *testing.T, on host, fixture string) *world {
 	data := copyOf(t, fixture)
-	if tuning.Lag == 0 {
-		return openWorld(t, tuning, data)
+	if on.soleWriter {
+		return openWorld(t, on, data)
 	}
 	// A directory does not open with blobs and no records, so the blobs come second.
 	blobs := filepath.Join(data, datadir.BlobsDir)
 	require.NoError(t, os.RemoveAll(blobs))
-	w := openWorld(t, tuning, data)
+	w := openWorld(t, on, data)
 	require.NoError(t, os.CopyFS(blobs, os.DirFS(filepath.Join(fixture, datadir.BlobsDir))))
 	w.loadTable(filepath.Join(fixture, tableFile))
 	return w
@@ -111,12 +112,12 @@ func copyOf(t *testing.T, fixture string) string {
 	return data
 }
 
-func writeFixture(t *testing.T, tuning catalog.Tuning, path string) {
+func writeFixture(t *testing.T, on host, path string) {
 	_, err := os.Stat(path)
 	require.ErrorIs(t, err, fs.ErrNotExist)
-	w := openWorld(t, tuning, path)
+	w := openWorld(t, on, path)
 	writeJSON(t, filepath.Join(path, notesFile), w.populate())
-	if tuning.Lag > 0 {
+	if !on.soleWriter {
 		w.saveTable(filepath.Join(path, tableFile))
 		defer func() { require.NoError(t, os.Remove(filepath.Join(path, datadir.RecordsFile))) }()
 	}

@@ -9,7 +9,6 @@ import (
 	"github.com/stretchr/testify/require"
 
 	"snip/scripts/rig/emulator"
-	"snip/shared/storage/catalog"
 	"snip/shared/storage/kv/dynamo"
 )
 
@@ -21,7 +20,7 @@ func TestHistoriesOnDynamoDBAreLinearizable(t *testing.T) {
 	table, err := emulator.NewTable(t.Context(), config)
 	require.NoError(t, err)
 
-	w := newWorld(t, catalog.Lambda(1))
+	w := newWorld(t, onAWS)
 	w.records = dynamo.New(config, table, time.Minute)
 	w.requireLinearizableStore(50)
 }

@@ -17,8 +17,9 @@ import (
 
 	"snip/shared/domain/fault"
 	"snip/shared/domain/item"
+	"snip/shared/domain/naming"
 	"snip/shared/service"
-	"snip/shared/storage/catalog"
+	"snip/shared/service/items"
 )
 
 const clients = 6
@@ -87,7 +88,7 @@ func (r request) content() item.Field[[]byte] {
 	return item.Set(append([]byte(r.text+"\n"), noise(int(r.text[len(r.text)-1]%2)*inBlob, 0)...))
 }
 
-func (r request) send(ctx context.Context, s *service.Service) (reply, error) {
+func (r request) send(ctx context.Context, s *service.Services) (reply, error) {
 	var it *item.Item
 	var data []byte
 	var err error
@@ -97,22 +98,22 @@ func (r request) send(ctx context.Context, s *service.Service) (reply, error) {
 		if r.views > 0 {
 			o.MaxViews = item.Set(r.views)
 		}
-		var created service.Created
-		created, err = s.CreatePaste(ctx, owner, service.CreateRequest{Options: o})
+		var created items.Created
+		created, err = s.Creator.CreatePaste(ctx, owner, items.CreateRequest{Options: o})
 		it = created.Item
 	case "edit":
-		it, err = s.Edit(ctx, owner, item.Paste, r.alias, &item.Options{ContentBase64: r.content()})
+		it, err = s.Editor.Edit(ctx, owner, item.Paste, naming.Name{ID: r.alias}, &item.Options{ContentBase64: r.content()})
 	case "delete":
-		it, err = new(item.Item), s.Delete(ctx, owner, item.Paste, r.alias)
+		it, err = new(item.Item), s.Editor.Delete(ctx, owner, item.Paste, naming.Name{ID: r.alias})
 	case "open":
-		var opened service.Opened
-		opened, err = s.Open(ctx, anonymous, r.alias, service.OpenRequest{})
+		var opened items.Opened
+		opened, err = s.Reader.Open(ctx, anonymous, naming.Name{ID: r.alias}, items.OpenRequest{})
 		it, data = opened.Item, opened.Bytes
-	case "glance":
-		var seen service.Viewable
-		if seen, err = s.GetCached(ctx, anonymous, r.alias); err == nil {
+	case "getCached":
+		var seen items.Viewable
+		if seen, err = s.Reader.GetCached(ctx, anonymous, naming.Name{ID: r.alias}); err == nil {
 			it = seen.Item
-			data, err = s.Bytes(ctx, it.Content)
+			data, err = s.Reader.Bytes(ctx, it.Content)
 		}
 	}
 	if fault.Is(err, fault.NotFound) || fault.Is(err, fault.Conflict) {
@@ -125,14 +126,15 @@ func (r request) send(ctx context.Context, s *service.Service) (reply, error) {
 }
 
 // race has clients send random requests about two aliases to the instances, while sweeps run.
-func (w *world) race(instances []*service.Service, each int, read string, views []int) []porcupine.Operation {
+func (w *world) race(instances []service.Parts, each int, read string, views []int) []porcupine.Operation {
 	verbs := []string{"create", "create", "edit", "edit", "delete", read, read, read}
 	histories := make([][]porcupine.Operation, clients)
 	var clock atomic.Int64
 	var racing sync.WaitGroup
 	for client := range clients {
 		racing.Go(func() {
-			random, s := rand.New(rand.NewPCG(1, uint64(client))), instances[client%len(instances)]
+			random, instance := rand.New(rand.NewPCG(1, uint64(client))), instances[client%len(instances)]
+			s, jobs := service.New(instance), service.NewJobs(instance)
 			for n := range each {
 				r := request{
 					verb: verbs[random.IntN(len(verbs))], alias: []string{"one", "two"}[random.IntN(2)],
@@ -143,7 +145,7 @@ func (w *world) race(instances []*service.Service, each int, read string, views 
 				assert.NoError(w.t, err, r.verb)
 				histories[client] = append(histories[client], porcupine.Operation{ClientId: client, Input: r, Call: called, Output: got, Return: clock.Add(1)})
 				if n%10 == client {
-					assert.NoError(w.t, errorOf(s.Sweep(w.t.Context())))
+					assert.NoError(w.t, errorOf(jobs.Sweep(w.t.Context())))
 				}
 			}
 		})
@@ -164,20 +166,20 @@ func requireLinearizable(t *testing.T, history []porcupine.Operation) {
 
 // requireLinearizableStore races instances that share the world's store, as functions do.
 func (w *world) requireLinearizableStore(each int) {
-	requireLinearizable(w.t, w.race([]*service.Service{w.instance(), w.instance(), w.instance()}, each, "open", []int{0, 1, 3}))
+	requireLinearizable(w.t, w.race([]service.Parts{w.newParts(), w.newParts(), w.newParts()}, each, "open", []int{0, 1, 3}))
 	w.restart()
 	w.requireNothingLeft()
 }
 
 func TestHistoriesOnSQLiteAreLinearizable(t *testing.T) {
-	newWorld(t, catalog.Lambda(1)).requireLinearizableStore(300)
+	newWorld(t, onAWS).requireLinearizableStore(300)
 }
 
 func TestTheBinarysCacheShowsEveryAcknowledgedChange(t *testing.T) {
-	w := newWorld(t, catalog.Embedded)
-	history := w.race([]*service.Service{w.Service}, 300, "glance", []int{0})
+	w := newWorld(t, onBinary)
+	history := w.race([]service.Parts{w.parts}, 300, "getCached", []int{0})
 	// A refused write can have met a change that is stored but not yet acknowledged, which the cache need not show.
 	requireLinearizable(t, slices.DeleteFunc(history, func(op porcupine.Operation) bool {
-		return op.Input.(request).verb != "glance" && op.Output.(reply).refusal != 0
+		return op.Input.(request).verb != "getCached" && op.Output.(reply).refusal != 0
 	}))
 }

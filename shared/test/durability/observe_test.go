@@ -19,8 +19,10 @@ import (
 
 	"snip/shared/domain/fault"
 	"snip/shared/domain/item"
+	"snip/shared/domain/naming"
 	"snip/shared/host/server/datadir"
-	"snip/shared/service"
+	"snip/shared/service/items"
+	"snip/shared/service/paging"
 	"snip/shared/storage/catalog"
 	"snip/shared/storage/kv"
 )
@@ -35,9 +37,11 @@ func (w *world) scan() (all []kv.Record) {
 	}
 }
 
+func isItem(r kv.Record) bool { return kindOf(r) == "item" || kindOf(r) == "alias" }
+
 func (w *world) liveItems() (live []*item.Item) {
 	for _, r := range w.scan() {
-		if catalog.IsItemKey(r.Key) {
+		if isItem(r) {
 			e, err := catalog.ParseEntry(r)
 			require.NoError(w.t, err)
 			if e.Live(w.now) {
@@ -59,21 +63,21 @@ func (w *world) observe() []string {
 			require.True(w.t, it.Private, "a paste that is half restored can be seen")
 		}
 	}
-	listed, _, err := w.List(ctx, owner, service.Filter{}, service.Page{})
+	listed, _, err := w.Lister.List(ctx, owner, items.Filter{}, paging.Page{})
 	require.NoError(w.t, err)
 	for _, it := range listed {
 		if it.Restoring == "" {
 			lines = append(lines, fmt.Sprintf("listed %s %q, revision %d", it.Kind, aliasOf(it), it.Revision))
 		}
 	}
-	keys, _, err := w.ListKeys(ctx, admin, service.Page{})
+	keys, _, err := w.Auth.ListKeys(ctx, admin, paging.Page{})
 	require.NoError(w.t, err)
 	for _, key := range keys {
 		lines = append(lines, fmt.Sprintf("%s key of %s", key.Tier, key.User))
 	}
-	reports, _, err := w.ListReports(ctx, admin, service.Page{})
+	reports, _, err := w.Moderation.ListReports(ctx, admin, paging.Page{})
 	require.NoError(w.t, err)
-	blocks, err := w.ListBlocks(ctx, admin, "", service.Page{})
+	blocks, err := w.Moderation.ListBlocks(ctx, admin, "", paging.Page{})
 	require.NoError(w.t, err)
 	slices.Sort(lines)
 	return append(lines, fmt.Sprintf("%d reports, blocks %v %v", len(reports), blocks.Domains, blocks.Addresses))
@@ -88,9 +92,9 @@ func aliasOf(it *item.Item) string {
 
 // describe reads the item as a visitor would, through the cache where the host has an exact one.
 func (w *world) describe(id string) string {
-	it, err := w.GetCached(w.t.Context(), admin, id)
+	it, err := w.Reader.GetCached(w.t.Context(), admin, naming.Name{ID: id})
 	require.NoError(w.t, err)
-	visits, err := w.Visits(w.t.Context(), admin, id)
+	visits, err := w.Lister.Visits(w.t.Context(), admin, naming.Name{ID: id})
 	require.NoError(w.t, err)
 	text := fmt.Sprintf("%s %q of %q until %s, gates %v, %d views, %d visits, revision %d:",
 		it.Kind, aliasOf(it.Item), it.Owner, it.Expires.Format(time.DateOnly), it.Gates(), it.Views, visits.Total, it.Revision)
@@ -102,7 +106,7 @@ func (w *world) describe(id string) string {
 	}
 	var hashes []string
 	for _, content := range w.contents(it.Item) {
-		data, err := w.instance().Bytes(w.t.Context(), content) // a new instance has no copy in memory
+		data, err := w.newParts().Contents.Bytes(w.t.Context(), content) // a new instance has no copy in memory
 		require.NoError(w.t, err)
 		sum := sha256.Sum256(data)
 		require.Equal(w.t, content.SHA256, sum[:])
@@ -113,7 +117,7 @@ func (w *world) describe(id string) string {
 
 func (w *world) contents(it *item.Item) (all []*item.Content) {
 	for number := 1; it.Kind == item.Paste && number <= it.Revision; number++ {
-		content, err := w.Catalog.Revision(w.t.Context(), it, number)
+		content, err := w.parts.Catalog.Revision(w.t.Context(), it, number)
 		require.NoError(w.t, err)
 		all = append(all, content)
 	}
@@ -157,14 +161,14 @@ func kindOf(r kv.Record) string {
 // requireNothingLeft deletes every item and sweeps. Only what belongs to no item may remain.
 func (w *world) requireNothingLeft() {
 	for _, it := range w.liveItems() {
-		require.NoError(w.t, w.Delete(w.t.Context(), admin, service.AnyKind, it.ID))
-		_, err := w.GetCached(w.t.Context(), admin, it.ID)
+		require.NoError(w.t, w.Editor.Delete(w.t.Context(), admin, items.AnyKind, it.LookupName()))
+		_, err := w.Reader.GetCached(w.t.Context(), admin, it.LookupName())
 		require.True(w.t, fault.Is(err, fault.NotFound), "%v", err)
 	}
-	require.NoError(w.t, errors.Join(w.sweep(), w.Tally.CompactAll(w.t.Context())))
+	require.NoError(w.t, errors.Join(w.sweep(), w.parts.Visits.CompactAll(w.t.Context())))
 	assert.Empty(w.t, blobsOnDisk(w.t, w.path))
 	for _, r := range w.scan() {
-		if catalog.IsItemKey(r.Key) {
+		if isItem(r) {
 			e, err := catalog.ParseEntry(r)
 			require.NoError(w.t, err)
 			assert.True(w.t, e.Tombstone && e.Content == nil && e.URL == "", "more than a claim on a name is left of %s", e.ID)

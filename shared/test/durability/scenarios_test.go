@@ -7,7 +7,9 @@ import (
 
 	"snip/shared/domain/access"
 	"snip/shared/domain/item"
-	"snip/shared/service"
+	"snip/shared/domain/naming"
+	"snip/shared/service/items"
+	"snip/shared/service/moderation"
 )
 
 const pastExpiry = 8 * 24 * time.Hour
@@ -22,27 +24,29 @@ type scenario struct {
 
 func errorOf[T any](_ T, err error) error { return err }
 
-func keyed(d service.CreateRequest) service.CreateRequest {
-	d.Idempotency.Key = "once"
+func keyed(d items.CreateRequest) items.CreateRequest {
+	d.Idempotency.Value = "once"
 	return d
 }
 
-func createLink(caller access.Caller, draft func() service.CreateRequest) func(*world) func() error {
+func createLink(caller access.Caller, request func() items.CreateRequest) func(*world) func() error {
 	return func(w *world) func() error {
-		return func() error { return errorOf(w.CreateLink(w.t.Context(), caller, draft())) }
+		return func() error { return errorOf(w.Creator.CreateLink(w.t.Context(), caller, request())) }
 	}
 }
 
-func createPaste(caller access.Caller, draft func() service.CreateRequest) func(*world) func() error {
+func createPaste(caller access.Caller, request func() items.CreateRequest) func(*world) func() error {
 	return func(w *world) func() error {
-		return func() error { return errorOf(w.CreatePaste(w.t.Context(), caller, draft())) }
+		return func() error { return errorOf(w.Creator.CreatePaste(w.t.Context(), caller, request())) }
 	}
 }
 
 func editHistory(o item.Options) func(*world) func() error {
 	return func(w *world) func() error {
 		w.history(owner, "notes")
-		return func() error { return errorOf(w.Edit(w.t.Context(), owner, item.Paste, "notes", &o)) }
+		return func() error {
+			return errorOf(w.Editor.Edit(w.t.Context(), owner, item.Paste, naming.Name{ID: "notes"}, &o))
+		}
 	}
 }
 
@@ -51,7 +55,9 @@ func open(views, size int) func(*world) func() error {
 		o := named("secret")
 		o.MaxViews = item.Set(views)
 		w.paste(owner, o, size)
-		return func() error { return errorOf(w.Open(w.t.Context(), anonymous, "secret", service.OpenRequest{})) }
+		return func() error {
+			return errorOf(w.Reader.Open(w.t.Context(), anonymous, naming.Name{ID: "secret"}, items.OpenRequest{}))
+		}
 	}
 }
 
@@ -60,14 +66,14 @@ func openWithNonce(w *world) func() error {
 	o.MaxViews = item.Set(1)
 	w.paste(owner, o, inBlob)
 	return func() error {
-		return errorOf(w.Open(w.t.Context(), anonymous, "secret", service.OpenRequest{Nonce: nonce}))
+		return errorOf(w.Reader.Open(w.t.Context(), anonymous, naming.Name{ID: "secret"}, items.OpenRequest{Nonce: nonce}))
 	}
 }
 
 func deleteAfter(setUp func(*world)) func(*world) func() error {
 	return func(w *world) func() error {
 		setUp(w)
-		return func() error { return w.Delete(w.t.Context(), admin, service.AnyKind, "notes") }
+		return func() error { return w.Editor.Delete(w.t.Context(), admin, items.AnyKind, naming.Name{ID: "notes"}) }
 	}
 }
 
@@ -81,28 +87,28 @@ func sweepAfter(setUp func(*world)) func(*world) func() error {
 }
 
 var scenarios = map[string]scenario{
-	"create a link":            {createLink(anonymous, func() service.CreateRequest { return linkDraft(named("")) }), false},
-	"create a link with a key": {createLink(owner, func() service.CreateRequest { return keyed(linkDraft(named(""))) }), true},
-	"create a link to reuse":   {createLink(owner, func() service.CreateRequest { return linkDraft(&item.Options{Reuse: item.Set(true)}) }), true},
-	"create a small paste":     {createPaste(anonymous, func() service.CreateRequest { return pasteDraft(named(""), inRecord) }), false},
-	"create a paste in a blob": {createPaste(owner, func() service.CreateRequest { return keyed(pasteDraft(named("notes"), inBlob)) }), true},
-	"stream a paste":           {createPaste(anonymous, func() service.CreateRequest { return keyed(pasteDraft(named(""), streamed)) }), true},
+	"create a link":            {createLink(anonymous, func() items.CreateRequest { return linkRequest(named("")) }), false},
+	"create a link with a key": {createLink(owner, func() items.CreateRequest { return keyed(linkRequest(named(""))) }), true},
+	"create a link to reuse":   {createLink(owner, func() items.CreateRequest { return linkRequest(&item.Options{Reuse: item.Set(true)}) }), true},
+	"create a small paste":     {createPaste(anonymous, func() items.CreateRequest { return pasteRequest(named(""), inRecord) }), false},
+	"create a paste in a blob": {createPaste(owner, func() items.CreateRequest { return keyed(pasteRequest(named("notes"), inBlob)) }), true},
+	"stream a paste":           {createPaste(anonymous, func() items.CreateRequest { return keyed(pasteRequest(named(""), streamed)) }), true},
 	"take over an expired alias": {prepare: func(w *world) func() error {
 		w.history(owner, "notes")
 		w.pass(pastExpiry)
-		return createPaste(owner, func() service.CreateRequest { return pasteDraft(named("notes"), streamed) })(w)
+		return createPaste(owner, func() items.CreateRequest { return pasteRequest(named("notes"), streamed) })(w)
 	}},
 
 	"begin an upload": {repeatable: true, prepare: func(w *world) func() error {
 		return func() error {
-			_, _, err := w.BeginUpload(w.t.Context(), anonymous, keyed(uploadDraft(named("file"))))
+			_, _, err := w.Uploads.Begin(w.t.Context(), anonymous, keyed(uploadRequest(named("file"))))
 			return err
 		}
 	}},
 	"finish an upload": {repeatable: true, prepare: func(w *world) func() error {
 		blob := w.upload(owner, "file")
 		return func() error {
-			if _, _, err := w.ResumeUpload(w.t.Context(), owner, "file"); err != nil {
+			if _, _, err := w.Uploads.Resume(w.t.Context(), owner, naming.Name{ID: "file"}); err != nil {
 				return err
 			}
 			return w.finishUpload("file", blob)
@@ -116,7 +122,7 @@ var scenarios = map[string]scenario{
 	"edit a reused link": {repeatable: true, prepare: func(w *world) func() error {
 		id := w.link(owner, &item.Options{Reuse: item.Set(true)}).Item.ID
 		return func() error {
-			return errorOf(w.Edit(w.t.Context(), owner, item.Link, id, &item.Options{URL: item.Set("https://example.com/second")}))
+			return errorOf(w.Editor.Edit(w.t.Context(), owner, item.Link, naming.Name{ID: id}, &item.Options{URL: item.Set("https://example.com/second")}))
 		}
 	}},
 
@@ -144,22 +150,22 @@ var scenarios = map[string]scenario{
 	}},
 	"create a key": {prepare: func(w *world) func() error {
 		return func() error {
-			_, _, err := w.CreateKey(w.t.Context(), admin, "someone", access.Premium)
+			_, _, err := w.Auth.CreateKey(w.t.Context(), admin, "someone", access.Premium)
 			return err
 		}
 	}},
 	"revoke a key": {prepare: func(w *world) func() error {
-		key, _, err := w.CreateKey(w.t.Context(), admin, "someone", access.Premium)
+		key, _, err := w.Auth.CreateKey(w.t.Context(), admin, "someone", access.Premium)
 		require.NoError(w.t, err)
-		return func() error { return w.RevokeKey(w.t.Context(), admin, key.ID) }
+		return func() error { return w.Auth.RevokeKey(w.t.Context(), admin, key.ID) }
 	}},
 	"block a domain": {repeatable: true, prepare: func(w *world) func() error {
-		return func() error { return errorOf(w.BlockDomain(w.t.Context(), admin, "example.net")) }
+		return func() error { return errorOf(w.Moderation.BlockDomain(w.t.Context(), admin, "example.net")) }
 	}},
 	"report an item": {prepare: func(w *world) func() error {
 		w.link(owner, named("link"))
 		return func() error {
-			return errorOf(w.Report(w.t.Context(), access.Caller{}, service.NewReport{Item: "link", Reason: "spam"}))
+			return errorOf(w.Moderation.Report(w.t.Context(), access.Caller{}, moderation.NewReport{Item: "link", Reason: "spam"}))
 		}
 	}},
 }

@@ -16,13 +16,21 @@ import (
 
 	"snip/shared/domain/access"
 	"snip/shared/domain/item"
+	"snip/shared/domain/naming"
 	"snip/shared/domain/settings"
+	"snip/shared/host/lambda"
+	"snip/shared/host/lambda/parts"
+	"snip/shared/host/server"
 	"snip/shared/host/server/datadir"
 	"snip/shared/http/signedurl"
 	"snip/shared/service"
 	"snip/shared/service/auth"
+	"snip/shared/service/backup"
+	"snip/shared/service/items"
+	"snip/shared/service/linkimport"
 	"snip/shared/service/visits"
 	"snip/shared/storage/catalog"
+	"snip/shared/storage/contentstore"
 	"snip/shared/storage/kv"
 	"snip/shared/storage/region"
 )
@@ -30,11 +38,24 @@ import (
 var (
 	address   = netip.MustParseAddr("192.0.2.1")
 	anonymous = access.Caller{Tier: access.Anonymous, Address: address}
-	owner     = access.Caller{User: "owner", Tier: access.Standard, KeyID: "key", Address: address}
-	admin     = access.Caller{User: auth.AdminUser, Tier: access.Admin, Address: address}
+	owner     = access.Caller{Principal: access.Principal{User: "owner"}, Tier: access.Standard, KeyID: "key", Address: address}
+	admin     = access.Caller{Principal: access.Principal{User: auth.AdminUser, Admin: true}, Tier: access.Admin, Address: address}
 
 	epoch = time.Date(2027, 1, 1, 0, 0, 0, 0, time.UTC)
-	hosts = map[string]catalog.Tuning{"binary": catalog.Embedded, "aws": catalog.Lambda(1)}
+	hosts = map[string]host{"binary": onBinary, "aws": onAWS}
+)
+
+// host is how a host makes the service.
+type host struct {
+	newParts   func(settings.Settings, *region.Set, func() time.Time) service.Parts
+	content    contentstore.Config
+	soleWriter bool
+	fewQueues  bool
+}
+
+var (
+	onBinary = host{newParts: server.NewParts, content: server.ContentConfig, soleWriter: true}
+	onAWS    = host{newParts: parts.New, content: parts.ContentConfig(1)}
 )
 
 const browser = "Mozilla/5.0 (X11; Linux x86_64; rv:140.0) Gecko/20100101 Firefox/140.0"
@@ -50,44 +71,51 @@ const (
 
 // world is a service on a data directory, with a clock that stands still and storage that can be made to fail.
 type world struct {
-	*service.Service
+	*service.Services
+	parts   service.Parts
 	t       *testing.T
 	path    string
 	dir     *datadir.Dir
 	records kv.Store // the directory's, unless a test has its own
-	tuning  catalog.Tuning
+	host    host
 	now     time.Time
 	faults  *faults
 }
 
-func newWorld(t *testing.T, tuning catalog.Tuning) *world { return openWorld(t, tuning, t.TempDir()) }
+func newWorld(t *testing.T, on host) *world { return openWorld(t, on, t.TempDir()) }
 
-func openWorld(t *testing.T, tuning catalog.Tuning, path string) *world {
+func openWorld(t *testing.T, on host, path string) *world {
 	dir, err := datadir.Open(datadir.Config{Dir: path})
 	require.NoError(t, err)
 	t.Cleanup(func() { assert.NoError(t, dir.Close()) })
-	tuning.InlineBytes, tuning.BufferBytes = 1000, 8000
-	w := &world{t: t, path: path, dir: dir, records: dir.Records, tuning: tuning, now: epoch, faults: new(faults)}
+	w := &world{t: t, path: path, dir: dir, records: dir.Records, host: on, now: epoch, faults: new(faults)}
 	w.restart()
 	return w
 }
 
 // restart forgets all that the service holds in memory.
-func (w *world) restart() { w.Service = w.instance() }
+func (w *world) restart() {
+	w.parts = w.newParts()
+	w.Services = service.New(w.parts)
+}
 
-func (w *world) instance() *service.Service {
-	policy := settings.Default()
-	policy.BaseURL = "https://snip.test"
-	return service.New(service.Config{
-		Settings: policy, Tuning: w.tuning, Now: func() time.Time { return w.now },
-		Regions: region.Single(faultyStore{w.records, w.faults}, faultyBlobs{w.dir.Blobs, w.faults}),
-	})
+// newParts returns the parts of one more process, with thresholds that small pastes reach.
+func (w *world) newParts() service.Parts {
+	policy, content := settings.Default(), w.host.content
+	policy.BaseURL, content.InlineBytes, content.BufferBytes = "https://snip.test", 1000, 8000
+	p := w.host.newParts(policy, region.Single(faultyStore{w.records, w.faults}, faultyBlobs{w.dir.Blobs, w.faults}), func() time.Time { return w.now })
+	if w.host.fewQueues {
+		p.Catalog = catalog.New(p.Regions, catalog.Config{IndexShards: 4, QueueShards: 2, Cache: catalog.CacheConfig{MaxBytes: 1 << 20, TTL: lambda.CacheTTL}})
+		p.Visits = visits.NewStore(p.Regions, p.Catalog)
+	}
+	p.Contents = contentstore.New(p.Regions, p.Catalog, content, p.Clock)
+	return p
 }
 
 func (w *world) pass(d time.Duration) { w.now = w.now.Add(d) }
 
 func (w *world) sweep() error {
-	_, err := w.Sweep(w.t.Context())
+	_, err := service.NewJobs(w.parts).Sweep(w.t.Context())
 	return err
 }
 
@@ -107,34 +135,34 @@ func named(alias string) *item.Options {
 	return o
 }
 
-func linkDraft(o *item.Options) service.CreateRequest {
+func linkRequest(o *item.Options) items.CreateRequest {
 	o.URL = item.Set("https://example.com/first")
-	return service.CreateRequest{Options: o}
+	return items.CreateRequest{Options: o}
 }
 
-func pasteDraft(o *item.Options, size int) service.CreateRequest {
-	return service.CreateRequest{Options: o, Body: bytes.NewReader(noise(size, 0)), Size: -1}
+func pasteRequest(o *item.Options, size int) items.CreateRequest {
+	return items.CreateRequest{Options: o, Body: bytes.NewReader(noise(size, 0)), Size: -1}
 }
 
-func uploadDraft(o *item.Options) service.CreateRequest {
+func uploadRequest(o *item.Options) items.CreateRequest {
 	o.Size = item.Set[int64](inBlob)
-	return service.CreateRequest{Options: o}
+	return items.CreateRequest{Options: o}
 }
 
-func (w *world) link(caller access.Caller, o *item.Options) service.Created {
-	created, err := w.CreateLink(w.t.Context(), caller, linkDraft(o))
+func (w *world) link(caller access.Caller, o *item.Options) items.Created {
+	created, err := w.Creator.CreateLink(w.t.Context(), caller, linkRequest(o))
 	require.NoError(w.t, err)
 	return created
 }
 
-func (w *world) paste(caller access.Caller, o *item.Options, size int) service.Created {
-	created, err := w.CreatePaste(w.t.Context(), caller, pasteDraft(o, size))
+func (w *world) paste(caller access.Caller, o *item.Options, size int) items.Created {
+	created, err := w.Creator.CreatePaste(w.t.Context(), caller, pasteRequest(o, size))
 	require.NoError(w.t, err)
 	return created
 }
 
 func (w *world) rewrite(name string, size int, seed byte) error {
-	_, err := w.Edit(w.t.Context(), admin, item.Paste, name, &item.Options{ContentBase64: item.Set(noise(size, seed))})
+	_, err := w.Editor.Edit(w.t.Context(), admin, item.Paste, naming.Name{ID: name}, &item.Options{ContentBase64: item.Set(noise(size, seed))})
 	return err
 }
 
@@ -150,7 +178,7 @@ func (w *world) history(caller access.Caller, alias string) {
 func (w *world) crashWhilePasting() {
 	before := len(blobsOnDisk(w.t, w.path))
 	_, err := w.faults.during(2, failure{applied: true, lasting: true}, func() error {
-		return errorOf(w.CreatePaste(w.t.Context(), owner, pasteDraft(named(""), inBlob)))
+		return errorOf(w.Creator.CreatePaste(w.t.Context(), owner, pasteRequest(named(""), inBlob)))
 	})
 	require.Error(w.t, err)
 	require.Len(w.t, blobsOnDisk(w.t, w.path), before+1)
@@ -158,7 +186,7 @@ func (w *world) crashWhilePasting() {
 
 // upload begins an upload and sends its one part. It returns the name of the blob.
 func (w *world) upload(caller access.Caller, alias string) string {
-	created, parts, err := w.BeginUpload(w.t.Context(), caller, uploadDraft(named(alias)))
+	created, parts, err := w.Uploads.Begin(w.t.Context(), caller, uploadRequest(named(alias)))
 	require.NoError(w.t, err)
 	answer := httptest.NewRecorder()
 	signedurl.Handler{Blobs: w.dir.Blobs}.ServeHTTP(answer, httptest.NewRequest(http.MethodPut, parts[0].URL, bytes.NewReader(noise(inBlob, 0))))
@@ -167,29 +195,29 @@ func (w *world) upload(caller access.Caller, alias string) string {
 }
 
 func (w *world) finishUpload(alias, blob string) error {
-	if _, err := w.CompleteUpload(w.t.Context(), admin, alias); err != nil {
+	if _, err := w.Uploads.Complete(w.t.Context(), admin, naming.Name{ID: alias}); err != nil {
 		return err
 	}
-	_, err := w.Finalize(w.t.Context(), blob)
+	_, err := service.NewJobs(w.parts).Finalize(w.t.Context(), blob)
 	return err
 }
 
 // importLinks brings in one link with a code and one without.
 func (w *world) importLinks() error {
-	im, err := w.NewImport(owner, "", false)
+	im, err := w.Imports.NewImport(owner, "", false)
 	require.NoError(w.t, err)
-	return im.Add(w.t.Context(), []service.Row{
+	return im.Add(w.t.Context(), []linkimport.Row{
 		{Row: item.Row{Line: 1, Code: "aB.3/x", Options: item.Options{URL: item.Set("https://example.com/coded")}, Visits: 7}},
 		{Row: item.Row{Line: 2, Options: item.Options{URL: item.Set("https://example.com/nameless")}}},
 	})
 }
 
 // archivedHistory returns a paste of three revisions, as an archive has it.
-func archivedHistory() (saved []service.Saved) {
+func archivedHistory() (saved []backup.Saved) {
 	for i, size := range []int{inBlob, inRecord, inBlob} {
 		data := noise(size, byte(i))
 		sum := sha256.Sum256(data)
-		saved = append(saved, service.Saved{
+		saved = append(saved, backup.Saved{
 			Item:     &item.Item{ID: "restored", Alias: true, Kind: item.Paste, Owner: owner.User, Created: epoch, Revision: 3},
 			Revision: item.Revision{Number: i + 1, Content: item.Content{Size: int64(size), SHA256: sum[:], Saved: epoch}},
 			Data:     data, Counts: visits.Counts{Total: 5},
@@ -198,8 +226,8 @@ func archivedHistory() (saved []service.Saved) {
 	return saved
 }
 
-func (w *world) restore(saved []service.Saved) error {
-	restored, err := w.Restore(w.t.Context(), admin, service.Archive{Items: saved})
+func (w *world) restore(saved []backup.Saved) error {
+	restored, err := w.Backups.Restore(w.t.Context(), admin, backup.Archive{Items: saved})
 	require.Empty(w.t, restored.Refused)
 	return err
 }
@@ -207,14 +235,14 @@ func (w *world) restore(saved []service.Saved) error {
 var visitor = visits.Visitor{UserAgent: browser, Referrer: "https://example.org/", Country: "DE"}
 
 func (w *world) entry(name string) catalog.Entry {
-	seen, err := w.Get(w.t.Context(), admin, name)
+	seen, err := w.Reader.Get(w.t.Context(), admin, naming.Name{ID: name})
 	require.NoError(w.t, err)
 	return seen.Entry
 }
 
 // counted returns the binary's counter with one visit that is not yet stored.
 func (w *world) counted(name string) *visits.Counter {
-	counter := visits.NewCounter(w.Tally)
+	counter := visits.NewCounter(w.parts.Visits)
 	counter.Count(w.entry(name), visitor)
 	return counter
 }
@@ -222,14 +250,14 @@ func (w *world) counted(name string) *visits.Counter {
 // visit returns what stores one visit, as the host would.
 func (w *world) visit(name string) func() error {
 	ctx := w.t.Context()
-	if w.tuning.Lag == 0 {
+	if w.host.soleWriter {
 		counter := w.counted(name)
-		return func() error { return cmp.Or(counter.Flush(ctx, w.now), w.Tally.Compact(ctx)) }
+		return func() error { return cmp.Or(counter.Flush(ctx, w.now), w.parts.Visits.Compact(ctx)) }
 	}
 	e := w.entry(name)
 	return func() error {
 		var log visits.Batch
 		log.Add(e, visitor, w.now)
-		return w.Tally.CountLog(ctx, &log, name, w.now)
+		return w.parts.Visits.CountLog(ctx, &log, name, w.now)
 	}
 }

@@ -11,6 +11,7 @@ import (
 	"golang.org/x/sync/errgroup"
 
 	"snip/shared/domain/fault"
+	"snip/shared/domain/naming"
 	"snip/shared/service/visits"
 	"snip/shared/storage/blob"
 	"snip/shared/storage/catalog"
@@ -59,7 +60,7 @@ func (c Counter) countAll(ctx context.Context, object io.Reader, name string) er
 	if err != nil {
 		return err
 	}
-	var chunk []sighting
+	var chunk []hit
 	chunks := 0
 	commit := func() error {
 		chunks++
@@ -69,8 +70,8 @@ func (c Counter) countAll(ctx context.Context, object io.Reader, name string) er
 		if err != nil {
 			return err
 		}
-		if s, ok := l.sighting(); ok {
-			chunk = append(chunk, s)
+		if h, ok := l.hit(); ok {
+			chunk = append(chunk, h)
 		}
 		if len(chunk) == chunkSize {
 			if err := commit(); err != nil {
@@ -82,34 +83,34 @@ func (c Counter) countAll(ctx context.Context, object io.Reader, name string) er
 	return commit()
 }
 
-func (c Counter) countChunk(ctx context.Context, chunk []sighting, name string) error {
+func (c Counter) countChunk(ctx context.Context, chunk []hit, name string) error {
 	now := time.Now()
 	items, err := c.find(ctx, chunk, now)
 	if err != nil {
 		return err
 	}
 	var batch visits.Batch
-	for _, s := range chunk {
-		if e := items[s.name]; e.Item != nil && s.visited(e.Item) {
-			batch.Add(*e, s.visitor, s.at)
+	for _, h := range chunk {
+		if e := items[h.name]; e.Item != nil && h.counts(e.Item) {
+			batch.Add(*e, h.visitor, h.at)
 		}
 	}
 	return c.Tally.CountLog(ctx, &batch, name, now)
 }
 
 // find looks up each name once. An entry is empty where no item has the name.
-func (c Counter) find(ctx context.Context, chunk []sighting, now time.Time) (map[string]*catalog.Entry, error) {
+func (c Counter) find(ctx context.Context, chunk []hit, now time.Time) (map[string]*catalog.Entry, error) {
 	items := map[string]*catalog.Entry{}
 	group, ctx := errgroup.WithContext(ctx)
 	group.SetLimit(lookups)
-	for _, s := range chunk {
-		if items[s.name] != nil {
+	for _, h := range chunk {
+		if items[h.name] != nil {
 			continue
 		}
 		found := new(catalog.Entry)
-		items[s.name] = found
+		items[h.name] = found
 		group.Go(func() (err error) {
-			if *found, err = c.Catalog.Resolve(ctx, s.name, now); fault.Is(err, fault.NotFound) {
+			if *found, err = c.Catalog.Resolve(ctx, naming.Name{ID: h.name}, now); fault.Is(err, fault.NotFound) {
 				return nil
 			}
 			return err

@@ -19,13 +19,15 @@ import (
 
 	"snip/shared/domain/access"
 	"snip/shared/domain/item"
+	"snip/shared/domain/naming"
 	"snip/shared/domain/settings"
 	"snip/shared/host/lambda/deployment"
+	"snip/shared/host/lambda/parts"
 	"snip/shared/host/server/datadir"
 	"snip/shared/service"
+	"snip/shared/service/items"
 	"snip/shared/service/visits"
 	"snip/shared/storage/blob"
-	"snip/shared/storage/catalog"
 	"snip/shared/storage/kv"
 	"snip/shared/storage/region"
 )
@@ -56,7 +58,8 @@ func (b bucket) DeleteObject(_ context.Context, name string) error {
 type world struct {
 	kv.Store
 	t       *testing.T
-	service *service.Service
+	parts   service.Parts
+	service *service.Services
 	failAt  atomic.Int64 // counts down to the commit that is applied and reported as failed
 }
 
@@ -73,18 +76,19 @@ func newWorld(t *testing.T) *world {
 	require.NoError(t, err)
 	t.Cleanup(func() { require.NoError(t, dir.Close()) })
 	w := &world{Store: dir.Records, t: t}
-	w.service = service.New(service.Config{Settings: settings.Default(), Regions: region.Single(w, nil), Tuning: catalog.Lambda(1)})
+	w.parts = parts.New(settings.Default(), region.Single(w, nil), time.Now)
+	w.service = service.New(w.parts)
 	return w
 }
 
 func (w *world) create(kind item.Kind, alias string, o item.Options) {
-	create := w.service.CreateLink
+	create := w.service.Creator.CreateLink
 	if o.Alias = item.Set(alias); kind == item.Paste {
-		create, o.Content = w.service.CreatePaste, item.Set("text")
+		create, o.Content = w.service.Creator.CreatePaste, item.Set("text")
 	} else {
 		o.URL = item.Set("https://example.com/")
 	}
-	_, err := create(w.t.Context(), access.Caller{Tier: access.Anonymous, Address: netip.MustParseAddr("192.0.2.1")}, service.CreateRequest{Options: &o})
+	_, err := create(w.t.Context(), access.Caller{Tier: access.Anonymous, Address: netip.MustParseAddr("192.0.2.1")}, items.CreateRequest{Options: &o})
 	require.NoError(w.t, err)
 }
 
@@ -97,13 +101,13 @@ func (w *world) deliver(text string) bucket {
 }
 
 func (w *world) count(b bucket) error {
-	return Counter{w.service.Catalog, w.service.Tally}.Count(w.t.Context(), b, "log.gz")
+	return Counter{w.parts.Catalog, w.parts.Visits}.Count(w.t.Context(), b, "log.gz")
 }
 
 func (w *world) counts(name string) visits.Counts {
-	e, err := w.service.Catalog.Resolve(w.t.Context(), name, time.Now())
+	e, err := w.parts.Catalog.Resolve(w.t.Context(), naming.Name{ID: name}, time.Now())
 	require.NoError(w.t, err)
-	counts, err := w.service.Tally.Counts(w.t.Context(), e)
+	counts, err := w.parts.Visits.Counts(w.t.Context(), e)
 	require.NoError(w.t, err)
 	return counts
 }
@@ -210,7 +214,7 @@ func FuzzLines(f *testing.F) {
 	f.Fuzz(func(t *testing.T, log string) {
 		count := 0
 		for l, err := range lines(strings.NewReader(log)) {
-			if s, ok := l.sighting(); ok {
+			if s, ok := l.hit(); ok {
 				require.NoError(t, err)
 				require.NotEmpty(t, s.name)
 				require.True(t, s.at.After(time.UnixMilli(0)))

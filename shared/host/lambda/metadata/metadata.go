@@ -10,15 +10,15 @@ import (
 	"snip/shared/host/lambda"
 )
 
-// Inspector reads part of an uploaded blob, and reports whether more is left.
-type Inspector func(ctx context.Context, blob string) (more bool, err error)
+// Finalize reads part of an uploaded blob, and reports whether more is left.
+type Finalize func(ctx context.Context, blob string) (more bool, err error)
 
 // Job inspects an object, and queues its event again while some is left,
 // since the largest would take longer than one invocation may.
-func Job(inspect Inspector, config aws.Config, queueURL string) func(context.Context, lambda.Object) error {
+func Job(finalize Finalize, config aws.Config, queueURL string) func(context.Context, lambda.Object) error {
 	queue := sqs.NewFromConfig(config)
 	return func(ctx context.Context, object lambda.Object) error {
-		more, err := inspect(ctx, object.Name)
+		more, err := finalize(ctx, object.Name)
 		if err == nil && more {
 			_, err = queue.SendMessage(ctx, &sqs.SendMessageInput{QueueUrl: &queueURL, MessageBody: &object.Event})
 		}

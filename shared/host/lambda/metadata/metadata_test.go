@@ -20,8 +20,8 @@ func TestAnEventIsQueuedAgainWhileMoreIsLeft(t *testing.T) {
 		awstest.Response{Status: 200, Body: fmt.Sprintf(`{"MD5OfMessageBody": "%x"}`, md5.Sum([]byte(object.Event)))},
 		awstest.Response{Status: 400, Body: `{"__type": "QueueDoesNotExist"}`})
 	run := func(more bool) error {
-		inspect := func(_ context.Context, blob string) (bool, error) { return more && blob == object.Name, nil }
-		return metadata.Job(inspect, queue.Config, "https://queue.example/q")(t.Context(), object)
+		finalize := func(_ context.Context, blob string) (bool, error) { return more && blob == object.Name, nil }
+		return metadata.Job(finalize, queue.Config, "https://queue.example/q")(t.Context(), object)
 	}
 
 	require.NoError(t, run(false))

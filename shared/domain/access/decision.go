@@ -1,0 +1,121 @@
+package access
+
+import (
+	"time"
+
+	"snip/shared/domain/item"
+)
+
+// Action is what a request wants of an item.
+type Action int
+
+// The actions.
+const (
+	Follow Action = iota // its short URL, which ignores credentials
+	Read                 // its page, bytes or JSON
+	Open                 // the same, past its gates
+	Manage               // to change it, or see its history and counts
+)
+
+// Request is what a decision depends on, besides the item and the time.
+type Request struct {
+	Action Action
+	Caller Caller
+	Query  string // the visitor's, raw
+	// Served marks a request from a log. Its caller is unknown, but was let in if the item is private.
+	Served bool
+}
+
+// Status is the outcome of a request.
+type Status int
+
+// The statuses.
+const (
+	NotFound          Status = iota // the caller may not know that the item exists
+	Denied                          // they may, but lack the right
+	Locked                          // they may see only its id, kind and gates, until they open it
+	Allowed                         // they may see all but what is for its editors
+	RedirectToPage                  // for Follow: its page shows it, or asks at its gates
+	Redirect                        // for Follow: to Target
+	RedirectPermanent               // likewise
+)
+
+// Decision is what to do with a request.
+type Decision struct {
+	Status    Status
+	CanEdit   bool   // the caller may see everything but the password
+	Target    string // where a link sends this visitor; one who cannot edit it must not learn of a blocked target
+	Cacheable bool   // shared caches may give the response to everyone
+	Counts    bool   // as a visit
+}
+
+// Decide is the one place that says who gets what of an item, which must be live or retained.
+func Decide(it *item.Item, r Request, now time.Time) Decision {
+	if !r.Caller.Expects(it) {
+		return Decision{}
+	}
+	d := Decision{CanEdit: r.Caller.CanEdit(it)}
+	if it.Kind == item.Link {
+		d.Target = it.Destination(now, r.Query)
+	}
+	switch {
+	case r.Action == Follow:
+		d.Status = followStatus(it, now)
+		d.Counts = d.Status == Redirect || d.Status == RedirectPermanent
+		// The CDN leaves the query out of a short link's cache key.
+		d.Cacheable = d.Counts && !it.Gated() && !it.ForwardQuery
+		return d
+	case d.CanEdit:
+		d.Status = Allowed
+	case r.Action == Manage:
+		d.Status = manageStatus(it, r, now)
+	default:
+		d.Status = readStatus(it, r, now)
+	}
+	switch r.Action {
+	case Read:
+		d.Counts = d.Status == Allowed && it.Kind == item.Paste && it.Upload == nil
+		d.Cacheable = d.Status == Allowed && !r.Caller.HasCredential() && IsPublic(it, now)
+	case Open:
+		d.Counts = d.Status == Allowed || d.Status == Locked
+	}
+	return d
+}
+
+// IsPublic reports whether the item, which may be nil, is ready and there for anyone without a gate.
+func IsPublic(it *item.Item, now time.Time) bool {
+	return it.Live(now) && it.Visible(now) && !it.Gated() && it.Upload == nil
+}
+
+// followStatus sends everyone to the fallback of an expired link, past its gates, unless it is private.
+func followStatus(it *item.Item, now time.Time) Status {
+	switch expired := it.Expired(now); {
+	case !it.Visible(now), expired && it.Private:
+		return NotFound
+	case it.Kind == item.Paste, !expired && it.Gated():
+		return RedirectToPage
+	case !expired && it.Permanent:
+		return RedirectPermanent
+	}
+	return Redirect
+}
+
+func readStatus(it *item.Item, r Request, now time.Time) Status {
+	switch {
+	case !it.Visible(now), it.Expired(now) && !it.ViewsExhausted(): // a retained item is stored as expired
+		return NotFound
+	case it.Private && !r.Served && !r.Caller.ListedIn(it.Readers):
+		return Denied
+	case it.NeedsOpening():
+		return Locked
+	}
+	return Allowed
+}
+
+func manageStatus(it *item.Item, r Request, now time.Time) Status {
+	// A ref shows that the caller knows of the item, and "not found" would pass for a deletion.
+	if !it.Visible(now) && r.Caller.Ref == "" || it.ViewsExhausted() {
+		return NotFound
+	}
+	return Denied
+}

@@ -1,0 +1,30 @@
+package access
+
+import (
+	"slices"
+
+	"snip/shared/domain/item"
+)
+
+// Principal is who acts, and in which role. The zero value is an anonymous person.
+type Principal struct {
+	User  string
+	Admin bool
+}
+
+// System is the principal of the jobs. No user's name has a space.
+var System = Principal{User: "the system"}
+
+// Owns reports whether the item, or tombstone, is the principal's.
+func (p Principal) Owns(it *item.Item) bool { return p.User != "" && p.User == it.Owner }
+
+// ListedIn reports whether an item's readers or editors include the principal.
+func (p Principal) ListedIn(members []string) bool { return slices.Contains(members, p.User) }
+
+// CanReuseName reports whether the principal may use the name that an ended item, or nil, leaves behind.
+func (p Principal) CanReuseName(ended *item.Item) bool {
+	return ended == nil || ended.Owner == "" || p.Owns(ended) || p.Admin
+}
+
+// TakesDown reports whether a deletion by the principal keeps the item's name from everyone but admins.
+func (p Principal) TakesDown(it *item.Item) bool { return p.Admin && !p.Owns(it) }

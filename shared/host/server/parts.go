@@ -1,0 +1,33 @@
+package server
+
+import (
+	"time"
+
+	"snip/shared/domain/settings"
+	"snip/shared/service"
+	"snip/shared/service/auth"
+	"snip/shared/service/blocklist"
+	"snip/shared/service/ratelimit"
+	"snip/shared/service/visits"
+	"snip/shared/storage/catalog"
+	"snip/shared/storage/contentstore"
+	"snip/shared/storage/region"
+)
+
+// NewParts returns the parts of a service that is one process. As its store's sole
+// writer it can keep exact caches, and its rates and visits in memory.
+func NewParts(s settings.Settings, regions *region.Set, clock func() time.Time) service.Parts {
+	items := catalog.New(regions, catalog.Config{IndexShards: 1, QueueShards: 1, Cache: catalog.CacheConfig{MaxBytes: 48 << 20}})
+	return service.Parts{
+		Settings: s, Regions: regions, Catalog: items, Clock: clock,
+		Contents:    contentstore.New(regions, items, ContentConfig, clock),
+		Keys:        auth.NewCachedKeys(regions),
+		Blocks:      blocklist.New(regions, 0),
+		Visits:      visits.NewJournaledStore(regions, items),
+		Limiter:     ratelimit.NewInMemory(clock),
+		Parallelism: 100, // many commits share a sync
+	}
+}
+
+// ContentConfig keeps much in records, since a file costs more syncs than a large record.
+var ContentConfig = contentstore.Config{InlineBytes: 128 << 10, BufferBytes: 256 << 10, CacheBytes: 24 << 20, EraseUnusedNow: true}

@@ -1,0 +1,123 @@
+package items
+
+import (
+	"context"
+	"io"
+	"time"
+
+	"snip/shared/domain/access"
+	"snip/shared/domain/fault"
+	"snip/shared/domain/item"
+	"snip/shared/service/auth"
+	"snip/shared/service/linkid"
+	"snip/shared/service/quota"
+	"snip/shared/storage/catalog"
+	"snip/shared/storage/contentstore"
+	"snip/shared/storage/idempotency"
+	"snip/shared/storage/kv"
+)
+
+// Creator makes items.
+type Creator struct {
+	validator *Validator
+	catalog   *catalog.Catalog
+	contents  *contentstore.Store
+	quotas    *quota.Quotas
+	passwords auth.Passwords
+	linkIDs   *linkid.Generator
+	now       func() time.Time
+}
+
+// NewCreator returns a Creator.
+func NewCreator(v *Validator, items *catalog.Catalog, contents *contentstore.Store, quotas *quota.Quotas, passwords auth.Passwords, linkIDs *linkid.Generator, now func() time.Time) *Creator {
+	return &Creator{v, items, contents, quotas, passwords, linkIDs, now}
+}
+
+// CreateRequest is a request to create an item.
+type CreateRequest struct {
+	// Options of a paste may still be added to by Body until it reports EOF, as a form's later fields are.
+	Options *item.Options
+	// Body is a paste's bytes, when they are not among the options. Size is its length, or -1 if unknown.
+	Body io.Reader
+	Size int64
+	// Idempotency is zero when the caller sent no key.
+	Idempotency idempotency.Key
+}
+
+// Created is the result of a create.
+type Created struct {
+	Item   *item.Item `cbor:"1,keyasint"`
+	Token  string     `cbor:"2,keyasint,omitzero"` // empty for a link that is reused or shared
+	Reused bool       `cbor:"3,keyasint,omitzero"` // an existing link, which the reuse option found
+}
+
+// CreateLink makes a link.
+func (c *Creator) CreateLink(ctx context.Context, caller access.Caller, req CreateRequest) (Created, error) {
+	return c.create(ctx, caller, item.NewLink, req, nil)
+}
+
+// CreatePaste makes a paste. Its bytes are durable before the record that names them.
+func (c *Creator) CreatePaste(ctx context.Context, caller access.Caller, req CreateRequest) (Created, error) {
+	in := c.contents.NewIncoming()
+	defer in.Release(ctx)
+	if err := c.validator.CheckCreate(caller); err != nil {
+		return Created{}, err
+	}
+	if err := c.receive(ctx, caller, req, in); err != nil {
+		return Created{}, err
+	}
+	return c.create(ctx, caller, item.NewPaste, req, in)
+}
+
+// CreatePending makes a paste whose bytes are still to be uploaded.
+func (c *Creator) CreatePending(ctx context.Context, caller access.Caller, req CreateRequest) (Created, error) {
+	in := c.contents.NewIncoming()
+	defer in.Release(ctx)
+	if in.Content.Size = req.Options.Size.Value; in.Content.Size < 1 {
+		return Created{}, fault.InField("size", "it must be the file's length in bytes, and at least 1")
+	}
+	if err := c.quotas.CheckSize(caller, in.Content.Size); err != nil {
+		return Created{}, err
+	}
+	return c.create(ctx, caller, item.NewUpload, req, in)
+}
+
+// create checks, charges and commits a new item. in is nil for a link.
+func (c *Creator) create(ctx context.Context, caller access.Caller, use item.Use, req CreateRequest, in *contentstore.Incoming) (created Created, err error) {
+	var given item.Item
+	if in != nil {
+		given.Content = &in.Content
+	}
+	it, err := c.validator.NewItem(ctx, caller, use, req.Options, given)
+	if err == nil {
+		err = c.quotas.ChargeBytes(ctx, caller, storedBytes(it))
+	}
+	if err != nil {
+		return c.replayOr(ctx, caller, req, given.Content, err)
+	}
+
+	var also []kv.Write
+	switch use {
+	case item.NewPaste:
+		also, err = in.Place(ctx, it)
+	case item.NewUpload:
+		also, err = in.BeginUpload(ctx, it)
+	}
+	if err == nil {
+		created, err = c.insert(ctx, caller, it, req, also)
+	}
+	if created.Item != it { // refused, or an earlier item is the result
+		c.quotas.RefundBytes(ctx, caller, storedBytes(it))
+	} else if in != nil {
+		in.Kept = true
+	}
+	return created, err
+}
+
+// storedBytes returns what a new item counts for against an anonymous caller's day.
+func storedBytes(it *item.Item) int64 {
+	if it.Content == nil {
+		return it.OptionBytes()
+	}
+	return it.OptionBytes() + it.Content.Size
+}

@@ -1,0 +1,139 @@
+package items
+
+import (
+	"context"
+	"time"
+
+	"snip/shared/domain/access"
+	"snip/shared/domain/fault"
+	"snip/shared/domain/item"
+	"snip/shared/domain/naming"
+	"snip/shared/service/auth"
+	"snip/shared/service/quota"
+	"snip/shared/service/reports"
+	"snip/shared/storage/catalog"
+	"snip/shared/storage/contentstore"
+	"snip/shared/storage/kv"
+)
+
+const ownersCredential = "the item's token or its owner's key"
+
+// Editor changes and deletes items.
+type Editor struct {
+	validator *Validator
+	reader    *Reader
+	catalog   *catalog.Catalog
+	contents  *contentstore.Store
+	quotas    *quota.Quotas
+	passwords auth.Passwords
+	reports   reports.Inbox
+	now       func() time.Time
+}
+
+// NewEditor returns an Editor of the items that the reader reads.
+func NewEditor(v *Validator, r *Reader, quotas *quota.Quotas, inbox reports.Inbox) *Editor {
+	return &Editor{v, r, r.catalog, r.contents, quotas, r.passwords, inbox, r.now}
+}
+
+// Edit changes the options that are given, and returns the item as it then is.
+func (e *Editor) Edit(ctx context.Context, caller access.Caller, kind item.Kind, name naming.Name, o *item.Options) (edited *item.Item, err error) {
+	ed := &edit{Editor: e, caller: caller, options: o}
+	err = kv.RetryOnConflict(ctx, func() error {
+		old, err := e.reader.GetEditable(ctx, caller, kind, name)
+		if err == nil {
+			edited, err = ed.try(ctx, old)
+		}
+		return err
+	})
+	return edited, err
+}
+
+// edit is one request's attempts at a change, and the work that they need not repeat.
+type edit struct {
+	*Editor
+	caller       access.Caller
+	options      *item.Options
+	passwordHash string
+}
+
+func (ed *edit) try(ctx context.Context, old catalog.Entry) (*item.Item, error) {
+	now := ed.now()
+	it, err := ed.applyOptions(ctx, old.Item, now)
+	if err != nil {
+		return nil, err
+	}
+	in, err := ed.revise(ctx, old.Item, it, now)
+	if err != nil {
+		return nil, err
+	}
+	if ed.options.Expires.Given || in != nil {
+		if err := ed.quotas.CheckExpiry(ed.caller, it, now); err != nil {
+			return nil, err
+		}
+	}
+	growth := it.OptionBytes() - old.OptionBytes()
+	if in != nil {
+		defer in.Release(ctx)
+		growth += in.Content.Size
+	}
+	if err := ed.quotas.ChargeBytes(ctx, ed.caller, growth); err != nil {
+		return nil, err
+	}
+	if err := ed.save(ctx, old, it, in); err != nil {
+		ed.quotas.RefundBytes(ctx, ed.caller, growth)
+		return nil, err
+	}
+	return it, nil
+}
+
+// save commits an edit. in is nil unless it brings new bytes.
+func (ed *edit) save(ctx context.Context, old catalog.Entry, it *item.Item, in *contentstore.Incoming) (err error) {
+	if old.Kind == item.Paste && !ed.contents.MayInline(it) && (ed.options.MaxViews.Given || old.Content.Inline != nil) {
+		if old, err = ed.contents.MoveToBlobs(ctx, ed.caller.Principal, old); err != nil {
+			return err
+		}
+	}
+	change := catalog.Change{Old: old, New: it}
+	if in == nil {
+		it.Content = old.Content
+	} else if change.Also, err = in.Place(ctx, it); err != nil {
+		return err
+	}
+	if _, err = ed.catalog.Commit(ctx, ed.caller.Principal, change, ed.now()); in != nil {
+		in.Kept = err == nil
+	}
+	return err
+}
+
+func (ed *edit) applyOptions(ctx context.Context, old *item.Item, now time.Time) (*item.Item, error) {
+	o, use := ed.options, item.EditPaste
+	if old.Kind == item.Link {
+		use = item.EditLink
+	}
+	if err := o.CheckFor(use); err != nil {
+		return nil, err
+	}
+	it := *old
+	it.Reuse = false
+	if err := ed.validator.apply(ctx, &it, o, now); err != nil {
+		return nil, err
+	}
+	switch {
+	case !ed.caller.CanAdminister(old) && o.NeedsOwner(old, &it):
+		return nil, ed.caller.Deny("only its owner can change how long this item lives, or who has access to it", ownersCredential)
+	case item.Reshared(old, &it) && old.Owner == "":
+		return nil, fault.InField("private", "only an item that was made by a signed-in user can be private or shared")
+	case !it.Live(now):
+		return nil, fault.InField("fallback_url", "the link has expired, and would end without it; give a new expiry too, or delete the link")
+	}
+	if o.Password.Given {
+		if ed.passwordHash == "" {
+			var err error
+			if ed.passwordHash, err = ed.passwords.Hash(ctx, ed.caller, o.Password.Value); err != nil {
+				return nil, err
+			}
+		}
+		it.PasswordHash = ed.passwordHash
+	}
+	return &it, nil
+}

@@ -1,0 +1,91 @@
+package items
+
+import (
+	"context"
+
+	"snip/shared/domain/access"
+	"snip/shared/domain/fault"
+	"snip/shared/domain/item"
+	"snip/shared/service/auth"
+	"snip/shared/storage/catalog"
+	"snip/shared/storage/idempotency"
+	"snip/shared/storage/kv"
+)
+
+// insert commits a new item together with some other writes.
+// It assumes that nothing is in the way, so that the usual create is one call to the store.
+func (c *Creator) insert(ctx context.Context, caller access.Caller, it *item.Item, req CreateRequest, also []kv.Write) (created Created, err error) {
+	record, err := idempotencyRecord(caller, req, it.Content)
+	if err != nil {
+		return Created{}, err
+	}
+	if it.PasswordHash, err = c.passwords.Hash(ctx, caller, req.Options.Password.Value); err != nil {
+		return Created{}, err
+	}
+	err = kv.RetryOnConflict(ctx, func() error {
+		var err error
+		created, err = c.tryInsert(ctx, caller, catalog.Change{New: it, Also: also}, record)
+		if _, lost := kv.AsConflict(err); record != nil && (lost || fault.Is(err, fault.Conflict)) {
+			// What is in the way may be this same request's first attempt.
+			if first, found, err := record.Replay(ctx, c.catalog.Home(it), c.now()); found || err != nil {
+				created = first
+				return err
+			}
+		}
+		return err
+	})
+	if err != nil {
+		return Created{}, err
+	}
+	return created, nil
+}
+
+func (c *Creator) tryInsert(ctx context.Context, caller access.Caller, change catalog.Change, record *idempotency.Record[Created]) (_ Created, err error) {
+	it, now := change.New, c.now()
+	var reusable catalog.Entry
+	if it.Alias {
+		change.Old, change.OtherSlot, err = c.checkAliasFree(ctx, caller, it)
+	} else if it.Kind == item.Link { // a new id at each attempt, since an import may hold any
+		it.ID, err = c.linkIDs.Next(ctx)
+	}
+	if err == nil && it.Reuse {
+		reusable, change.ReuseVersion, err = c.catalog.GetReusable(ctx, it.Owner, it.URL)
+	}
+	if err != nil {
+		return Created{}, err
+	}
+	if reusable.Item != nil {
+		reused := Created{Item: reusable.Item, Reused: true}
+		if record != nil {
+			err = record.Save(ctx, c.catalog.Local(), reused.summary(), now)
+		}
+		return reused, err
+	}
+
+	created := Created{Item: it}
+	if sharedByAnonymous := it.Reuse && it.Owner == ""; !sharedByAnonymous {
+		created.Token, it.TokenHash = auth.NewToken(it.ID, caller)
+	}
+	if record != nil {
+		change.Also = append(change.Also, record.Put(created.summary(), now))
+	}
+	_, err = c.catalog.Commit(ctx, caller.Principal, change, now)
+	return created, err
+}
+
+// checkAliasFree returns the ended item that an alias would replace, and what has the same spelling as an imported code.
+func (c *Creator) checkAliasFree(ctx context.Context, caller access.Caller, it *item.Item) (catalog.Entry, *catalog.Entry, error) {
+	code, alias, err := c.catalog.GetSlots(ctx, it.LookupName())
+	if err != nil {
+		return catalog.Entry{}, nil, err
+	}
+	for _, e := range []catalog.Entry{code, alias} {
+		if e.Live(c.now()) {
+			return catalog.Entry{}, nil, &fault.Error{Kind: fault.Conflict, Field: "alias", Message: "alias: it is taken; choose another"}
+		}
+		if !caller.CanReuseName(e.Item) {
+			return catalog.Entry{}, nil, &fault.Error{Kind: fault.Conflict, Field: "alias", Message: "alias: it is taken, and stays reserved since it was last used; choose another"}
+		}
+	}
+	return alias, &code, nil
+}

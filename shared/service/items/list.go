@@ -1,0 +1,95 @@
+package items
+
+import (
+	"cmp"
+	"context"
+	"slices"
+	"strings"
+	"time"
+
+	"snip/shared/domain/access"
+	"snip/shared/domain/fault"
+	"snip/shared/domain/item"
+	"snip/shared/domain/naming"
+	"snip/shared/service/paging"
+	"snip/shared/service/visits"
+	"snip/shared/storage/catalog"
+)
+
+// Lister lists a user's items, and an item's revisions and visits.
+type Lister struct {
+	reader  *Reader
+	catalog *catalog.Catalog
+	visits  *visits.Store
+	now     func() time.Time
+}
+
+// NewLister returns a Lister of the items that the reader reads.
+func NewLister(r *Reader, counts *visits.Store) *Lister { return &Lister{r, r.catalog, counts, r.now} }
+
+// Filter narrows a list of items. The zero value passes all.
+type Filter struct {
+	Kind  item.Kind
+	Tag   string
+	Words string // each must be in the id, title, target, file name or tags, in any letter case
+}
+
+func (f Filter) matcher(now time.Time) (func(*item.Item) bool, error) {
+	if f.Kind != AnyKind && f.Kind != item.Link && f.Kind != item.Paste {
+		return nil, fault.InField("kind", "%.40q is neither link nor paste", f.Kind)
+	}
+	tag, words := naming.Fold(strings.TrimSpace(f.Tag)), strings.Fields(naming.Fold(f.Words))
+	return func(it *item.Item) bool {
+		if !it.Live(now) || f.Kind != AnyKind && it.Kind != f.Kind ||
+			tag != "" && !slices.ContainsFunc(it.Tags, func(t string) bool { return naming.Fold(t) == tag }) {
+			return false
+		}
+		if len(words) == 0 {
+			return true
+		}
+		text := naming.Fold(it.ID + " " + it.Title + " " + it.URL + " " + it.Name + " " + strings.Join(it.Tags, " "))
+		return !slices.ContainsFunc(words, func(word string) bool { return !strings.Contains(text, word) })
+	}, nil
+}
+
+// List returns summaries of the caller's items, newest first, and the cursor of the next page.
+func (l *Lister) List(ctx context.Context, caller access.Caller, f Filter, p paging.Page) ([]*item.Item, string, error) {
+	limit, match, err := l.checkListing(caller, f, p)
+	if err != nil {
+		return nil, "", err
+	}
+	return l.catalog.List(ctx, caller.User, p.Cursor, limit, match)
+}
+
+func (l *Lister) checkListing(caller access.Caller, f Filter, p paging.Page) (limit int, match func(*item.Item) bool, err error) {
+	limit, badPage := p.Size()
+	match, badFilter := f.matcher(l.now())
+	if p.Cursor != "" && !catalog.IsListCursor(p.Cursor) {
+		badPage = paging.ErrBadCursor
+	}
+	return limit, match, cmp.Or(caller.RequireUser(), badPage, badFilter)
+}
+
+// ExportLinks returns a page of a user's links, newest first, and the cursor of the next.
+func (l *Lister) ExportLinks(ctx context.Context, caller access.Caller, owner, cursor string, limit int) ([]item.Row, string, error) {
+	owner, err := caller.ActFor(owner)
+	if err != nil {
+		return nil, "", err
+	}
+	if cursor == "" {
+		l.visits.CatchUp(ctx)
+	} else if !catalog.IsListCursor(cursor) {
+		return nil, "", paging.ErrBadCursor
+	}
+	now := l.now()
+	links, next, err := l.catalog.List(ctx, owner, cursor, limit, func(it *item.Item) bool { return it.Kind == item.Link && it.Live(now) })
+	if err != nil {
+		return nil, "", err
+	}
+	counts, err := l.visits.CountsOf(ctx, links)
+	rows := make([]item.Row, len(counts))
+	for i, c := range counts {
+		rows[i] = item.RowOf(links[i], c.Total)
+	}
+	return rows, next, err
+}

@@ -1,0 +1,107 @@
+package items
+
+import (
+	"cmp"
+	"context"
+	"time"
+
+	"snip/shared/domain/access"
+	"snip/shared/domain/fault"
+	"snip/shared/domain/item"
+	"snip/shared/domain/naming"
+	"snip/shared/domain/urls"
+	"snip/shared/service/auth"
+	"snip/shared/service/blocklist"
+	"snip/shared/storage/catalog"
+	"snip/shared/storage/contentstore"
+)
+
+// AnyKind stands for a link or a paste.
+const AnyKind item.Kind = ""
+
+var errPending = &fault.Error{Kind: fault.Conflict, Message: "the paste is still being uploaded", Hint: "try again when its state is ready", RetryAfter: 2 * time.Second}
+
+// Reader shows items to those who may see them.
+type Reader struct {
+	catalog   *catalog.Catalog
+	contents  *contentstore.Store
+	blocks    *blocklist.Blocklist
+	passwords auth.Passwords
+	urls      urls.Builder
+	now       func() time.Time
+}
+
+// NewReader returns a Reader.
+func NewReader(items *catalog.Catalog, contents *contentstore.Store, blocks *blocklist.Blocklist, passwords auth.Passwords, links urls.Builder, now func() time.Time) *Reader {
+	return &Reader{items, contents, blocks, passwords, links, now}
+}
+
+// Viewable is an item, and what one caller gets of it. Its Status is Allowed or Locked.
+type Viewable struct {
+	catalog.Entry
+	access.Decision
+}
+
+// Locked reports whether the caller must Open the item to see more than its id, kind and gates.
+func (v Viewable) Locked() bool { return v.Status == access.Locked }
+
+// Get returns the item that name means, with every acknowledged change. It spends no view.
+func (r *Reader) Get(ctx context.Context, caller access.Caller, name naming.Name) (Viewable, error) {
+	return r.get(ctx, access.Request{Action: access.Read, Caller: caller}, name, r.catalog.Resolve)
+}
+
+// GetCached is Get for responses that shared caches may keep: to an anonymous caller, an ungated item may be up to CacheTTL old.
+func (r *Reader) GetCached(ctx context.Context, caller access.Caller, name naming.Name) (Viewable, error) {
+	if caller.HasCredential() {
+		return r.Get(ctx, caller, name)
+	}
+	return r.get(ctx, access.Request{Action: access.Read, Caller: caller}, name, r.catalog.ResolveCached)
+}
+
+// CacheTTL returns how old the result of GetCached may be.
+func (r *Reader) CacheTTL() time.Duration { return r.catalog.CacheTTL() }
+
+// GetEditable returns the item with just this name, if the caller can edit it.
+func (r *Reader) GetEditable(ctx context.Context, caller access.Caller, kind item.Kind, name naming.Name) (catalog.Entry, error) {
+	e, err := r.getEditableOrRetained(ctx, caller, kind, name)
+	if err == nil && e.ViewsExhausted() {
+		return catalog.Entry{}, catalog.ErrNotFound
+	}
+	return e, err
+}
+
+func (r *Reader) getEditableOrRetained(ctx context.Context, caller access.Caller, kind item.Kind, name naming.Name) (catalog.Entry, error) {
+	v, err := r.get(ctx, access.Request{Action: access.Manage, Caller: caller}, name, func(ctx context.Context, name naming.Name, now time.Time) (catalog.Entry, error) {
+		e, err := r.catalog.GetExact(ctx, name, now)
+		if err == nil && kind != AnyKind && e.Kind != kind {
+			err = catalog.ErrNotFound
+		}
+		return e, err
+	})
+	return v.Entry, err
+}
+
+type resolver func(context.Context, naming.Name, time.Time) (catalog.Entry, error)
+
+// get finds an item, and turns a decision against the caller into an error.
+func (r *Reader) get(ctx context.Context, req access.Request, name naming.Name, resolve resolver) (Viewable, error) {
+	now := r.now()
+	e, err := resolve(ctx, name, now)
+	if err != nil {
+		return Viewable{}, err
+	}
+	d := access.Decide(e.Item, req, now)
+	switch {
+	case d.Status == access.NotFound:
+		return Viewable{}, catalog.ErrNotFound
+	case d.Status == access.Denied && req.Action == access.Manage:
+		return Viewable{}, req.Caller.Deny("only its owner and its editors can manage this item", "the item's token, or the key of its owner or an editor")
+	case d.Status == access.Denied:
+		return Viewable{}, req.Caller.Deny("this item is private, so only the people whom it names can open it", "the key of one of them")
+	case d.Target != "" && !d.CanEdit:
+		if blocked, err := r.blocks.HasTarget(ctx, d.Target, now); blocked || err != nil {
+			return Viewable{}, cmp.Or(err, catalog.ErrNotFound)
+		}
+	}
+	return Viewable{e, d}, nil
+}

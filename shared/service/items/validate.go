@@ -1,0 +1,116 @@
+// Package items creates, reads, opens, lists, changes and deletes links and pastes, for callers whose rights it checks.
+package items
+
+import (
+	"cmp"
+	"context"
+	"time"
+
+	"snip/shared/domain/access"
+	"snip/shared/domain/fault"
+	"snip/shared/domain/item"
+	"snip/shared/domain/naming"
+	"snip/shared/domain/target"
+	"snip/shared/service/blocklist"
+	"snip/shared/service/quota"
+)
+
+// Validator applies the rules on what an item may be. It stores nothing.
+type Validator struct {
+	targets     *target.Policy
+	blocks      *blocklist.Blocklist
+	quotas      *quota.Quotas
+	noAnonymous bool
+	regionDigit int
+	now         func() time.Time
+}
+
+// NewValidator returns the validator of items that are made in the region with the given digit.
+func NewValidator(targets *target.Policy, blocks *blocklist.Blocklist, quotas *quota.Quotas, noAnonymous bool, regionDigit int, now func() time.Time) *Validator {
+	return &Validator{targets, blocks, quotas, noAnonymous, regionDigit, now}
+}
+
+// CheckCreate refuses a caller who may create nothing, so that a host need not read their body.
+func (v *Validator) CheckCreate(caller access.Caller) error {
+	switch {
+	case caller.SignedOut: // and would never find, in their list, what they went on to make
+		return fault.New(fault.Unauthenticated, "you have been signed out, because your key is no longer valid; nothing was made")
+	case v.noAnonymous:
+		return cmp.Or(caller.RequireUser(), v.quotas.CheckSpace())
+	}
+	return v.quotas.CheckSpace()
+}
+
+// NewItem checks the options of a new item and returns it, unsaved. given has a paste's content, or the targets that
+// a link had elsewhere. A link without an alias has no id yet, and the password is not yet hashed into the item.
+func (v *Validator) NewItem(ctx context.Context, caller access.Caller, use item.Use, o *item.Options, given item.Item) (*item.Item, error) {
+	if err := v.CheckCreate(caller); err != nil {
+		return nil, err
+	}
+	if err := o.CheckNew(use); err != nil {
+		return nil, err
+	}
+	now := v.now()
+	it := &item.Item{
+		Kind: item.Link, UID: item.NewUID(), Created: now, Revision: 1, Owner: caller.User,
+		ID: o.Alias.Value, Alias: o.Alias.HasValue(), Reuse: o.Reuse.Value,
+		Content: given.Content, URL: given.URL, FallbackURL: given.FallbackURL,
+	}
+	if it.Content != nil {
+		it.Kind, it.Content.Saved = item.Paste, now
+		if !it.Alias {
+			it.ID = naming.NewPasteID(v.regionDigit)
+		}
+	}
+	if err := v.apply(ctx, it, o, now); err != nil {
+		return nil, err
+	}
+	if caller.User == "" && (it.Private || len(it.Editors) > 0) {
+		return nil, caller.Deny("only a signed-in user can make a private or shared item", "a key")
+	}
+	if o.Expires.HasValue() {
+		return it, v.quotas.CheckExpiry(caller, it, now)
+	}
+	it.Expires = v.quotas.DefaultExpiry(caller, it, now)
+	return it, it.CheckSchedule()
+}
+
+// apply checks the options that a create and an edit share, and sets them on the item.
+// It leaves out the password, which is slow to hash, and the content.
+func (v *Validator) apply(ctx context.Context, it *item.Item, o *item.Options, now time.Time) error {
+	if err := v.applyTargets(ctx, it, o, now); err != nil {
+		return err
+	}
+	return o.ApplyTo(it, now)
+}
+
+func (v *Validator) applyTargets(ctx context.Context, it *item.Item, o *item.Options, now time.Time) (err error) {
+	if o.URL.Given {
+		if it.URL, err = v.checkTarget(ctx, "url", o.URL.Value, it.URL, now); err != nil {
+			return err
+		}
+	}
+	if o.FallbackURL.Value != "" {
+		it.FallbackURL, err = v.checkTarget(ctx, "fallback_url", o.FallbackURL.Value, it.FallbackURL, now)
+	} else if o.FallbackURL.Given {
+		it.FallbackURL = ""
+	}
+	return err
+}
+
+// checkTarget returns what is to replace current.
+func (v *Validator) checkTarget(ctx context.Context, field, typed, current string, now time.Time) (string, error) {
+	normalize := v.targets.Normalize
+	if typed == current {
+		normalize = v.targets.Readmit
+	}
+	url, err := normalize(typed)
+	if err != nil {
+		return "", fault.InField(field, "%v", err)
+	}
+	blocked, err := v.blocks.HasTarget(ctx, url, now)
+	if blocked {
+		return "", fault.InField(field, "its domain is blocked on this service")
+	}
+	return url, err
+}

@@ -1,0 +1,81 @@
+package items
+
+import (
+	"cmp"
+	"context"
+	"slices"
+	"time"
+
+	"snip/shared/domain/access"
+	"snip/shared/domain/item"
+	"snip/shared/domain/naming"
+	"snip/shared/service/paging"
+	"snip/shared/service/visits"
+	"snip/shared/storage/catalog"
+)
+
+const (
+	// rankingTime bounds how long one request reads an owner's list, well within a function's life.
+	rankingTime  = 10 * time.Second
+	rankingBatch = 1000
+)
+
+// Visits returns an item's counts.
+func (l *Lister) Visits(ctx context.Context, caller access.Caller, name naming.Name) (visits.Counts, error) {
+	e, err := l.reader.GetEditable(ctx, caller, AnyKind, name)
+	if err != nil {
+		return visits.Counts{}, err
+	}
+	return l.visits.Counts(ctx, e)
+}
+
+// VisitsOf returns the counts of many items, each of which the caller can edit. Under heavy load they may lag.
+func (l *Lister) VisitsOf(ctx context.Context, caller access.Caller, items []*item.Item) ([]visits.Counts, error) {
+	if slices.ContainsFunc(items, func(it *item.Item) bool { return !caller.CanEdit(it) }) {
+		return nil, catalog.ErrNotFound
+	}
+	l.visits.CatchUpBriefly(ctx)
+	return l.visits.CountsOf(ctx, items)
+}
+
+// MostVisited returns the most visited of the caller's items that pass the filter. A list too long to read
+// in one request is ranked in stretches, newest first, and the cursor is then that of the next stretch.
+func (l *Lister) MostVisited(ctx context.Context, caller access.Caller, f Filter, p paging.Page) ([]visits.Ranked, string, error) {
+	limit, match, err := l.checkListing(caller, f, p)
+	if err != nil {
+		return nil, "", err
+	}
+	if p.Cursor == "" {
+		ranked, all, err := l.visits.MostVisited(ctx, caller.User, l.now())
+		if err != nil {
+			return nil, "", err
+		}
+		if ranked = slices.DeleteFunc(ranked, func(r visits.Ranked) bool { return !match(r.Item) }); all || len(ranked) >= limit {
+			return ranked[:min(limit, len(ranked))], "", nil
+		}
+	}
+	return l.rankList(ctx, caller.User, p.Cursor, limit, match)
+}
+
+// rankList reads the owner's list and counts, for what the stored ranking had no room for.
+func (l *Lister) rankList(ctx context.Context, owner, cursor string, limit int, match func(*item.Item) bool) (ranked []visits.Ranked, next string, err error) {
+	for deadline := l.now().Add(rankingTime); ; cursor = next {
+		var items []*item.Item
+		if items, next, err = l.catalog.List(ctx, owner, cursor, rankingBatch, match); err != nil {
+			return nil, "", err
+		}
+		counts, err := l.visits.CountsOf(ctx, items)
+		if err != nil {
+			return nil, "", err
+		}
+		for i, it := range items {
+			if counts[i].Total > 0 {
+				ranked = append(ranked, visits.Ranked{Entry: catalog.Entry{Item: it}, Total: counts[i].Total})
+			}
+		}
+		slices.SortStableFunc(ranked, func(a, b visits.Ranked) int { return cmp.Compare(b.Total, a.Total) })
+		if ranked = ranked[:min(limit, len(ranked))]; next == "" || !l.now().Before(deadline) {
+			return ranked, next, nil
+		}
+	}
+}

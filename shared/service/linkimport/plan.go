@@ -1,0 +1,172 @@
+package linkimport
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"maps"
+	"slices"
+
+	"snip/shared/domain/fault"
+	"snip/shared/domain/item"
+	"snip/shared/domain/naming"
+	"snip/shared/service/visits"
+	"snip/shared/storage/catalog"
+)
+
+// plan judges the rows in order, and returns what to write and how many rows it reached.
+func (im *Import) plan(ctx context.Context, batch []*incomingLink) (changes []catalog.Change, reached int, err error) {
+	if err := im.load(ctx, batch); err != nil {
+		return nil, 0, err
+	}
+	for i, in := range batch {
+		if !in.paid && im.mustStop(i) {
+			return changes, i, nil
+		}
+		if in.link == nil || !im.isNew(in) {
+			continue
+		}
+		ch, err := im.add(ctx, in)
+		if fault.Is(err, fault.RateLimited) {
+			im.RetryAfter = fault.From(err).RetryAfter
+			return changes, i, nil
+		} else if err != nil {
+			return nil, 0, err
+		}
+		changes = append(changes, ch)
+	}
+	return changes, len(batch), nil
+}
+
+// mustStop reports whether to leave a batch's rows from one on for another request. Each request does a few.
+func (im *Import) mustStop(row int) bool {
+	done := im.Created + im.Present + len(im.Refused) + row
+	return done > linksPerRequest && (len(im.Refused) >= maxRejected || im.cfg.Now().After(im.deadline))
+}
+
+// load reads what the rows may run into. A dry run keeps what it would have written.
+func (im *Import) load(ctx context.Context, batch []*incomingLink) error {
+	if !im.dryRun {
+		im.names = catalog.NameSet{}
+		clear(im.markers)
+	}
+	var names []naming.Name
+	var digests []string
+	for _, in := range batch {
+		if in.marker == "" {
+			names = append(names, naming.Name{ID: in.ID()})
+		} else if im.markers[in.marker] == nil {
+			digests = append(digests, in.marker)
+		}
+	}
+	markers, err := im.cfg.Catalog.ImportMarkers(ctx, im.cfg.Catalog.Local(), digests...)
+	if err != nil {
+		return err
+	}
+	maps.Copy(im.markers, markers)
+	return im.cfg.Catalog.LoadNames(ctx, &im.names, names)
+}
+
+// isNew reports whether a row is to be written. If not, it notes in the row what came of it.
+func (im *Import) isNew(in *incomingLink) bool {
+	now, name := im.cfg.Now(), in.ID()
+	in.present, in.rejection = false, nil
+	var existing [2]*item.Item
+	var wasHere bool
+	if name == "" {
+		marker := im.markers[in.marker]
+		existing[0], wasHere = marker.Item, marker.Exists()
+	} else {
+		exact, alias := im.names.Slots(naming.Name{ID: name})
+		existing, wasHere = [2]*item.Item{exact.Item, alias.Item}, exact.Item != nil || alias.Item != nil
+	}
+	for _, other := range existing {
+		switch {
+		case other.Live(now) && other.UID == in.link.UID:
+			return false // written before a conflict elsewhere in the batch
+		case other.Live(now):
+			in.rejection = compare(in, other)
+			in.present = in.rejection == nil
+			return false
+		case other != nil && other.Owner == item.TakenDown:
+			in.rejection = fmt.Errorf("%.80q was taken down, and no import can use it again", name)
+			return false
+		case !im.owner.CanReuseName(other):
+			in.rejection = fmt.Errorf("%.80q is taken, by a user who held it before", name)
+			return false
+		}
+	}
+	someoneElses := func(it *item.Item) bool { return it.Owner != im.owner.User && (it.Live(now) || it.Owner != "") }
+	switch {
+	case slices.ContainsFunc(im.names.Shadowed(naming.Name{ID: name}), someoneElses):
+		in.rejection = fmt.Errorf("%.80q would take the visitors of someone else's item, whose name differs only in how it ends", name)
+	case wasHere && in.link.MaxViews > 0:
+		in.rejection = errors.New("the link has been here and has ended, and importing it again would give back the views that were spent")
+	case in.HasPassword && in.Password.Value == "":
+		in.rejection = errors.New("the link has a password, which the file does not hold; put one in a column named password")
+	}
+	return in.rejection == nil
+}
+
+// compare says why a live item cannot stand for a row. It tells nothing of another user's item.
+func compare(in *incomingLink, other *item.Item) error {
+	link := in.link
+	switch {
+	case other.Owner != link.Owner:
+		return fmt.Errorf("%.80q is taken by someone else's item", in.ID())
+	case other.URL != link.URL && other.ID != in.ID():
+		return fmt.Errorf("%.80q is taken by the alias %.80q, which matches in any letter case and leads elsewhere", in.ID(), other.ID)
+	case other.URL != link.URL:
+		return fmt.Errorf("%.80q is taken by an item that leads elsewhere", in.ID())
+	case (in.HasPassword || in.Password.Value != "") && other.PasswordHash == "", link.Private && !other.Private, link.Paused && !other.Paused,
+		link.MaxViews > 0 && other.MaxViews == 0, !link.Expires.IsZero() && other.Expires.IsZero(), !link.Starts.IsZero() && other.Starts.IsZero():
+		return fmt.Errorf("the link is already here as %.80q, without this row's limits on who opens it or when; edit or delete that link", other.ID)
+	}
+	return nil
+}
+
+// add returns the change that makes a row's link.
+func (im *Import) add(ctx context.Context, in *incomingLink) (ch catalog.Change, err error) {
+	link := in.link
+	if im.dryRun {
+		link.PasswordHash = in.Password.Value // never stored, and enough for later rows to see that it has one
+	} else {
+		if err := im.charge(ctx, in); err != nil {
+			return ch, err
+		}
+		if in.marker != "" { // a new one at each attempt, since an import may hold any id
+			if link.ID, err = im.cfg.LinkIDs.Next(ctx); err != nil {
+				return ch, err
+			}
+		}
+	}
+	if in.marker != "" {
+		ch.Also = append(ch.Also, im.markers[in.marker].Put(link))
+	} else {
+		own, other := im.names.Slots(link.LookupName())
+		if link.Alias {
+			own, other = other, own
+		}
+		ch.Old, ch.OtherSlot = own, &other
+		im.names.Add(link)
+	}
+	ch.New, ch.Also = link, append(ch.Also, visits.InitialCounts(link, visits.Counts{Total: in.Visits})...)
+	return ch, nil
+}
+
+// charge does, once for a row, what costs the caller's rate or the server's time.
+func (im *Import) charge(ctx context.Context, in *incomingLink) (err error) {
+	if in.paid {
+		return nil
+	}
+	if im.paidFor == 0 {
+		if err := im.cfg.Quotas.ChargeRequest(ctx, im.caller); err != nil {
+			return err
+		}
+		im.paidFor = linksPerRequest
+	}
+	im.paidFor--
+	in.paid = true
+	in.link.PasswordHash, err = im.cfg.Passwords.Hash(ctx, im.caller, in.Password.Value)
+	return err
+}

@@ -1,0 +1,102 @@
+package moderation
+
+import (
+	"cmp"
+	"context"
+	"strings"
+
+	"snip/shared/domain/access"
+	"snip/shared/domain/fault"
+	"snip/shared/domain/item"
+	"snip/shared/domain/naming"
+	"snip/shared/domain/target"
+	"snip/shared/format/e2ee"
+	"snip/shared/service/ratelimit"
+	"snip/shared/service/reports"
+	"snip/shared/storage/catalog"
+	"snip/shared/storage/kv"
+	"snip/shared/storage/record"
+)
+
+const maxReason = 2000
+
+// NewReport is what a reporter sends.
+type NewReport struct {
+	Item   string // an id, or any address of the item. A key after its # is dropped.
+	Reason string
+	Key    string // of an encrypted paste, if the admins may read it
+	// IdempotencyKey, unless empty, makes a repeat of the same report file nothing.
+	IdempotencyKey string
+}
+
+// Report tells the admins of an item. Anyone may.
+func (s *Service) Report(ctx context.Context, caller access.Caller, in NewReport) (report reports.Report, err error) {
+	in.Item, _, _ = strings.Cut(in.Item, "#")
+	in.Item, in.Reason, in.Key = strings.TrimSpace(in.Item), strings.TrimSpace(in.Reason), strings.TrimSpace(in.Key)
+	if err := in.check(); err != nil {
+		return report, err
+	}
+	var request string
+	if in.IdempotencyKey != "" {
+		request = record.Digest(in.IdempotencyKey, in.Item, in.Reason, in.Key)
+	}
+	err = kv.RetryOnConflict(ctx, func() error {
+		var repeated bool
+		if report, repeated, err = s.cfg.Reports.Replay(ctx, request); err == nil && !repeated {
+			report, err = s.fileReport(ctx, caller, in, request)
+		}
+		return err
+	})
+	report.Reason = in.Reason // which a replay lacks
+	return report, err
+}
+
+func (in NewReport) check() error {
+	switch _, badKey := e2ee.ParseKey(in.Key); {
+	case in.Item == "":
+		return fault.InField("id", "give the short link or id of the item")
+	case in.Reason == "":
+		return fault.InField("reason", "say what is wrong with the item")
+	case in.Key != "" && badKey != nil:
+		return fault.InField("key", "that is not a whole key; copy all that follows the # in the link")
+	}
+	return cmp.Or(item.CheckLength("id", in.Item, target.MaxBytes), item.CheckLength("reason", in.Reason, maxReason))
+}
+
+func (s *Service) fileReport(ctx context.Context, caller access.Caller, in NewReport, request string) (reports.Report, error) {
+	if err := s.cfg.Quotas.CheckSpace(); err != nil {
+		return reports.Report{}, err
+	}
+	e, err := s.findReported(ctx, in.Item)
+	if err != nil {
+		return reports.Report{}, err
+	}
+	if err := s.cfg.Limiter.Take(ctx, ratelimit.Bucket{
+		Name: "reports " + caller.Network(), PerSecond: 1.0 / 60, Burst: 100,
+		Message: "many reports have come from your address; wait and try again",
+	}, 1); err != nil {
+		return reports.Report{}, err
+	}
+	report := reports.Report{Item: e.ID, Fingerprint: catalog.Fingerprint(e.Item), Reason: in.Reason, Created: s.cfg.Now()}
+	if e.Encrypted {
+		report.Key = in.Key
+	}
+	return s.cfg.Reports.Add(ctx, report, request)
+}
+
+// findReported returns the item that a reporter means, by its id or by any address of it that they may have copied.
+func (s *Service) findReported(ctx context.Context, typed string) (catalog.Entry, error) {
+	for _, id := range s.cfg.Targets.ItemNames(typed) {
+		e, err := s.cfg.Catalog.Resolve(ctx, naming.Name{ID: id}, s.cfg.Now())
+		if err == nil && access.Decide(e.Item, access.Request{Action: access.Manage}, s.cfg.Now()).Status == access.NotFound {
+			continue
+		}
+		if !fault.Is(err, fault.NotFound) {
+			return e, err
+		}
+	}
+	if s.cfg.Targets.IsElsewhere(typed) {
+		return catalog.Entry{}, fault.InField("id", "that address is on another site; give the short link, which begins with %s", s.cfg.URLs.Absolute(""))
+	}
+	return catalog.Entry{}, catalog.ErrNotFound
+}

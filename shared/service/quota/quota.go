@@ -1,0 +1,64 @@
+// Package quota holds callers to their tier's limits: on requests, bytes, pastes' lifetimes and expensive work.
+package quota
+
+import (
+	"context"
+	"runtime"
+
+	"snip/shared/budget"
+	"snip/shared/domain/access"
+	"snip/shared/domain/settings"
+	"snip/shared/service/ratelimit"
+)
+
+// Quotas is safe for concurrent use.
+type Quotas struct {
+	settings   settings.Settings
+	limiter    ratelimit.Limiter
+	checkSpace func() error
+	slots      *budget.Budget // for expensive work
+}
+
+// New returns the quotas of the settings. checkSpace fails when storage is nearly full.
+func New(s settings.Settings, limiter ratelimit.Limiter, checkSpace func() error) *Quotas {
+	// Half of the processors at most, so that a flood of expensive work leaves room for redirects.
+	slots := int64(min(max(runtime.GOMAXPROCS(0)/2, 1), 4))
+	return &Quotas{s, limiter, checkSpace, budget.New(slots, max(slots/2, 1))}
+}
+
+func (q *Quotas) tier(caller access.Caller) settings.Tier {
+	switch caller.Tier {
+	case access.Admin:
+		return settings.Tier{Largest: q.settings.AdminLargest}
+	case access.Premium:
+		return q.settings.Premium
+	case access.Standard:
+		return q.settings.Standard
+	default:
+		return q.settings.Anonymous
+	}
+}
+
+// ChargeRequest counts one request against the caller's rate.
+func (q *Quotas) ChargeRequest(ctx context.Context, caller access.Caller) error {
+	tier := q.tier(caller)
+	if tier.Rate == 0 {
+		return nil
+	}
+	bucket := ratelimit.Bucket{Name: caller.KeyID, PerSecond: tier.Rate, Burst: int64(tier.Burst), Message: "this key is sending requests faster than its tier allows; wait and try again"}
+	if caller.Tier == access.Anonymous {
+		bucket.Name, bucket.Message = "writes "+caller.Network(), "your address is writing too fast; wait and try again, or sign in with a key"
+	}
+	return q.limiter.Take(ctx, bucket, 1)
+}
+
+// RunExpensive runs work that takes tens of megabytes, such as hashing a password or merging, in one of a few slots.
+// Users and networks take turns, however many requests each has waiting.
+func (q *Quotas) RunExpensive(ctx context.Context, caller access.Caller, work func() error) error {
+	release, err := q.slots.Acquire(ctx, budget.ClientKey(caller.User, caller.Network()), 1)
+	if err != nil {
+		return err
+	}
+	defer release()
+	return work()
+}

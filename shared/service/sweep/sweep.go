@@ -1,0 +1,136 @@
+// Package sweep ends items whose time has come, and erases the bytes of all that have ended.
+package sweep
+
+import (
+	"context"
+	"fmt"
+	"sync"
+	"time"
+
+	"golang.org/x/sync/errgroup"
+
+	"snip/shared/domain/access"
+	"snip/shared/domain/item"
+	"snip/shared/storage/catalog"
+	"snip/shared/storage/contentstore"
+	"snip/shared/storage/kv"
+)
+
+// Interval is how often each host runs Sweep.
+const Interval = 15 * time.Minute
+
+const (
+	tasksPerRead = 500
+	parallelism  = 32
+)
+
+// Result is what one sweep did.
+type Result struct {
+	Seen   int // cleanup tasks
+	Failed int // of those, left for the next sweep
+}
+
+// Sweeper is the job.
+type Sweeper struct {
+	catalog  *catalog.Catalog
+	contents *contentstore.Store
+	requeue  func(ctx context.Context, blobName string) error
+	now      func() time.Time
+}
+
+// New returns a Sweeper, which passes to requeue each completed upload whose event may have been lost.
+func New(items *catalog.Catalog, contents *contentstore.Store, requeue func(ctx context.Context, blobName string) error, now func() time.Time) *Sweeper {
+	return &Sweeper{items, contents, requeue, now}
+}
+
+// Sweep ends the local region's items whose time has come, and erases the bytes of
+// all that have ended. It reads only the cleanup tasks that are due, and is safe to run at any time and at once with itself.
+func (s *Sweeper) Sweep(ctx context.Context) (Result, error) {
+	s.contents.ClearCache()
+	var result Result
+	var firstFailure error
+	// Pastes go first, so that a backlog of links cannot keep bytes around.
+	for _, kind := range []item.Kind{item.Paste, item.Link} {
+		for _, queue := range s.catalog.Queues(kind) {
+			if err := s.sweepQueue(ctx, queue, &result); firstFailure == nil {
+				firstFailure = err
+			}
+		}
+	}
+	return result, firstFailure
+}
+
+// sweepQueue carries on past a task that fails, and returns the first such failure.
+func (s *Sweeper) sweepQueue(ctx context.Context, queue string, result *Result) error {
+	var firstFailure error
+	var mu sync.Mutex
+	for after := ""; ; {
+		tasks, err := s.catalog.DueTasks(ctx, queue, after, s.now(), tasksPerRead)
+		if err != nil {
+			return fmt.Errorf("read the sweep's queue: %w", err)
+		}
+		var workers errgroup.Group
+		workers.SetLimit(parallelism)
+		for _, task := range tasks {
+			workers.Go(func() error {
+				err := s.runTask(ctx, task)
+				mu.Lock()
+				defer mu.Unlock()
+				if result.Seen++; err != nil {
+					result.Failed++
+				}
+				return err
+			})
+		}
+		if err := workers.Wait(); firstFailure == nil {
+			firstFailure = err
+		}
+		if len(tasks) < tasksPerRead {
+			return firstFailure
+		}
+		after = tasks[len(tasks)-1].Key.Sort
+	}
+}
+
+func (s *Sweeper) runTask(ctx context.Context, task catalog.CleanupTask) error {
+	if task.Staged {
+		abandoned, err := s.catalog.Abandon(ctx, task)
+		if _, kept := kv.AsConflict(err); kept {
+			return nil
+		} else if err != nil {
+			return err
+		}
+		return s.contents.Erase(ctx, abandoned)
+	}
+	if task.Ref.ID == "" {
+		return s.contents.Erase(ctx, task)
+	}
+	// The item is ended on the condition that it is unchanged, so one whose life was just extended stays whole.
+	return kv.RetryOnConflict(ctx, func() error {
+		e, err := s.catalog.GetSlot(ctx, task.Ref)
+		now := s.now()
+		switch {
+		case err != nil:
+			return err
+		case !task.Ref.Is(e.Item):
+			return s.eraseIfQueued(ctx, task)
+		case e.Live(now) && e.Upload != nil:
+			return s.requeue(ctx, e.Content.Blob.Name)
+		case e.Live(now):
+			return nil
+		}
+		cleanup, erasable := s.catalog.CleanupFor(e.Item, now)
+		if _, err := s.catalog.Commit(ctx, access.System, catalog.Change{Old: e}, now); err != nil || !erasable {
+			return err
+		}
+		return s.contents.Erase(ctx, cleanup)
+	})
+}
+
+func (s *Sweeper) eraseIfQueued(ctx context.Context, task catalog.CleanupTask) error {
+	if queued, err := s.catalog.IsQueued(ctx, task); !queued {
+		return err
+	}
+	// The counts went with the item, unless it was the store's TTL that dropped that.
+	return s.contents.Erase(ctx, task, kv.Delete(task.Ref.VisitsKey()))
+}

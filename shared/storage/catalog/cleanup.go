@@ -1,0 +1,128 @@
+package catalog
+
+import (
+	"context"
+	"math/rand/v2"
+	"strconv"
+	"time"
+
+	"snip/shared/domain/item"
+	"snip/shared/storage/kv"
+	"snip/shared/storage/record"
+	"snip/shared/storage/region"
+)
+
+// StagingTTL is how long bytes may take to get from Stage into an item.
+const StagingTTL = 24 * time.Hour
+
+// immediately is when a task is due that need not wait. Were that the present, a clock that ran fast would put it off.
+var immediately = time.UnixMicro(0)
+
+// CleanupTask tells the sweep what to erase once an item has ended. It repeats what it
+// needs of the item, whose record may be gone by then, and the store never reclaims it.
+type CleanupTask struct {
+	Ref       Ref          `cbor:"1,keyasint,omitzero"`
+	Blob      item.BlobRef `cbor:"2,keyasint,omitzero"`
+	Revisions bool         `cbor:"3,keyasint,omitzero"`
+	// Staged marks a blob that a request may still be writing, and is about to give to an item.
+	Staged bool `cbor:"4,keyasint,omitzero"`
+
+	Key     kv.Key     `cbor:"-"`
+	Version kv.Version `cbor:"-"`
+}
+
+func newCleanupTask(it *item.Item) CleanupTask {
+	task := CleanupTask{Ref: RefOf(it)}
+	if it.Kind == item.Paste {
+		task.Blob, task.Revisions = it.Content.Blob, it.Revision > 1
+	}
+	return task
+}
+
+func (t CleanupTask) hasBytes() bool { return t.Blob.Name != "" || t.Revisions }
+
+// CleanupFor returns the task that an item leaves if it ends now, and whether it has bytes that may go at once.
+func (c *Catalog) CleanupFor(it *item.Item, now time.Time) (task CleanupTask, erasable bool) {
+	task, at := newCleanupTask(it), immediately
+	retained := it.RetainUntil.After(now)
+	if retained {
+		at = it.RetainUntil
+	}
+	task.Key = c.cleanupKey(it, at)
+	return task, task.hasBytes() && !retained
+}
+
+func (c *Catalog) cleanupKey(it *item.Item, at time.Time) kv.Key {
+	return c.queueKey(c.Home(it), it.Kind, at, it.UID)
+}
+
+func (c *Catalog) queueKey(r *region.Region, kind item.Kind, at time.Time, unique uint64) kv.Key {
+	return kv.Key{Partition: queueName(r, kind, shardOf(unique, c.config.QueueShards)), Sort: sortable(uint64(at.UnixMicro()), unique)}
+}
+
+func shardOf(random uint64, shards int) int { return int(random % uint64(shards)) }
+
+func queueName(r *region.Region, kind item.Kind, shard int) string {
+	return "due#" + strconv.Itoa(r.Digit) + "#" + string(kind) + "#" + strconv.Itoa(shard)
+}
+
+// Queues names the local region's queues for one kind of item.
+func (c *Catalog) Queues(kind item.Kind) []string {
+	names := make([]string, c.config.QueueShards)
+	for shard := range names {
+		names[shard] = queueName(c.regions.Local, kind, shard)
+	}
+	return names
+}
+
+// DueTasks returns up to limit tasks of a local queue whose time has come, after a sort key.
+func (c *Catalog) DueTasks(ctx context.Context, queue, after string, now time.Time, limit int) ([]CleanupTask, error) {
+	records, err := c.regions.Local.Store.Query(ctx, kv.Query{
+		Partition: queue, After: after, Before: sortable(uint64(now.UnixMicro() + 1)), Limit: limit,
+	})
+	if err != nil {
+		return nil, err
+	}
+	tasks := make([]CleanupTask, len(records))
+	for i, r := range records {
+		if tasks[i], err = record.Value[CleanupTask](r); err != nil {
+			return nil, err
+		}
+		tasks[i].Key, tasks[i].Version = r.Key, r.Version
+	}
+	return tasks, nil
+}
+
+// Stage records that a blob is about to be written, so that no crash can leave it uncollected.
+// The commit that gives the blob to an item must be at the same region, and include Keep.
+func (c *Catalog) Stage(ctx context.Context, at *region.Region, name string, now time.Time) (CleanupTask, error) {
+	task := CleanupTask{Blob: item.BlobRef{Region: at.Digit, Name: name}, Staged: true}
+	return commitTask(ctx, at, c.queueKey(at, item.Paste, now.Add(StagingTTL), rand.Uint64()), task)
+}
+
+// Keep returns the write that takes a staged blob out of the sweep's reach. It fails after Abandon.
+func (t CleanupTask) Keep() kv.Write { return kv.Delete(t.Key).If(t.Version) }
+
+// Abandon makes a staged blob due at once. It returns a kv.ConflictError if an item
+// has kept the blob, which makes it safe after a commit whose outcome is unknown.
+func (c *Catalog) Abandon(ctx context.Context, staged CleanupTask) (CleanupTask, error) {
+	at := c.regions.ByDigit(staged.Blob.Region)
+	return commitTask(ctx, at, c.queueKey(at, item.Paste, immediately, rand.Uint64()), CleanupTask{Blob: staged.Blob}, staged.Keep())
+}
+
+func commitTask(ctx context.Context, at *region.Region, key kv.Key, task CleanupTask, also ...kv.Write) (CleanupTask, error) {
+	put := record.Put(key, task)
+	task.Key, task.Version = key, put.Version
+	return task, at.Store.Commit(ctx, append(also, put)...)
+}
+
+// IsQueued reports whether a local task is still as it was read. A last view, whose download must finish, moves it.
+func (c *Catalog) IsQueued(ctx context.Context, task CleanupTask) (bool, error) {
+	current, err := c.regions.Local.Store.Get(ctx, kv.Strong, task.Key)
+	return err == nil && current[0].Version == task.Version, err
+}
+
+// FinishCleanup removes a local task whose bytes are erased.
+func (c *Catalog) FinishCleanup(ctx context.Context, task CleanupTask, also ...kv.Write) error {
+	return c.regions.Local.Store.Commit(ctx, append(also, kv.Delete(task.Key))...)
+}

@@ -1,0 +1,80 @@
+package catalog
+
+import (
+	"context"
+	"slices"
+
+	"snip/shared/domain/item"
+	"snip/shared/storage/kv"
+	"snip/shared/storage/record"
+	"snip/shared/storage/region"
+)
+
+// ImportMarker says that something was once brought in, and as which item. Like a tombstone, it outlasts the item.
+type ImportMarker struct {
+	Entry   // empty once the item has ended
+	key     kv.Key
+	version kv.Version
+}
+
+func importMarkerKey(digest string) kv.Key { return kv.Key{Partition: "receipt#" + digest} }
+
+// Exists reports whether the marker was ever stored.
+func (r *ImportMarker) Exists() bool { return r.version != 0 }
+
+// Put returns the write that points the marker at an item, on the condition that it is as it was read.
+func (r *ImportMarker) Put(it *item.Item) kv.Write {
+	r.Entry = Entry{Item: it}
+	return record.Put(r.key, RefOf(it)).If(r.version)
+}
+
+// ImportMarkers returns the marker for each digest, stored or not.
+func (c *Catalog) ImportMarkers(ctx context.Context, at *region.Region, digests ...string) (map[string]*ImportMarker, error) {
+	markers := make(map[string]*ImportMarker, len(digests))
+	for chunk := range slices.Chunk(slices.Compact(slices.Sorted(slices.Values(digests))), kv.MaxKeys) {
+		keys := make([]kv.Key, len(chunk))
+		for i, digest := range chunk {
+			keys[i] = importMarkerKey(digest)
+		}
+		records, err := at.Store.Get(ctx, kv.Strong, keys...)
+		if err != nil {
+			return nil, err
+		}
+		var stored []*ImportMarker
+		var refs []Ref
+		for i, r := range records {
+			ref, err := record.Value[Ref](r)
+			if err != nil {
+				return nil, err
+			}
+			if markers[chunk[i]] = (&ImportMarker{key: keys[i], version: r.Version}); r.Exists() {
+				stored, refs = append(stored, markers[chunk[i]]), append(refs, ref)
+			}
+		}
+		entries, err := c.GetMany(ctx, refs)
+		if err != nil {
+			return nil, err
+		}
+		for i, e := range entries {
+			stored[i].Entry = e
+		}
+	}
+	return markers, nil
+}
+
+// ImportMarkerFor returns the marker of an item from an archive.
+func (c *Catalog) ImportMarkerFor(ctx context.Context, it *item.Item) (*ImportMarker, error) {
+	markers, err := c.ImportMarkers(ctx, c.Home(it), Fingerprint(it))
+	return markers[Fingerprint(it)], err
+}
+
+// MarkImported notes that this service has had an item, so that no archive can bring it back once its views are spent.
+func (c *Catalog) MarkImported(ctx context.Context, it *item.Item) error {
+	return kv.RetryOnConflict(ctx, func() error {
+		marker, err := c.ImportMarkerFor(ctx, it)
+		if err != nil || marker.Exists() {
+			return err
+		}
+		return c.Home(it).Store.Commit(ctx, marker.Put(it))
+	})
+}

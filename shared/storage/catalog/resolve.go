@@ -1,0 +1,134 @@
+package catalog
+
+import (
+	"context"
+	"errors"
+	"slices"
+	"time"
+
+	"snip/shared/domain/access"
+	"snip/shared/domain/naming"
+	"snip/shared/storage/kv"
+)
+
+// Resolve returns the live item that a visitor means by name, with every acknowledged change.
+func (c *Catalog) Resolve(ctx context.Context, name naming.Name, now time.Time) (Entry, error) {
+	if c.config.Cache.TTL == 0 {
+		return c.ResolveCached(ctx, name, now)
+	}
+	return choose(candidatesFor(name), liveAt(now), c.homeReader(ctx))
+}
+
+// ResolveCached is Resolve from the cache or the nearest replica.
+// Whatever would turn the visitor away is confirmed at the item's home first.
+func (c *Catalog) ResolveCached(ctx context.Context, name naming.Name, now time.Time) (e Entry, err error) {
+	if naming.IsGenerated(name.ID) { // most visits, and no other candidate can come before this one
+		var hit bool
+		if e, hit = c.fromCache(exactSlot(name.ID), now); !hit {
+			e, err = c.readOne(ctx, exactSlot(name.ID), now)
+		}
+	} else {
+		e, err = choose(candidatesFor(name), liveAt(now), func(slots []slot) (Entry, error) { return c.readThrough(ctx, slots, now) })
+	}
+	if err != nil && !errors.Is(err, ErrNotFound) || access.IsPublic(e.Item, now) {
+		return e, err
+	}
+	return choose(candidatesFor(name), liveAt(now), c.homeReader(ctx))
+}
+
+// ResolveLiveOrRetained is Resolve, but also finds an item that is retained after its last view.
+func (c *Catalog) ResolveLiveOrRetained(ctx context.Context, name naming.Name, now time.Time) (Entry, error) {
+	return choose(candidatesFor(name), liveOrRetainedAt(now), c.homeReader(ctx))
+}
+
+// GetExact returns the live or retained item with just this id or alias, as its home has it. It is for changes,
+// which must not fall on another item because of a stray full stop.
+func (c *Catalog) GetExact(ctx context.Context, name naming.Name, now time.Time) (Entry, error) {
+	var r candidates
+	r.add(name.ID)
+	r.anyKind = len(r.slots)
+	return choose(r, liveOrRetainedAt(now), c.homeReader(ctx))
+}
+
+// GetSlot returns whatever now has the reference's name at its home: that item, another, an ended one, or none.
+func (c *Catalog) GetSlot(ctx context.Context, ref Ref) (Entry, error) {
+	return c.homeReader(ctx)([]slot{ref.slot()})
+}
+
+// GetSlots returns what has the name exactly and what has it as an alias, live or not.
+func (c *Catalog) GetSlots(ctx context.Context, name naming.Name) (exact, alias Entry, err error) {
+	slots, first := []slot{exactSlot(name.ID), aliasSlot(name.ID)}, c.homeReader(ctx)
+	if exact, err = first(slots); err == nil {
+		alias, err = first(slots[1:])
+	}
+	return exact, alias, err
+}
+
+// GetMany returns the referenced items as the nearest replica has them, with an empty entry for each that is gone.
+func (c *Catalog) GetMany(ctx context.Context, refs []Ref) ([]Entry, error) {
+	bySlot := make(map[slot]Entry, len(refs))
+	var slots []slot
+	for _, ref := range refs {
+		if s := ref.slot(); !slices.Contains(slots, s) {
+			slots = append(slots, s)
+		}
+	}
+	for chunk := range slices.Chunk(slots, kv.MaxKeys) {
+		entries, err := read(ctx, c.regions.GetNearest, kv.Strong, chunk...)
+		if err != nil {
+			return nil, err
+		}
+		for i, e := range entries {
+			bySlot[chunk[i]] = e
+		}
+	}
+	found := make([]Entry, len(refs))
+	for i, ref := range refs {
+		if e := bySlot[ref.slot()]; ref.Is(e.Item) {
+			found[i] = e
+		}
+	}
+	return found, nil
+}
+
+// homeReader reads the first of some slots at its home, and in the same call the others that share that home.
+func (c *Catalog) homeReader(ctx context.Context) func([]slot) (Entry, error) {
+	known := map[slot]Entry{}
+	return func(slots []slot) (Entry, error) {
+		if e, ok := known[slots[0]]; ok {
+			return e, nil
+		}
+		home := c.home(slots[0])
+		var together []slot
+		for _, s := range slots {
+			if c.home(s) == home && !slices.Contains(together, s) {
+				together = append(together, s)
+			}
+		}
+		entries, err := read(ctx, home.Store.Get, kv.Strong, together...)
+		for i, e := range entries {
+			known[together[i]] = e
+		}
+		return known[slots[0]], err
+	}
+}
+
+type getter func(context.Context, kv.Consistency, ...kv.Key) ([]kv.Record, error)
+
+func read(ctx context.Context, get getter, consistency kv.Consistency, slots ...slot) ([]Entry, error) {
+	keys := make([]kv.Key, len(slots))
+	for i, s := range slots {
+		keys[i] = s.key()
+	}
+	records, err := get(ctx, consistency, keys...)
+	if err != nil {
+		return nil, err
+	}
+	entries := make([]Entry, len(records))
+	for i, r := range records {
+		if entries[i], err = ParseEntry(r); err != nil {
+			return nil, err
+		}
+	}
+	return entries, nil
+}
