@@ -44,7 +44,7 @@ func (b *bench) pages(ctx context.Context) error {
 }
 
 func highlight(text string) error {
-	tokens, err := chroma.Coalesce(lexers.Get("go")).Tokenise(nil, text)
+	tokens, err := chroma.Coalesce(lexers.Get("go")).Tokenise(text)
 	if err != nil {
 		return err
 	}

@@ -9,8 +9,13 @@ import (
 
 // highlight writes all of text to the listing, and nothing but text.
 func highlight(ctx context.Context, to *listing, lexer chroma.Lexer, text string) error {
-	// The default options would rewrite line endings.
-	tokens, err := lexer.Tokenise(&chroma.TokeniseOptions{State: "root"}, text)
+	// A lexer may run for long without yielding a token, but it traces every match, and a panic there stops it.
+	stopAtDeadline := chroma.WithTrace(func(chroma.Trace) {
+		if err := ctx.Err(); err != nil {
+			panic(err)
+		}
+	})
+	tokens, err := lexer.Tokenise(text, chroma.WithEnsureLF(false), stopAtDeadline)
 	if err != nil {
 		return err
 	}

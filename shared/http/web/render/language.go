@@ -1,10 +1,10 @@
 package render
 
 import (
+	"cmp"
 	"path"
 	"regexp"
 	"slices"
-	"sort"
 	"strings"
 	"sync"
 
@@ -41,20 +41,16 @@ func chooseLexer(language, name, text string) chroma.Lexer {
 	return lexer
 }
 
-// index replaces chroma's own look-ups, which try thousands of globs and
-// take a third as long as highlighting a typical paste.
+// index finds a lexer with one map look-up, and breaks ties as chroma does: by priority.
 var index = sync.OnceValue(func() (index struct{ byName, byFile map[string]chroma.Lexer }) {
 	index.byName, index.byFile = map[string]chroma.Lexer{}, map[string]chroma.Lexer{}
-	// This one scanner lacks the guard of the others, and some input keeps it in a loop that no deadline can stop.
-	// It is replaced in the registry, since grammars find one another there.
-	lexers.Register(chroma.MustNewLexer(&chroma.Config{Name: lexers.Plan9RC.Config().Name}, lexers.PlaintextRules))
-	ranked := chroma.PrioritisedLexers(slices.Clone(lexers.GlobalLexerRegistry.Lexers))
-	sort.Stable(ranked)
+	chroma.MatchTimeout = Budget // before any lexer is used, which is when chroma reads it
+	ranked := lexers.All()
+	slices.SortStableFunc(ranked, func(a, b chroma.Lexer) int {
+		return cmp.Compare(cmp.Or(b.Config().Priority, 1), cmp.Or(a.Config().Priority, 1))
+	})
 	for _, lexer := range slices.Backward(ranked) {
 		config := lexer.Config()
-		if config.Name == lexers.Plan9RC.Config().Name {
-			continue
-		}
 		for _, name := range slices.Concat(config.Aliases, []string{config.Name}) {
 			index.byName[strings.ToLower(name)] = lexer
 		}

@@ -3,6 +3,7 @@
 package render
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"html/template"
@@ -118,8 +119,8 @@ func (r *Renderer) withinBudget(work job) richText {
 
 func renderRich(ctx context.Context, lexer chroma.Lexer, text string) (rich richText) {
 	defer func() {
-		if recover() != nil { // how chroma reports a faulty grammar, and how cappedWriter stops goldmark
-			rich.err = errTooCostly
+		if recover() != nil { // how chroma reports a faulty grammar, and how a lexer and goldmark are stopped
+			rich.err = cmp.Or(ctx.Err(), errTooCostly)
 		}
 	}()
 	code := newListing(text)

@@ -38,7 +38,7 @@ const trickyText = "\n\\n `x` </textarea><script>alert(1)</script> {{.}} &amp;\r
 
 func TestEveryLanguageKeepsTheText(t *testing.T) {
 	random, pieces := rand.New(rand.NewPCG(1, 1)), append(strings.Split("\n\n  \t\raé0\"'`\\/*#<>()[]{}$%&;:,.=-+!?@^~_|", ""), "<<EOF", "```", "<?", "/*", "${")
-	for _, language := range append(Languages(), "rc") {
+	for _, language := range Languages() {
 		sources := []Source{{Text: trickyText, Language: language}, {Text: "```" + language + "\n" + trickyText + "\n```\n", Language: "markdown"}}
 		for range 5 {
 			var noise strings.Builder
@@ -131,9 +131,26 @@ type stuck struct {
 	release chan struct{}
 }
 
-func (s stuck) Tokenise(*chroma.TokeniseOptions, string) (iter.Seq[chroma.Token], error) {
+func (s stuck) Tokenise(string, ...chroma.TokeniseOption) (iter.Seq[chroma.Token], error) {
 	<-s.release
 	panic("a faulty grammar")
+}
+
+func TestALexerThatLoopsIsStoppedAtTheDeadline(t *testing.T) {
+	ctx, cancel := context.WithCancel(t.Context())
+	defer cancel()
+	// The rule steps back after every second match, and yields no token.
+	matches := 0
+	loop := chroma.MutatorFunc(func(state *chroma.LexerState) error {
+		if matches++; matches == 100 {
+			cancel()
+		}
+		state.Pos %= 2
+		return nil
+	})
+	lexer := chroma.MustNewLexer(&chroma.Config{}, func() chroma.Rules { return chroma.Rules{"root": {{Pattern: ".", Mutator: loop}}} })
+	require.ErrorIs(t, renderRich(ctx, lexer, "abc").err, context.Canceled)
+	assert.Equal(t, 100, matches)
 }
 
 func TestAStuckLexerHoldsItsWorkerButNotItsCaller(t *testing.T) {
@@ -212,7 +229,7 @@ func BenchmarkFirstView(b *testing.B) {
 	b.Run("chroma", func(b *testing.B) {
 		formatter := chromahtml.New(chromahtml.WithClasses(true), chromahtml.WithLineNumbers(true))
 		for b.Loop() {
-			tokens, err := findLexer("go").Tokenise(nil, text)
+			tokens, err := findLexer("go").Tokenise(text)
 			require.NoError(b, err)
 			require.NoError(b, formatter.Format(io.Discard, chroma.MustNewStyle("none", nil), tokens))
 		}
