@@ -7,6 +7,7 @@ linters:
   enable:
     - bodyclose
     - copyloopvar
+    - depguard
     - errorlint
     - gocritic
     - intrange
@@ -19,6 +20,40 @@ linters:
     - unparam
     - usestdlibvars
   settings:
+    depguard:
+      rules:
+        domain:
+          files: ["**/shared/domain/**", "**/shared/budget/**", "!$test"]
+          list-mode: lax
+          deny: &own-packages
+            - {pkg: snip/, desc: "imports run one way; see docs/architecture.md"}
+          allow: [snip/shared/domain]
+        format:
+          files: ["**/shared/format/**", "**/shared/client/**", "!$test"]
+          list-mode: lax
+          deny: *own-packages
+          allow: [snip/shared/domain, snip/shared/format]
+        storage:
+          files: ["**/shared/storage/**", "!$test"]
+          list-mode: lax
+          deny: *own-packages
+          allow: [snip/shared/domain, snip/shared/budget, snip/shared/storage]
+        service:
+          files: ["**/shared/service/**", "!$test"]
+          list-mode: lax
+          deny: *own-packages
+          allow: [snip/shared/domain, snip/shared/budget, snip/shared/format, snip/shared/storage, snip/shared/service]
+        # Handlers reach neither a store nor one another. Only router joins them.
+        http:
+          files: ["**/shared/http/**", "!**/shared/http/router/**", "!$test"]
+          list-mode: lax
+          deny: *own-packages
+          allow: [snip/shared/domain, snip/shared/budget, snip/shared/format, snip/shared/service, snip/shared/storage/blob, snip/shared/storage/catalog, snip/shared/storage/contentstore, snip/shared/storage/idempotency, snip/shared/http/httpx, snip/shared/http/openapi, snip/shared/http/route, snip/shared/http/web/render]
+        host:
+          files: ["**/shared/host/**", "**/shared/http/router/**", "!$test"]
+          list-mode: lax
+          deny: *own-packages
+          allow: [snip/shared/domain, snip/shared/budget, snip/shared/format, snip/shared/storage, snip/shared/service, snip/shared/http, snip/shared/host]
     errcheck:
       exclude-functions:
         # Deferred on things that were only read; writers' Close is checked where it matters.
