@@ -106,7 +106,7 @@ func TestAnUnfinishedUploadLapses(t *testing.T) {
 	w := newWorld(t)
 	created, parts, err := w.Services.Uploads.Begin(t.Context(), anyone, items.CreateRequest{Options: &item.Options{Size: item.Set[int64](9 << 20)}})
 	require.NoError(t, err)
-	status, _, _ := w.fetch(http.MethodPut, parts[1].URL, incompressible(1<<20))
+	status, _, _ := w.fetch(http.MethodPut, parts[0].URL, incompressible(int(created.Item.Upload.PartSize)))
 	require.Equal(t, http.StatusOK, status)
 	require.NotZero(t, w.blobFiles())
 

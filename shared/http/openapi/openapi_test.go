@@ -75,8 +75,9 @@ func TestSchemasHaveTheFieldsOfTheirTypes(t *testing.T) {
 		apitypes.RestoreReport{}, apitypes.RefusedItem{}, apitypes.Entry{}, apitypes.SavedCounter{}, apitypes.SavedKey{}, apitypes.SavedItem{}, apitypes.SavedRevision{},
 	} {
 		goType := reflect.TypeOf(value)
-		require.Contains(t, schemas, goType.Name())
-		assert.ElementsMatch(t, jsonNames(goType, ""), properties(schemas[goType.Name()].Value), goType.Name())
+		name := strings.Replace(goType.Name(), "LockedItem", "Sealed", 1) // generated clients rely on the schema's name
+		require.Contains(t, schemas, name)
+		assert.ElementsMatch(t, jsonNames(goType, ""), properties(schemas[name].Value), name)
 	}
 	for name, use := range requestSchemas {
 		assert.ElementsMatch(t, jsonNames(reflect.TypeFor[item.Options](), use), properties(schemas[name].Value), name)
