@@ -89,26 +89,18 @@ type shard struct {
 	version kv.Version
 }
 
-type getter func(context.Context, kv.Consistency, ...kv.Key) ([]kv.Record, error)
+func parseShard(r kv.Record) (shard, error) {
+	blocks, err := record.Value[Blocks](r)
+	return shard{blocks, r.Version}, err
+}
 
-func readShards(ctx context.Context, get getter, consistency kv.Consistency, ids []shardID) ([]shard, error) {
-	shards := make([]shard, 0, len(ids))
+func readShards(ctx context.Context, get record.Getter, consistency kv.Consistency, ids []shardID) (shards []shard, err error) {
 	for chunk := range slices.Chunk(ids, shardsPerGet) {
-		keys := make([]kv.Key, len(chunk))
-		for i, id := range chunk {
-			keys[i] = id.key()
-		}
-		records, err := get(ctx, consistency, keys...)
+		read, err := record.GetAll(ctx, get, consistency, chunk, shardID.key, parseShard)
 		if err != nil {
 			return nil, err
 		}
-		for _, r := range records {
-			blocks, err := record.Value[Blocks](r)
-			if err != nil {
-				return nil, err
-			}
-			shards = append(shards, shard{blocks, r.Version})
-		}
+		shards = append(shards, read...)
 	}
 	return shards, nil
 }

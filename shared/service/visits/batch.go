@@ -138,7 +138,11 @@ func chunks(items []*itemVisits) (all []chunk) {
 }
 
 func (c chunk) countKeys() []kv.Key {
-	return countKeys(c, func(it *itemVisits) catalog.Ref { return it.Ref })
+	keys := make([]kv.Key, len(c))
+	for i, it := range c {
+		keys[i] = it.Ref.VisitsKey()
+	}
+	return keys
 }
 
 // commit adds the visits to the counts, which were read from c.countKeys. If that changes any, it makes the other writes too.

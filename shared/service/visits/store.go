@@ -2,7 +2,6 @@ package visits
 
 import (
 	"context"
-	"slices"
 
 	"snip/shared/domain/item"
 	"snip/shared/storage/catalog"
@@ -51,29 +50,8 @@ func (s *Store) Counts(ctx context.Context, e catalog.Entry) (Counts, error) {
 // CountsOf returns the visits of each of many distinct items, as the nearest replica has them.
 // It leaves out those that are still in the journal: call CatchUp or CatchUpBriefly first.
 func (s *Store) CountsOf(ctx context.Context, items []*item.Item) ([]Counts, error) {
-	all := make([]Counts, 0, len(items))
-	for some := range slices.Chunk(items, kv.MaxKeys) {
-		records, err := s.regions.GetNearest(ctx, kv.Strong, countKeys(some, catalog.RefOf)...)
-		if err != nil {
-			return nil, err
-		}
-		for _, r := range records {
-			counts, err := record.Value[Counts](r)
-			if err != nil {
-				return nil, err
-			}
-			all = append(all, counts)
-		}
-	}
-	return all, nil
-}
-
-func countKeys[T any](items []T, refOf func(T) catalog.Ref) []kv.Key {
-	keys := make([]kv.Key, len(items))
-	for i, it := range items {
-		keys[i] = refOf(it).VisitsKey()
-	}
-	return keys
+	keyOf := func(it *item.Item) kv.Key { return catalog.RefOf(it).VisitsKey() }
+	return record.GetAll(ctx, s.regions.GetNearest, kv.Strong, items, keyOf, record.Value[Counts])
 }
 
 // InitialCounts returns what to commit with a new item that has had visits elsewhere.

@@ -30,36 +30,29 @@ func (r *ImportMarker) Put(it *item.Item) kv.Write {
 
 // ImportMarkers returns the marker for each digest, stored or not.
 func (c *Catalog) ImportMarkers(ctx context.Context, at *region.Region, digests ...string) (map[string]*ImportMarker, error) {
-	markers := make(map[string]*ImportMarker, len(digests))
-	for chunk := range slices.Chunk(slices.Compact(slices.Sorted(slices.Values(digests))), kv.MaxKeys) {
-		keys := make([]kv.Key, len(chunk))
-		for i, digest := range chunk {
-			keys[i] = importMarkerKey(digest)
+	digests = slices.Compact(slices.Sorted(slices.Values(digests)))
+	var stored []*ImportMarker
+	var refs []Ref
+	all, err := record.GetAll(ctx, at.Store.Get, kv.Strong, digests, importMarkerKey, func(r kv.Record) (*ImportMarker, error) {
+		marker := &ImportMarker{key: r.Key, version: r.Version}
+		ref, err := record.Value[Ref](r)
+		if r.Exists() {
+			stored, refs = append(stored, marker), append(refs, ref)
 		}
-		records, err := at.Store.Get(ctx, kv.Strong, keys...)
-		if err != nil {
-			return nil, err
-		}
-		var stored []*ImportMarker
-		var refs []Ref
-		for i, r := range records {
-			ref, err := record.Value[Ref](r)
-			if err != nil {
-				return nil, err
-			}
-			if markers[chunk[i]] = (&ImportMarker{key: keys[i], version: r.Version}); r.Exists() {
-				stored, refs = append(stored, markers[chunk[i]]), append(refs, ref)
-			}
-		}
-		entries, err := c.GetMany(ctx, refs)
-		if err != nil {
-			return nil, err
-		}
-		for i, e := range entries {
-			stored[i].Entry = e
-		}
+		return marker, err
+	})
+	if err != nil {
+		return nil, err
 	}
-	return markers, nil
+	entries, err := c.GetMany(ctx, refs)
+	for i, e := range entries {
+		stored[i].Entry = e
+	}
+	markers := make(map[string]*ImportMarker, len(digests))
+	for i, marker := range all {
+		markers[digests[i]] = marker
+	}
+	return markers, err
 }
 
 // ImportMarkerFor returns the marker of an item from an archive.

@@ -2,7 +2,6 @@ package catalog
 
 import (
 	"context"
-	"slices"
 
 	"snip/shared/domain/item"
 	"snip/shared/domain/naming"
@@ -28,14 +27,12 @@ func (c *Catalog) LoadNames(ctx context.Context, into *NameSet, names []naming.N
 		}
 	}
 	for home, slots := range byHome {
-		for chunk := range slices.Chunk(slots, kv.MaxKeys) {
-			entries, err := read(ctx, home.Store.Get, kv.Strong, chunk...)
-			if err != nil {
-				return err
-			}
-			for i, e := range entries {
-				into.slots[chunk[i]] = e
-			}
+		entries, err := read(ctx, home.Store.Get, kv.Strong, slots...)
+		if err != nil {
+			return err
+		}
+		for i, e := range entries {
+			into.slots[slots[i]] = e
 		}
 	}
 	return nil

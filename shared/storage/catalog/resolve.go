@@ -9,6 +9,7 @@ import (
 	"snip/shared/domain/access"
 	"snip/shared/domain/naming"
 	"snip/shared/storage/kv"
+	"snip/shared/storage/record"
 )
 
 // Resolve returns the live item that a visitor means by name, with every acknowledged change.
@@ -66,25 +67,21 @@ func (c *Catalog) GetSlots(ctx context.Context, name naming.Name) (exact, alias 
 
 // GetMany returns the referenced items as the nearest replica has them, with an empty entry for each that is gone.
 func (c *Catalog) GetMany(ctx context.Context, refs []Ref) ([]Entry, error) {
-	bySlot := make(map[slot]Entry, len(refs))
+	index := make(map[slot]int, len(refs)) // into slots, since two items may have had one name
 	var slots []slot
 	for _, ref := range refs {
-		if s := ref.slot(); !slices.Contains(slots, s) {
-			slots = append(slots, s)
+		s := ref.slot()
+		if _, listed := index[s]; !listed {
+			index[s], slots = len(slots), append(slots, s)
 		}
 	}
-	for chunk := range slices.Chunk(slots, kv.MaxKeys) {
-		entries, err := read(ctx, c.regions.GetNearest, kv.Strong, chunk...)
-		if err != nil {
-			return nil, err
-		}
-		for i, e := range entries {
-			bySlot[chunk[i]] = e
-		}
+	entries, err := read(ctx, c.regions.GetNearest, kv.Strong, slots...)
+	if err != nil {
+		return nil, err
 	}
 	found := make([]Entry, len(refs))
 	for i, ref := range refs {
-		if e := bySlot[ref.slot()]; ref.Is(e.Item) {
+		if e := entries[index[ref.slot()]]; ref.Is(e.Item) {
 			found[i] = e
 		}
 	}
@@ -113,22 +110,6 @@ func (c *Catalog) homeReader(ctx context.Context) func([]slot) (Entry, error) {
 	}
 }
 
-type getter func(context.Context, kv.Consistency, ...kv.Key) ([]kv.Record, error)
-
-func read(ctx context.Context, get getter, consistency kv.Consistency, slots ...slot) ([]Entry, error) {
-	keys := make([]kv.Key, len(slots))
-	for i, s := range slots {
-		keys[i] = s.key()
-	}
-	records, err := get(ctx, consistency, keys...)
-	if err != nil {
-		return nil, err
-	}
-	entries := make([]Entry, len(records))
-	for i, r := range records {
-		if entries[i], err = ParseEntry(r); err != nil {
-			return nil, err
-		}
-	}
-	return entries, nil
+func read(ctx context.Context, get record.Getter, consistency kv.Consistency, slots ...slot) ([]Entry, error) {
+	return record.GetAll(ctx, get, consistency, slots, slot.key, ParseEntry)
 }

@@ -96,6 +96,28 @@ func Get[T any](ctx context.Context, s kv.Store, key kv.Key) (v T, version kv.Ve
 	return v, records[0].Version, err
 }
 
+// Getter is a kv.Store's Get, or one that chooses among stores.
+type Getter func(context.Context, kv.Consistency, ...kv.Key) ([]kv.Record, error)
+
+// GetAll reads and parses the record of each id, in as many calls as that takes. The ids must be distinct.
+func GetAll[ID, T any](ctx context.Context, get Getter, read kv.Consistency, ids []ID, keyOf func(ID) kv.Key, parse func(kv.Record) (T, error)) ([]T, error) {
+	values := make([]T, len(ids))
+	for done := 0; done < len(ids); done += kv.MaxKeys {
+		keys := make([]kv.Key, min(len(ids)-done, kv.MaxKeys))
+		for i := range keys {
+			keys[i] = keyOf(ids[done+i])
+		}
+		records, err := get(ctx, read, keys...)
+		for i := 0; i < len(records) && err == nil; i++ {
+			values[done+i], err = parse(records[i])
+		}
+		if err != nil {
+			return nil, err
+		}
+	}
+	return values, nil
+}
+
 // Update rewrites one record, running change again whenever another writer got in first.
 func Update[T any](ctx context.Context, s kv.Store, key kv.Key, change func(*T) error) error {
 	return kv.RetryOnConflict(ctx, func() error {
