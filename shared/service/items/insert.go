@@ -27,7 +27,7 @@ func (c *Creator) insert(ctx context.Context, caller access.Caller, it *item.Ite
 		created, err = c.tryInsert(ctx, caller, catalog.Change{New: it, Also: also}, record)
 		if _, lost := kv.AsConflict(err); record != nil && (lost || fault.Is(err, fault.Conflict)) {
 			// What is in the way may be this same request's first attempt.
-			if first, found, err := record.Replay(ctx, c.catalog.Home(it), c.now()); found || err != nil {
+			if first, found, err := record.Replay(ctx, c.catalog.Home(it).Store, c.now()); found || err != nil {
 				created = first
 				return err
 			}
@@ -57,7 +57,7 @@ func (c *Creator) tryInsert(ctx context.Context, caller access.Caller, change ca
 	if reusable.Item != nil {
 		reused := Created{Item: reusable.Item, Reused: true}
 		if record != nil {
-			err = record.Save(ctx, c.catalog.Local(), reused.summary(), now)
+			err = c.catalog.Local().Store.Commit(ctx, record.Put(reused.summary(), now))
 		}
 		return reused, err
 	}

@@ -11,7 +11,6 @@ import (
 	"snip/shared/domain/fault"
 	"snip/shared/storage/kv"
 	"snip/shared/storage/record"
-	"snip/shared/storage/region"
 )
 
 // TTL is how long a request can be repeated.
@@ -52,8 +51,8 @@ func New[Result any](sender, key string, request ...string) (*Record[Result], er
 }
 
 // MayBeUsed reports whether the sender has used the key for any request, or that cannot be told.
-func MayBeUsed(ctx context.Context, at *region.Region, sender, key string, now time.Time) bool {
-	found, _, err := record.Get[stored](ctx, at.Store, storeKey(sender, key))
+func MayBeUsed(ctx context.Context, from kv.Store, sender, key string, now time.Time) bool {
+	found, _, err := record.Get[stored](ctx, from, storeKey(sender, key))
 	return err != nil || now.Before(found.Until)
 }
 
@@ -67,14 +66,9 @@ func (r *Record[Result]) Put(result Result, now time.Time) kv.Write {
 	return record.Put(r.key, value).If(r.expired).WithExpiry(value.Until)
 }
 
-// Save commits Put by itself, for a request that changed nothing else.
-func (r *Record[Result]) Save(ctx context.Context, at *region.Region, result Result, now time.Time) error {
-	return at.Store.Commit(ctx, r.Put(result, now))
-}
-
 // Replay returns the result of an earlier use of the key, and fails if that was for another request.
-func (r *Record[Result]) Replay(ctx context.Context, at *region.Region, now time.Time) (result Result, found bool, err error) {
-	value, version, err := record.Get[stored](ctx, at.Store, r.key)
+func (r *Record[Result]) Replay(ctx context.Context, from kv.Store, now time.Time) (result Result, found bool, err error) {
+	value, version, err := record.Get[stored](ctx, from, r.key)
 	if err != nil || !now.Before(value.Until) {
 		r.expired = version
 		return result, false, err

@@ -17,10 +17,12 @@ const (
 
 // partKey is an age recipient and identity for one part of one blob, so that a file
 // decrypts only in its own place. It wraps age's random file key with AES-GCM.
-type partKey []byte
+type partKey struct{ aead cipher.AEAD }
 
 func (s *Store) partKey(name string, number int) partKey {
-	return mac(s.fileKey, fmt.Sprintf("%s/%d", name, number))
+	block, _ := aes.NewCipher(mac(s.fileKey, fmt.Sprintf("%s/%d", name, number))) // fails only on the key's length
+	aead, _ := cipher.NewGCMWithRandomNonce(block)                                // fails only for another cipher than AES
+	return partKey{aead}
 }
 
 func mac(key []byte, message string) []byte {
@@ -29,29 +31,13 @@ func mac(key []byte, message string) []byte {
 	return hash.Sum(nil)
 }
 
-func (k partKey) cipher() (cipher.AEAD, error) {
-	block, err := aes.NewCipher(k)
-	if err != nil {
-		return nil, err
-	}
-	return cipher.NewGCMWithRandomNonce(block)
-}
-
 func (k partKey) Wrap(fileKey []byte) ([]*age.Stanza, error) {
-	aead, err := k.cipher()
-	if err != nil {
-		return nil, err
-	}
-	return []*age.Stanza{{Type: stanzaType, Body: aead.Seal(nil, nil, fileKey, nil)}}, nil
+	return []*age.Stanza{{Type: stanzaType, Body: k.aead.Seal(nil, nil, fileKey, nil)}}, nil
 }
 
 func (k partKey) Unwrap(stanzas []*age.Stanza) ([]byte, error) {
 	if len(stanzas) != 1 || stanzas[0].Type != stanzaType {
 		return nil, age.ErrIncorrectIdentity
 	}
-	aead, err := k.cipher()
-	if err != nil {
-		return nil, err
-	}
-	return aead.Open(nil, nil, stanzas[0].Body, nil)
+	return k.aead.Open(nil, nil, stanzas[0].Body, nil)
 }
