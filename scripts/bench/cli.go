@@ -4,7 +4,6 @@ import (
 	"bytes"
 	"cmp"
 	"context"
-	"fmt"
 	"io"
 	"os"
 	"os/exec"
@@ -20,20 +19,18 @@ type cost struct {
 }
 
 // command runs snip as a client of s.
-func (b *bench) command(ctx context.Context, s *process, stdout io.Writer, args ...string) (cost, error) {
+func (b *bench) command(ctx context.Context, s *process, stdout io.Writer, args ...string) cost {
 	cmd := exec.CommandContext(ctx, b.Snip, args...)
 	cmd.Env = append(os.Environ(), "SNIP_SERVER="+s.url, "SNIP_KEY="+adminKey, "SNIP_CONFIG_DIR="+filepath.Join(b.scratch, "config"))
 	cmd.Stdout = stdout
 	return run(cmd)
 }
 
-func run(cmd *exec.Cmd) (c cost, err error) {
+func run(cmd *exec.Cmd) (c cost) {
 	var stderr bytes.Buffer
 	cmd.Stderr = &stderr
 	begun := time.Now()
-	if err := cmd.Start(); err != nil {
-		return c, err
-	}
+	check(cmd.Start())
 	// The usage that Wait reports would count this process's memory, which the child shares until it execs.
 	done, watch := make(chan error), time.NewTicker(20*time.Millisecond)
 	defer watch.Stop()
@@ -44,32 +41,26 @@ func run(cmd *exec.Cmd) (c cost, err error) {
 			c.peak = max(c.peak, peakOf(cmd.Process))
 		case err := <-done:
 			if c.time = time.Since(begun); err != nil {
-				err = fmt.Errorf("%s: %w: %s", cmd, err, stderr.Bytes())
+				fatalf("%s: %w: %s", cmd, err, stderr.Bytes())
 			}
-			return c, err
+			return c
 		}
 	}
 }
 
-func (b *bench) cli(ctx context.Context) error {
-	return b.withSnip(ctx, bothCores, func(s *process) error {
-		if err := b.smallCommands(ctx, s); err != nil {
-			return err
-		}
-		return b.largeFile(ctx, s)
+func (b *bench) cli(ctx context.Context) {
+	b.withSnip(ctx, bothCores, func(s *process) {
+		b.smallCommands(ctx, s)
+		b.largeFile(ctx, s)
 	})
 }
 
 // smallCommands times whole commands against curl doing the same.
-func (b *bench) smallCommands(ctx context.Context, s *process) error {
+func (b *bench) smallCommands(ctx context.Context, s *process) {
 	file := filepath.Join(b.scratch, "server.log")
+	saveFile(file, strings.NewReader(serverLog()), tenKB)
 	var url strings.Builder
-	if err := saveFile(file, strings.NewReader(serverLog()), tenKB); err != nil {
-		return err
-	}
-	if _, err := b.command(ctx, s, &url, file); err != nil {
-		return err
-	}
+	b.command(ctx, s, &url, file)
 	short := strings.TrimSpace(url.String())
 	for _, c := range []struct {
 		name       string
@@ -81,51 +72,29 @@ func (b *bench) smallCommands(ctx context.Context, s *process) error {
 		{"snip ls`", []string{"ls"}, []string{s.url + "/api/v1/items"}},
 	} {
 		out := row{name: "`" + c.name, unit: "/s", against: "curl"}
-		var snipErr, curlErr error
-		out.reference, _, curlErr = timed(50, func(int) error {
-			_, err := run(exec.CommandContext(ctx, "curl", append(c.curl, "-fsS", "-H", "Authorization: Bearer "+adminKey)...))
-			return err
+		out.reference, _ = timed(50, func(int) {
+			run(exec.CommandContext(ctx, "curl", append(c.curl, "-fsS", "-H", "Authorization: Bearer "+adminKey)...))
 		})
-		out.rate, out.p99, snipErr = timed(50, func(int) error {
-			_, err := b.command(ctx, s, io.Discard, c.snip...)
-			return err
-		})
-		if err := cmp.Or(curlErr, snipErr); err != nil {
-			return err
-		}
+		out.rate, out.p99 = timed(50, func(int) { b.command(ctx, s, io.Discard, c.snip...) })
 		out.print()
 	}
-	return nil
 }
 
 // largeFile sends 2 GiB up and down, plain and end-to-end encrypted, and checks that it comes back the same.
-func (b *bench) largeFile(ctx context.Context, s *process) error {
+func (b *bench) largeFile(ctx context.Context, s *process) {
 	const size = 2 << 30
 	original, returned := filepath.Join(b.scratch, "heap.dump"), filepath.Join(b.scratch, "returned")
 	defer func() { _, _ = os.Remove(original), os.Remove(returned) }()
-	if err := saveFile(original, randomBytes(), size); err != nil {
-		return err
-	}
-	copied, err := run(exec.CommandContext(ctx, "sh", "-c", `cp --reflink=never "$0" "$1" && sync "$1"`, original, returned))
-	if err != nil {
-		return err
-	}
+	saveFile(original, randomBytes(), size)
+	copied := run(exec.CommandContext(ctx, "sh", "-c", `cp --reflink=never "$0" "$1" && sync "$1"`, original, returned))
 	for _, flags := range [][]string{nil, {"--encrypt"}} {
 		var url strings.Builder
 		s.peak()
-		up, err := b.command(ctx, s, &url, append(flags, original)...)
-		if err != nil {
-			return err
-		}
+		up := b.command(ctx, s, &url, append(flags, original)...)
 		up.peak = max(up.peak, s.peak())
-		down, err := b.download(ctx, s, strings.TrimSpace(url.String()), returned)
-		if err != nil {
-			return err
-		}
+		down := b.download(ctx, s, strings.TrimSpace(url.String()), returned)
 		down.peak = max(down.peak, s.peak())
-		if _, err := run(exec.CommandContext(ctx, "cmp", original, returned)); err != nil {
-			return err
-		}
+		run(exec.CommandContext(ctx, "cmp", original, returned))
 		for i, c := range []cost{up, down} {
 			row{
 				name: strings.TrimSpace([]string{"Upload", "Download"}[i] + " 2 GiB " + strings.Join(flags, "")), unit: " MB/s", against: "cp and sync", target: 0.5,
@@ -133,18 +102,14 @@ func (b *bench) largeFile(ctx context.Context, s *process) error {
 			}.print()
 		}
 	}
-	return nil
 }
 
 // download counts the time to sync the file, as the reference does.
-func (b *bench) download(ctx context.Context, s *process, url, path string) (cost, error) {
-	file, err := os.Create(path)
-	if err != nil {
-		return cost{}, err
-	}
-	c, err := b.command(ctx, s, file, "get", url)
+func (b *bench) download(ctx context.Context, s *process, url, path string) cost {
+	file := must(os.Create(path))
+	c := b.command(ctx, s, file, "get", url)
 	begun := time.Now()
-	err = cmp.Or(err, file.Sync(), file.Close())
+	check(cmp.Or(file.Sync(), file.Close()))
 	c.time += time.Since(begun)
-	return c, err
+	return c
 }

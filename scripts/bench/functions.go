@@ -21,26 +21,14 @@ import (
 const coldStarts, warmCalls = 31, 1000
 
 // functions measures the compiled functions on the rig: the time that they take, and the calls that they make.
-func (b *bench) functions(ctx context.Context) error {
-	stack, err := rig.Start(rig.Options{Instances: 1})
-	if err != nil {
-		return err
-	}
+func (b *bench) functions(ctx context.Context) {
+	stack := must(rig.Start(rig.Options{Instances: 1}))
 	defer stack.Stop()
-	source, err := goSource(ctx)
-	if err != nil {
-		return err
-	}
 	s := &process{url: stack.URL}
 	keyed := func(r request) request { return r.with("Authorization", "Bearer "+stack.AdminKey) }
-	text := excerpts(source, 2, tenKB)[1]
-	ids, err := s.sendAll(ctx, []request{keyed(newLinks(1, noOptions)[0]), keyed(newPastes([]string{text}, "main.go")[0])})
-	if err != nil {
-		return err
-	}
-	if err := timeFunctions(ctx, stack, ids[0], ids[1]); err != nil {
-		return err
-	}
+	text := excerpts(goSource(ctx), 2, tenKB)[1]
+	ids := s.sendAll(ctx, []request{keyed(newLinks(1, noOptions)[0]), keyed(newPastes([]string{text}, "main.go")[0])})
+	timeFunctions(ctx, stack, ids[0], ids[1])
 
 	fmt.Print("\n| Operation | Calls to the table and the bucket |\n|---|---|\n")
 	anonymous := request{method: http.MethodPost, path: "/api/v1/urls", body: `{"url": "example.com"}`}
@@ -60,28 +48,18 @@ func (b *bench) functions(ctx context.Context) error {
 		{"Delete a link", keyed(asAdmin(http.MethodDelete, "/api/v1/urls/"+ids[0], ""))},
 	} {
 		before := len(stack.Calls())
-		if _, err := s.do(ctx, op.request); err != nil {
-			return err
-		}
+		s.do(ctx, op.request)
 		var calls []string
 		for _, call := range stack.Calls()[before:] {
 			calls = append(calls, call.Operation)
 		}
 		fmt.Printf("| %s | %s |\n", op.name, cmp.Or(strings.Join(calls, ", "), "none"))
 	}
-	return nil
 }
 
-func timeFunctions(ctx context.Context, stack *rig.Rig, link, paste string) error {
-	floor, err := compile.Program("snip/scripts/bench/floor")
-	if err != nil {
-		return err
-	}
-	upstream, err := url.Parse(stack.AWSURL)
-	if err != nil {
-		return err
-	}
-	aws := newCachingProxy(upstream)
+func timeFunctions(ctx context.Context, stack *rig.Rig, link, paste string) {
+	floor := must(compile.Program("snip/scripts/bench/floor"))
+	aws := newCachingProxy(must(url.Parse(stack.AWSURL)))
 	defer aws.Close()
 
 	for _, f := range []struct {
@@ -97,10 +75,7 @@ func timeFunctions(ctx context.Context, stack *rig.Rig, link, paste string) erro
 	} {
 		bootstrap, environment := stack.Command(f.function)
 		environment = append(slices.Clone(environment), "AWS_ENDPOINT_URL="+aws.URL)
-		event, err := gatewayEvent(f.request, environment)
-		if err != nil {
-			return err
-		}
+		event := gatewayEvent(f.request, environment)
 		var cold [2][]float64
 		var last [2]invocations
 		for start := range coldStarts {
@@ -109,9 +84,7 @@ func timeFunctions(ctx context.Context, stack *rig.Rig, link, paste string) erro
 				if start == coldStarts-1 {
 					calls += warmCalls
 				}
-				if last[i], err = invoke(ctx, program, environment, event, calls); err != nil {
-					return err
-				}
+				last[i] = invoke(ctx, program, environment, event, calls)
 				cold[i] = append(cold[i], rateOf(1, last[i].cold))
 			}
 		}
@@ -120,11 +93,10 @@ func timeFunctions(ctx context.Context, stack *rig.Rig, link, paste string) erro
 		reference, _ := summarize(last[1].warm)
 		row{name: f.name + ": later responses", rate: rate, unit: "/s", reference: reference, against: "SDK alone", p99: p99, peak: last[0].peak}.print()
 	}
-	return nil
 }
 
 // gatewayEvent returns a GET as it reaches a function from behind CloudFront.
-func gatewayEvent(r request, environment []string) ([]byte, error) {
+func gatewayEvent(r request, environment []string) []byte {
 	header := r.header()
 	header.Set(deployment.HeaderRawPath, r.path)
 	header.Set(deployment.HeaderViewerAddress, "192.0.2.1:443")
@@ -133,5 +105,5 @@ func gatewayEvent(r request, environment []string) ([]byte, error) {
 			header.Set(deployment.HeaderOriginSecret, secret)
 		}
 	}
-	return json.Marshal(events.APIGatewayProxyRequest{HTTPMethod: r.method, Path: r.path, MultiValueHeaders: header})
+	return must(json.Marshal(events.APIGatewayProxyRequest{HTTPMethod: r.method, Path: r.path, MultiValueHeaders: header}))
 }

@@ -1,7 +1,6 @@
 package main
 
 import (
-	"cmp"
 	"context"
 	"fmt"
 	"net/http"
@@ -30,31 +29,21 @@ func visit(id string) request   { return get("/" + id) }
 func readRaw(id string) request { return get("/p/" + id + "/raw") }
 
 // http measures each route on a small store. Every group starts with an empty one.
-func (b *bench) http(ctx context.Context) error {
-	source, err := goSource(ctx)
-	if err != nil {
-		return err
+func (b *bench) http(ctx context.Context) {
+	texts := excerpts(goSource(ctx), 200, tenKB)
+	for _, group := range []func(context.Context, *process, []string){b.reads, b.linkWrites, b.pasteWrites, b.changes, b.protocols} {
+		b.withSnip(ctx, serverCore, func(s *process) { group(ctx, s, texts) })
 	}
-	texts := excerpts(source, 200, tenKB)
-	for _, group := range []func(context.Context, *process, []string) error{b.reads, b.linkWrites, b.pasteWrites, b.changes, b.protocols} {
-		if err := b.withSnip(ctx, serverCore, func(s *process) error { return group(ctx, s, texts) }); err != nil {
-			return err
-		}
-	}
-	return nil
 }
 
-func (b *bench) reads(ctx context.Context, s *process, texts []string) error {
+func (b *bench) reads(ctx context.Context, s *process, texts []string) {
 	s.awaitIdle(idleAfterWrites)
 	row{name: "Idle", peak: s.peak()}.print()
-	links, linksErr := s.sendAll(ctx, newLinks(1000, noOptions))
-	aliases, aliasesErr := s.sendAll(ctx, newLinks(1000, func(i int) object { return object{"alias": fmt.Sprint("Spring-sale-", i), "tags": []string{"sale"}} }))
-	pastes, pastesErr := s.sendAll(ctx, newPastes(texts, ""))
-	if err := cmp.Or(linksErr, aliasesErr, pastesErr); err != nil {
-		return err
-	}
+	links := s.sendAll(ctx, newLinks(1000, noOptions))
+	aliases := s.sendAll(ctx, newLinks(1000, func(i int) object { return object{"alias": fmt.Sprint("Spring-sale-", i), "tags": []string{"sale"}} }))
+	pastes := s.sendAll(ctx, newPastes(texts, ""))
 	admin := func(path string) request { return asAdmin(http.MethodGet, path, "") }
-	return b.compare(ctx, s,
+	b.compare(ctx, s,
 		load{"Redirect, 1,000 links, visits counted", 0.85, forEach(links, visit)},
 		load{"Redirect, not counted (`/api/v1/long`)", 0, forEach(links, func(id string) request { return get("/api/v1/long/" + id) })},
 		load{"Redirect, 1,000 aliases", 0, forEach(aliases, visit)},
@@ -70,30 +59,27 @@ func (b *bench) reads(ctx context.Context, s *process, texts []string) error {
 	)
 }
 
-func (b *bench) linkWrites(ctx context.Context, s *process, _ []string) error {
-	return b.compare(ctx, s,
+func (b *bench) linkWrites(ctx context.Context, s *process, _ []string) {
+	b.compare(ctx, s,
 		load{"Create a link", 0.15, newLinks(1000, noOptions)},
 		load{"Shorten a URL again (`reuse`)", 0, newLinks(1000, func(int) object { return object{"reuse": true} })},
 	)
 }
 
-func (b *bench) pasteWrites(ctx context.Context, s *process, texts []string) error {
-	return b.compare(ctx, s,
+func (b *bench) pasteWrites(ctx context.Context, s *process, texts []string) {
+	b.compare(ctx, s,
 		load{"Create a paste, 10 KB, raw", 0.20, forEach(texts, func(text string) request { return asAdmin(http.MethodPost, "/", text) })},
 		load{"Create a paste, 10 KB, JSON", 0, newPastes(texts, "")},
 	)
 }
 
-func (b *bench) changes(ctx context.Context, s *process, texts []string) error {
-	links, linksErr := s.sendAll(ctx, newLinks(1000, noOptions))
-	limited, limitedErr := s.sendAll(ctx, newLinks(1000, func(int) object { return object{"max_views": 1_000_000} }))
-	locked, lockedErr := s.sendAll(ctx, newLinks(1, func(int) object { return object{"password": "open sesame"} }))
-	pastes, pastesErr := s.sendAll(ctx, newPastes(texts, ""))
-	if err := cmp.Or(linksErr, limitedErr, lockedErr, pastesErr); err != nil {
-		return err
-	}
+func (b *bench) changes(ctx context.Context, s *process, texts []string) {
+	links := s.sendAll(ctx, newLinks(1000, noOptions))
+	limited := s.sendAll(ctx, newLinks(1000, func(int) object { return object{"max_views": 1_000_000} }))
+	locked := s.sendAll(ctx, newLinks(1, func(int) object { return object{"password": "open sesame"} }))
+	pastes := s.sendAll(ctx, newPastes(texts, ""))
 	open := func(id string) request { return request{method: http.MethodPost, path: "/p/" + id} }
-	return b.compare(ctx, s,
+	b.compare(ctx, s,
 		load{"Edit a link", 0, generate(10_000, func(i int) request {
 			return asAdmin(http.MethodPatch, "/api/v1/urls/"+links[i%len(links)], object{"url": target(i)})
 		})},
@@ -105,13 +91,13 @@ func (b *bench) changes(ctx context.Context, s *process, texts []string) error {
 	)
 }
 
-func (b *bench) protocols(ctx context.Context, s *process, texts []string) error {
+func (b *bench) protocols(ctx context.Context, s *process, texts []string) {
 	link := func(path, field, keyHeader string) []request {
 		return generate(1000, func(i int) request {
 			return asAdmin(http.MethodPost, path, object{field: target(i)}).with("Content-Type", "application/json", keyHeader, adminKey)
 		})
 	}
-	return b.compare(ctx, s,
+	b.compare(ctx, s,
 		load{"hastebin: create, 10 KB", 0, forEach(texts, func(text string) request { return asAdmin(http.MethodPost, "/documents", text) })},
 		load{"pastebin.com: create, 10 KB", 0, forEach(texts, func(text string) request {
 			form := url.Values{"api_dev_key": {adminKey}, "api_option": {"paste"}, "api_paste_code": {text}}

@@ -1,6 +1,7 @@
 package main
 
 import (
+	"cmp"
 	"context"
 	"fmt"
 	"io"
@@ -13,23 +14,15 @@ import (
 )
 
 // goSource returns a few megabytes of code that nothing here was tuned to: Go's own.
-func goSource(ctx context.Context) (string, error) {
-	root, err := exec.CommandContext(ctx, "go", "env", "GOROOT").Output()
-	if err != nil {
-		return "", err
-	}
+func goSource(ctx context.Context) string {
+	root := must(exec.CommandContext(ctx, "go", "env", "GOROOT").Output())
 	var source strings.Builder
 	for _, pattern := range []string{"net/http/*.go", "go/types/*.go"} {
-		files, _ := filepath.Glob(filepath.Join(strings.TrimSpace(string(root)), "src", pattern))
-		for _, file := range files {
-			text, err := os.ReadFile(file)
-			if err != nil {
-				return "", err
-			}
-			source.Write(text)
+		for _, file := range must(filepath.Glob(filepath.Join(strings.TrimSpace(string(root)), "src", pattern))) {
+			source.Write(must(os.ReadFile(file)))
 		}
 	}
-	return source.String(), nil
+	return source.String()
 }
 
 // excerpts returns different pieces of a text, each of about size bytes and starting a line.
@@ -55,12 +48,12 @@ func randomBytes() io.Reader { return rand.NewChaCha8([32]byte{}) }
 // repeatReader repeats a text for ever.
 type repeatReader struct{ text, rest string }
 
-func (e *repeatReader) Read(p []byte) (int, error) {
-	if e.rest == "" {
-		e.rest = e.text
+func (r *repeatReader) Read(p []byte) (int, error) {
+	if r.rest == "" {
+		r.rest = r.text
 	}
-	n := copy(p, e.rest)
-	e.rest = e.rest[n:]
+	n := copy(p, r.rest)
+	r.rest = r.rest[n:]
 	return n, nil
 }
 
@@ -69,16 +62,15 @@ func target(i int) string {
 }
 
 // saveFile writes size bytes of a source, and syncs them so that they do not slow what is timed next.
-func saveFile(path string, source io.Reader, size int64) error {
-	file, err := os.Create(path)
-	if err != nil {
-		return err
-	}
-	if _, err = io.CopyN(file, source, size); err == nil {
-		err = file.Sync()
-	}
-	if closeErr := file.Close(); err == nil {
-		err = closeErr
-	}
-	return err
+func saveFile(path string, source io.Reader, size int64) {
+	file := must(os.Create(path))
+	must(io.CopyN(file, source, size))
+	check(cmp.Or(file.Sync(), file.Close()))
+}
+
+// writeFile writes a file in the run's temporary directory, and returns its path.
+func (b *bench) writeFile(name string, content []byte) string {
+	path := filepath.Join(b.scratch, name)
+	check(os.WriteFile(path, content, 0o600))
+	return path
 }

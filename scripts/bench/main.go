@@ -4,7 +4,6 @@ package main
 
 import (
 	"context"
-	"fmt"
 	"os"
 	"os/signal"
 	"regexp"
@@ -37,7 +36,7 @@ func main() {
 
 func (b *bench) run(ctx context.Context) (err error) {
 	if b.Bare != "" {
-		return serveBare(b.Bare)
+		return try("bare", func() { serveBare(b.Bare) })
 	}
 	if b.scratch, err = os.MkdirTemp("", "snip-bench"); err != nil {
 		return err
@@ -46,14 +45,14 @@ func (b *bench) run(ctx context.Context) (err error) {
 
 	for _, section := range []struct {
 		name string
-		run  func(context.Context) error
+		run  func(context.Context)
 	}{
 		{"http", b.http}, {"pages", b.pages}, {"scale", b.scale}, {"sizes", b.sizes}, {"cli", b.cli}, {"sweep", b.sweep}, {"functions", b.functions},
 	} {
 		if b.Only.MatchString(section.name) {
 			printHeading(section.name)
-			if err := section.run(ctx); err != nil {
-				return fmt.Errorf("%s: %w", section.name, err)
+			if err := try(section.name, func() { section.run(ctx) }); err != nil {
+				return err
 			}
 		}
 	}

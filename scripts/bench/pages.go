@@ -14,39 +14,21 @@ func browse(path string) request {
 	return get(path).with("Accept", "text/html,*/*", "Accept-Encoding", "gzip, br")
 }
 
-func (b *bench) pages(ctx context.Context) error {
-	source, err := goSource(ctx)
-	if err != nil {
-		return err
-	}
-	return b.withSnip(ctx, serverCore, func(s *process) error {
-		texts := excerpts(source, 200, tenKB)
-		ids, err := s.sendAll(ctx, newPastes(texts, "main.go"))
-		if err != nil {
-			return err
-		}
+func (b *bench) pages(ctx context.Context) {
+	texts := excerpts(goSource(ctx), 200, tenKB)
+	b.withSnip(ctx, serverCore, func(s *process) {
+		ids := s.sendAll(ctx, newPastes(texts, "main.go"))
 		pages := forEach(ids, func(id string) request { return browse("/p/" + id) })
 		first := row{name: "Highlighted page, 10 KB, first view", unit: "/s", against: "chroma alone", target: 1 / 1.2}
-		if first.reference, _, err = timed(len(texts), func(i int) error { return highlight(texts[i]) }); err != nil {
-			return err
-		}
-		first.rate, first.p99, err = timed(len(pages), func(i int) error {
-			_, err := s.do(ctx, pages[i])
-			return err
-		})
-		if err != nil {
-			return err
-		}
+		first.reference, _ = timed(len(texts), func(i int) { highlight(texts[i]) })
+		first.rate, first.p99 = timed(len(pages), func(i int) { s.do(ctx, pages[i]) })
 		first.peak = s.peak()
 		first.print()
-		return b.compare(ctx, s, load{"Highlighted page, 10 KB, seen before", 0.30, pages}, load{"Home page", 0, []request{browse("/")}})
+		b.compare(ctx, s, load{"Highlighted page, 10 KB, seen before", 0.30, pages}, load{"Home page", 0, []request{browse("/")}})
 	})
 }
 
-func highlight(text string) error {
-	tokens, err := chroma.Coalesce(lexers.Get("go")).Tokenise(text)
-	if err != nil {
-		return err
-	}
-	return html.New(html.WithClasses(true), html.WithLineNumbers(true)).Format(io.Discard, styles.Fallback, tokens)
+func highlight(text string) {
+	tokens := must(chroma.Coalesce(lexers.Get("go")).Tokenise(text))
+	check(html.New(html.WithClasses(true), html.WithLineNumbers(true)).Format(io.Discard, styles.Fallback, tokens))
 }

@@ -56,17 +56,12 @@ func median(values []float64) float64 { return slices.Sorted(slices.Values(value
 func rateOf(count int, took time.Duration) float64 { return float64(count) / took.Seconds() }
 
 // timed runs work count times, and returns its rate and its 99th percentile.
-func timed(count int, work func(i int) error) (rate float64, p99 time.Duration, err error) {
-	times := make([]time.Duration, count)
-	for i := range times {
-		start := time.Now()
-		if err := work(i); err != nil {
-			return 0, 0, err
-		}
-		times[i] = time.Since(start)
-	}
-	rate, p99 = summarize(times)
-	return rate, p99, nil
+func timed(count int, work func(i int)) (rate float64, p99 time.Duration) {
+	return summarize(generate(count, func(i int) time.Duration {
+		begun := time.Now()
+		work(i)
+		return time.Since(begun)
+	}))
 }
 
 func summarize(times []time.Duration) (rate float64, p99 time.Duration) {

@@ -1,8 +1,8 @@
 package main
 
 import (
+	"bytes"
 	"fmt"
-	"io"
 	"net/http"
 	"slices"
 
@@ -25,11 +25,7 @@ type object map[string]any
 func asAdmin(method, path string, body any) request {
 	text, isText := body.(string)
 	if !isText {
-		encoded, err := json.Marshal(body)
-		if err != nil {
-			panic(err)
-		}
-		text = string(encoded)
+		text = string(must(json.Marshal(body)))
 	}
 	return request{method: method, path: path, body: text}.with("Authorization", "Bearer "+adminKey)
 }
@@ -47,15 +43,15 @@ func (r request) header() http.Header {
 	return h
 }
 
-// writeTo writes the request as it goes on the wire. Errors stay with the buffered writer that it is given.
-func (r request) writeTo(w io.Writer) {
+// writeTo writes the request as it goes on the wire.
+func (r request) writeTo(w *bytes.Buffer) {
 	h := r.header()
 	if r.body != "" {
 		h.Set("Content-Length", fmt.Sprint(len(r.body)))
 	}
-	_, _ = fmt.Fprintf(w, "%s %s HTTP/1.1\r\nHost: localhost\r\n", r.method, r.path)
-	_ = h.Write(w)
-	_, _ = fmt.Fprintf(w, "\r\n%s", r.body)
+	fmt.Fprintf(w, "%s %s HTTP/1.1\r\nHost: localhost\r\n", r.method, r.path)
+	check(h.Write(w))
+	fmt.Fprintf(w, "\r\n%s", r.body)
 }
 
 func generate[T any](count int, one func(i int) T) []T {

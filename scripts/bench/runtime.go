@@ -3,7 +3,6 @@ package main
 import (
 	"bytes"
 	"context"
-	"fmt"
 	"io"
 	"maps"
 	"net/http"
@@ -27,26 +26,21 @@ type invocations struct {
 }
 
 // invoke starts a function and sends it one event many times.
-func invoke(ctx context.Context, bootstrap string, environment []string, event []byte, count int) (out invocations, err error) {
+func invoke(ctx context.Context, bootstrap string, environment []string, event []byte, count int) invocations {
 	begun := time.Now()
-	function, err := runtimeapi.Start(ctx, bootstrap, environment)
-	if err != nil {
-		return out, err
-	}
+	function := must(runtimeapi.Start(ctx, bootstrap, environment))
 	defer function.Stop()
+	var times []time.Duration
 	for range count {
-		encoded, err := function.Invoke(event)
-		if err != nil {
-			return out, err
-		}
-		out.warm = append(out.warm, time.Since(begun))
+		encoded := must(function.Invoke(event))
+		times = append(times, time.Since(begun))
 		var response events.APIGatewayProxyResponse
 		if json.Unmarshal(encoded, &response) != nil || response.StatusCode == 0 || response.StatusCode >= http.StatusBadRequest || bytes.Contains(encoded, []byte(`"/-/not-found"`)) {
-			return out, fmt.Errorf("%s returned %.300s", bootstrap, encoded)
+			fatalf("%s returned %.300s", bootstrap, encoded)
 		}
 		begun = time.Now()
 	}
-	return invocations{cold: out.warm[0], warm: out.warm[1:], peak: peakOf(function.Process)}, nil
+	return invocations{cold: times[0], warm: times[1:], peak: peakOf(function.Process)}
 }
 
 // newCachingProxy passes each distinct request on once and afterwards repeats the response, so that an emulator's own time is not measured.

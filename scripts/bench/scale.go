@@ -6,7 +6,6 @@ import (
 	"io"
 	"math/rand/v2"
 	"net/http"
-	"os"
 	"path/filepath"
 	"strconv"
 	"time"
@@ -18,13 +17,10 @@ import (
 const maxRequests = 1_000_000
 
 // scale imports a store of each size, and then reads it.
-func (b *bench) scale(ctx context.Context) error {
+func (b *bench) scale(ctx context.Context) {
 	for _, count := range b.Links {
-		if err := b.withSnip(ctx, serverCore, func(s *process) error { return b.scaleTo(ctx, s, count) }); err != nil {
-			return err
-		}
+		b.withSnip(ctx, serverCore, func(s *process) { b.scaleTo(ctx, s, count) })
 	}
-	return nil
 }
 
 // code returns a different name for each number, in the form of a generated id.
@@ -37,64 +33,42 @@ func code(i int) string {
 	return string(name)
 }
 
-func (b *bench) scaleTo(ctx context.Context, s *process, count int) error {
+func (b *bench) scaleTo(ctx context.Context, s *process, count int) {
 	links := humanize.Comma(int64(count)) + " links: "
 	var csv bytes.Buffer
 	csv.WriteString("keyword,url,title,timestamp,ip,clicks\n")
 	for i := range count {
 		csv.WriteString(code(i) + "," + target(i) + ",Item " + strconv.Itoa(i) + "," + time.Unix(1_600_000_000+int64(i), 0).UTC().Format(time.RFC3339) + ",,0\n")
 	}
-	file := filepath.Join(b.scratch, "links.csv")
-	if err := os.WriteFile(file, csv.Bytes(), 0o600); err != nil {
-		return err
+	bulk := func(r row, args ...string) {
+		took := b.command(ctx, s, io.Discard, args...)
+		r.name, r.unit, r.rate, r.peak = links+args[0], "/s", rateOf(count, took.time), max(took.peak, s.peak())
+		r.print()
 	}
-	bulk := func(r row, args ...string) error {
-		took, err := b.command(ctx, s, io.Discard, args...)
-		if err == nil {
-			r.name, r.unit, r.rate, r.peak = links+args[0], "/s", rateOf(count, took.time), max(took.peak, s.peak())
-			r.print()
-		}
-		return err
-	}
-	if err := bulk(row{reference: 1e6 / 120, against: "(a million in 2 min)", target: 1}, "import", file); err != nil {
-		return err
-	}
+	bulk(row{reference: 1e6 / 120, against: "(a million in 2 min)", target: 1}, "import", b.writeFile("links.csv", csv.Bytes()))
 	uniform := load{links + "redirect, uniform", 0, generate(min(count, maxRequests), func(i int) request { return visit(code(i * max(count/maxRequests, 1))) })}
 	if count == 1_000_000 {
 		uniform.target = 0.40
 	}
-	if err := b.compare(ctx, s, append([]load{uniform}, loadsOn(count, links)...)...); err != nil {
-		return err
-	}
-	if err := b.search(ctx, s, links); err != nil {
-		return err
-	}
+	b.compare(ctx, s, append([]load{uniform}, loadsOn(count, links)...)...)
+	b.search(ctx, s, links)
 	for _, command := range [][]string{{"export"}, {"backup", filepath.Join(b.scratch, "backup"+strconv.Itoa(count))}} {
 		if b.Rows.MatchString(links + command[0]) {
-			if err := bulk(row{}, command...); err != nil {
-				return err
-			}
+			bulk(row{}, command...)
 		}
 	}
 	if uniform.target == 0 || b.Sustain == 0 {
-		return nil
+		return
 	}
 	// A short run ends before most of its visits are compacted into counts. This one compacts as fast as it journals.
 	uniform.name += ", sustained"
-	return b.compareBy(ctx, s, uniform, plan{runs: 1, warmUp: b.Sustain, timed: 4 * b.Duration})
+	b.compareBy(ctx, s, uniform, plan{runs: 1, warmUp: b.Sustain, timed: 4 * b.Duration})
 }
 
 // search sends one request at a time, since many at once would outlast a run.
-func (b *bench) search(ctx context.Context, s *process, links string) (err error) {
-	out := row{name: links + "one page of a search that finds nothing", unit: "/s"}
-	out.rate, out.p99, err = timed(30, func(int) error {
-		_, err := s.do(ctx, asAdmin(http.MethodGet, "/api/v1/items?q=absent", ""))
-		return err
-	})
-	if out.peak = s.peak(); err == nil {
-		out.print()
-	}
-	return err
+func (b *bench) search(ctx context.Context, s *process, links string) {
+	rate, p99 := timed(30, func(int) { s.do(ctx, asAdmin(http.MethodGet, "/api/v1/items?q=absent", "")) })
+	row{name: links + "one page of a search that finds nothing", unit: "/s", rate: rate, p99: p99, peak: s.peak()}.print()
 }
 
 // loadsOn returns the loads without a target for a store of so many imported links. Their names begin with links.

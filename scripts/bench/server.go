@@ -3,8 +3,6 @@ package main
 import (
 	"bufio"
 	"context"
-	"errors"
-	"fmt"
 	"io"
 	"net/http"
 	"os"
@@ -39,41 +37,29 @@ type process struct {
 var loopbackURL = regexp.MustCompile(`http://127\.0\.0\.1:\d+`)
 
 // start runs a command on some cores, and waits for it to log its URL.
-func start(ctx context.Context, cores string, command ...string) (*process, error) {
+func start(ctx context.Context, cores string, command ...string) *process {
 	cmd := exec.CommandContext(ctx, "taskset", append([]string{"-c", cores}, command...)...)
 	cmd.Cancel = func() error { return cmd.Process.Signal(syscall.SIGTERM) }
-	stderr, err := cmd.StderrPipe()
-	if err != nil {
-		return nil, err
-	}
-	if err := cmd.Start(); err != nil {
-		return nil, err
-	}
-	log := bufio.NewReader(stderr)
+	log := bufio.NewReader(must(cmd.StderrPipe()))
+	check(cmd.Start())
 	line, _ := log.ReadString('\n')
 	s := &process{url: loopbackURL.FindString(line), cmd: cmd}
 	if s.url == "" {
 		s.stop()
-		return nil, fmt.Errorf("%s did not start: %s", command[0], line)
+		fatalf("%s did not start: %s", command[0], line)
 	}
 	go func() { _, _ = io.Copy(os.Stderr, log) }()
-	return s, nil
+	return s
 }
 
 // withSnip runs work against a new server with an empty data directory.
-func (b *bench) withSnip(ctx context.Context, cores string, work func(*process) error) error {
-	data, err := os.MkdirTemp(b.scratch, "data")
-	if err != nil {
-		return err
-	}
-	s, err := start(ctx, cores, b.Snip, "serve", "--listen=127.0.0.1:0", "--data="+data, "--admin-key="+adminKey, "--anonymous-rate=0")
-	if err != nil {
-		return err
-	}
+func (b *bench) withSnip(ctx context.Context, cores string, work func(*process)) {
+	data := must(os.MkdirTemp(b.scratch, "data"))
+	defer func() { check(os.RemoveAll(data)) }()
+	s := start(ctx, cores, b.Snip, "serve", "--listen=127.0.0.1:0", "--data="+data, "--admin-key="+adminKey, "--anonymous-rate=0")
+	defer s.stop()
 	s.data = data
-	err = work(s)
-	s.stop()
-	return errors.Join(err, os.RemoveAll(data))
+	work(s)
 }
 
 func (s *process) stop() {
@@ -98,13 +84,10 @@ func peakOf(p *os.Process) int64 {
 }
 
 // warm reads the records' file, so that a load does not measure what the kernel has happened to evict.
-func (s *process) warm() error {
-	file, err := os.Open(filepath.Join(s.data, datadir.RecordsFile))
-	if err != nil {
-		return err
-	}
-	_, err = io.Copy(io.Discard, file)
-	return errors.Join(err, file.Close())
+func (s *process) warm() {
+	file := must(os.Open(filepath.Join(s.data, datadir.RecordsFile)))
+	must(io.Copy(io.Discard, file))
+	check(file.Close())
 }
 
 // How long a server must rest to be idle. It begins to compact visits two seconds after the last.
@@ -126,48 +109,41 @@ func (s *process) awaitIdle(rest time.Duration) {
 
 var transport = &http.Transport{MaxIdleConnsPerHost: connections, DisableCompression: true}
 
-// send makes a request and copies the body of its response to out. An error status, or a link that is not found, is an error.
-func (s *process) send(ctx context.Context, r request, body io.Reader, size int64, out io.Writer) (int, http.Header, error) {
-	req, err := http.NewRequestWithContext(ctx, r.method, s.url+r.path, body)
-	if err != nil {
-		return 0, nil, err
-	}
+// send makes a request and copies the body of its response to out. It fails on an error status, or a link that is not found.
+func (s *process) send(ctx context.Context, r request, body io.Reader, size int64, out io.Writer) (int, http.Header) {
+	req := must(http.NewRequestWithContext(ctx, r.method, s.url+r.path, body))
 	req.Header, req.ContentLength = r.header(), size
 	resp, err := transport.RoundTrip(req)
-	if err != nil {
-		return 0, nil, err
-	}
+	check(err)
 	defer resp.Body.Close()
 	if resp.StatusCode >= http.StatusBadRequest || resp.Header.Get("Location") == "/-/not-found" {
 		why, _ := io.ReadAll(resp.Body)
-		return 0, nil, fmt.Errorf("%s %s: %s %s", r.method, r.path, resp.Status, why)
+		fatalf("%s %s: %s %s", r.method, r.path, resp.Status, why)
 	}
-	_, err = io.Copy(out, resp.Body)
-	return resp.StatusCode, resp.Header, err
+	must(io.Copy(out, resp.Body))
+	return resp.StatusCode, resp.Header
 }
 
-func (s *process) do(ctx context.Context, r request) (a response, err error) {
+func (s *process) do(ctx context.Context, r request) response {
 	var body strings.Builder
-	a.Status, a.Header, err = s.send(ctx, r, strings.NewReader(r.body), int64(len(r.body)), &body)
-	a.Body = []byte(body.String())
-	return a, err
+	status, header := s.send(ctx, r, strings.NewReader(r.body), int64(len(r.body)), &body)
+	return response{status, header, []byte(body.String())}
 }
 
 // sendAll sends requests to the JSON API over many connections, and returns the id in each response.
-func (s *process) sendAll(ctx context.Context, requests []request) ([]string, error) {
+func (s *process) sendAll(ctx context.Context, requests []request) []string {
 	ids := make([]string, len(requests))
 	var group errgroup.Group
 	group.SetLimit(connections)
 	for i, r := range requests {
 		group.Go(func() error {
-			a, err := s.do(ctx, r)
-			var created apitypes.Item
-			if err == nil {
-				err = json.Unmarshal(a.Body, &created)
-			}
-			ids[i] = created.ID
-			return err
+			return try("send", func() {
+				var created apitypes.Item
+				check(json.Unmarshal(s.do(ctx, r).Body, &created))
+				ids[i] = created.ID
+			})
 		})
 	}
-	return ids, group.Wait()
+	check(group.Wait())
+	return ids
 }
