@@ -51,13 +51,9 @@ func (p Parts) Now() time.Time { return p.Clock().UTC().Truncate(time.Microsecon
 
 // Services is all that handlers can do. Each method checks its caller's rights.
 type Services struct {
+	items.Services
 	Auth       *auth.Service
 	Quotas     *quota.Quotas
-	Validator  *items.Validator
-	Creator    *items.Creator
-	Reader     *items.Reader
-	Editor     *items.Editor
-	Lister     *items.Lister
 	Uploads    *uploads.Service
 	Moderation *moderation.Service
 	Imports    *linkimport.Service
@@ -83,11 +79,10 @@ func New(p Parts) *Services {
 	targets, inbox := target.NewPolicy(p.Settings.BaseURL, p.Settings.Schemes), reports.Inbox{Store: p.Regions.Primary.Store}
 
 	s.Auth = auth.New(p.Keys, p.Catalog, p.Blocks, s.Quotas, p.Limiter, s.Now)
-	s.Validator = items.NewValidator(targets, p.Blocks, s.Quotas, p.Settings.NoAnonymous, p.Regions.Local.Digit, s.Now)
-	s.Creator = items.NewCreator(s.Validator, p.Catalog, p.Contents, s.Quotas, passwords, linkIDs, s.Now)
-	s.Reader = items.NewReader(p.Catalog, p.Contents, p.Blocks, passwords, s.URLs, s.Now)
-	s.Editor = items.NewEditor(s.Validator, s.Reader, s.Quotas, inbox)
-	s.Lister = items.NewLister(s.Reader, p.Visits)
+	s.Services = items.New(items.Config{
+		Catalog: p.Catalog, Contents: p.Contents, Blocks: p.Blocks, Visits: p.Visits, Reports: inbox, Quotas: s.Quotas,
+		Passwords: passwords, LinkIDs: linkIDs, Targets: targets, URLs: s.URLs, NoAnonymous: p.Settings.NoAnonymous, Now: s.Now,
+	})
 	s.Uploads = uploads.New(s.Creator, s.Reader, p.Catalog, p.Contents, p.QueueUpload, s.Now)
 	s.Moderation = moderation.New(moderation.Config{
 		Blocks: p.Blocks, Reports: inbox, Catalog: p.Catalog, Editor: s.Editor, Targets: targets,
@@ -112,7 +107,7 @@ type Jobs struct {
 
 // NewJobs returns the jobs.
 func NewJobs(p Parts) Jobs {
-	finalizer := uploads.NewFinalizer(p.Catalog, p.Contents, p.Now)
+	finalizer := &uploads.Finalizer{Catalog: p.Catalog, Contents: p.Contents, Now: p.Now}
 	requeue := func(ctx context.Context, blobName string) error {
 		if p.QueueUpload != nil {
 			p.QueueUpload(blobName)
@@ -121,5 +116,5 @@ func NewJobs(p Parts) Jobs {
 		_, err := finalizer.Finalize(ctx, blobName)
 		return err
 	}
-	return Jobs{finalizer, sweep.New(p.Catalog, p.Contents, requeue, p.Now)}
+	return Jobs{finalizer, &sweep.Sweeper{Catalog: p.Catalog, Contents: p.Contents, Requeue: requeue, Now: p.Now}}
 }

@@ -3,15 +3,10 @@ package items
 import (
 	"context"
 	"io"
-	"time"
 
 	"snip/shared/domain/access"
 	"snip/shared/domain/fault"
 	"snip/shared/domain/item"
-	"snip/shared/service/auth"
-	"snip/shared/service/linkid"
-	"snip/shared/service/quota"
-	"snip/shared/storage/catalog"
 	"snip/shared/storage/contentstore"
 	"snip/shared/storage/idempotency"
 	"snip/shared/storage/kv"
@@ -19,18 +14,8 @@ import (
 
 // Creator makes items.
 type Creator struct {
+	cfg       *Config
 	validator *Validator
-	catalog   *catalog.Catalog
-	contents  *contentstore.Store
-	quotas    *quota.Quotas
-	passwords auth.Passwords
-	linkIDs   *linkid.Generator
-	now       func() time.Time
-}
-
-// NewCreator returns a Creator.
-func NewCreator(v *Validator, items *catalog.Catalog, contents *contentstore.Store, quotas *quota.Quotas, passwords auth.Passwords, linkIDs *linkid.Generator, now func() time.Time) *Creator {
-	return &Creator{v, items, contents, quotas, passwords, linkIDs, now}
 }
 
 // CreateRequest is a request to create an item.
@@ -58,7 +43,7 @@ func (c *Creator) CreateLink(ctx context.Context, caller access.Caller, req Crea
 
 // CreatePaste makes a paste. Its bytes are durable before the record that names them.
 func (c *Creator) CreatePaste(ctx context.Context, caller access.Caller, req CreateRequest) (Created, error) {
-	in := c.contents.NewIncoming()
+	in := c.cfg.Contents.NewIncoming()
 	defer in.Release(ctx)
 	if err := c.validator.CheckCreate(caller); err != nil {
 		return Created{}, err
@@ -71,12 +56,12 @@ func (c *Creator) CreatePaste(ctx context.Context, caller access.Caller, req Cre
 
 // CreatePending makes a paste whose bytes are still to be uploaded.
 func (c *Creator) CreatePending(ctx context.Context, caller access.Caller, req CreateRequest) (Created, error) {
-	in := c.contents.NewIncoming()
+	in := c.cfg.Contents.NewIncoming()
 	defer in.Release(ctx)
 	if in.Content.Size = req.Options.Size.Value; in.Content.Size < 1 {
 		return Created{}, fault.InField("size", "it must be the file's length in bytes, and at least 1")
 	}
-	if err := c.quotas.CheckSize(caller, in.Content.Size); err != nil {
+	if err := c.cfg.Quotas.CheckSize(caller, in.Content.Size); err != nil {
 		return Created{}, err
 	}
 	return c.create(ctx, caller, item.NewUpload, req, in)
@@ -90,7 +75,7 @@ func (c *Creator) create(ctx context.Context, caller access.Caller, use item.Use
 	}
 	it, err := c.validator.NewItem(ctx, caller, use, req.Options, given)
 	if err == nil {
-		err = c.quotas.ChargeBytes(ctx, caller, storedBytes(it))
+		err = c.cfg.Quotas.ChargeBytes(ctx, caller, storedBytes(it))
 	}
 	if err != nil {
 		return c.replayOr(ctx, caller, req, given.Content, err)
@@ -107,7 +92,7 @@ func (c *Creator) create(ctx context.Context, caller access.Caller, use item.Use
 		created, err = c.insert(ctx, caller, it, req, also)
 	}
 	if created.Item != it { // refused, or an earlier item is the result
-		c.quotas.RefundBytes(ctx, caller, storedBytes(it))
+		c.cfg.Quotas.RefundBytes(ctx, caller, storedBytes(it))
 	} else if in != nil {
 		in.Kept = true
 	}

@@ -23,12 +23,12 @@ func (e *Editor) Delete(ctx context.Context, caller access.Caller, kind item.Kin
 		if !caller.CanAdminister(old.Item) {
 			return caller.Deny("only its owner can delete this item", ownersCredential)
 		}
-		_, err = e.catalog.Commit(ctx, caller.Principal, catalog.Change{Old: old, Deleted: true}, e.now())
+		_, err = e.cfg.Catalog.Commit(ctx, caller.Principal, catalog.Change{Old: old, Deleted: true}, e.cfg.Now())
 		return err
 	})
 	if err == nil && caller.Admin {
 		// A report that this misses shows that its item has ended.
-		if err := e.reports.DismissAll(ctx, old.Item); err != nil {
+		if err := e.cfg.Reports.DismissAll(ctx, old.Item); err != nil {
 			slog.WarnContext(ctx, "the reports of a deleted item are still open", "error", err)
 		}
 	}

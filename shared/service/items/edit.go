@@ -8,9 +8,6 @@ import (
 	"snip/shared/domain/fault"
 	"snip/shared/domain/item"
 	"snip/shared/domain/naming"
-	"snip/shared/service/auth"
-	"snip/shared/service/quota"
-	"snip/shared/service/reports"
 	"snip/shared/storage/catalog"
 	"snip/shared/storage/contentstore"
 	"snip/shared/storage/kv"
@@ -20,19 +17,9 @@ const ownersCredential = "the item's token or its owner's key"
 
 // Editor changes and deletes items.
 type Editor struct {
+	cfg       *Config
 	validator *Validator
 	reader    *Reader
-	catalog   *catalog.Catalog
-	contents  *contentstore.Store
-	quotas    *quota.Quotas
-	passwords auth.Passwords
-	reports   reports.Inbox
-	now       func() time.Time
-}
-
-// NewEditor returns an Editor of the items that the reader reads.
-func NewEditor(v *Validator, r *Reader, quotas *quota.Quotas, inbox reports.Inbox) *Editor {
-	return &Editor{v, r, r.catalog, r.contents, quotas, r.passwords, inbox, r.now}
 }
 
 // Edit changes the options that are given, and returns the item as it then is.
@@ -57,7 +44,7 @@ type edit struct {
 }
 
 func (ed *edit) try(ctx context.Context, old catalog.Entry) (*item.Item, error) {
-	now := ed.now()
+	now := ed.cfg.Now()
 	it, err := ed.applyOptions(ctx, old.Item, now)
 	if err != nil {
 		return nil, err
@@ -67,7 +54,7 @@ func (ed *edit) try(ctx context.Context, old catalog.Entry) (*item.Item, error) 
 		return nil, err
 	}
 	if ed.options.Expires.Given || in != nil {
-		if err := ed.quotas.CheckExpiry(ed.caller, it, now); err != nil {
+		if err := ed.cfg.Quotas.CheckExpiry(ed.caller, it, now); err != nil {
 			return nil, err
 		}
 	}
@@ -76,11 +63,11 @@ func (ed *edit) try(ctx context.Context, old catalog.Entry) (*item.Item, error) 
 		defer in.Release(ctx)
 		growth += in.Content.Size
 	}
-	if err := ed.quotas.ChargeBytes(ctx, ed.caller, growth); err != nil {
+	if err := ed.cfg.Quotas.ChargeBytes(ctx, ed.caller, growth); err != nil {
 		return nil, err
 	}
 	if err := ed.save(ctx, old, it, in); err != nil {
-		ed.quotas.RefundBytes(ctx, ed.caller, growth)
+		ed.cfg.Quotas.RefundBytes(ctx, ed.caller, growth)
 		return nil, err
 	}
 	return it, nil
@@ -88,8 +75,8 @@ func (ed *edit) try(ctx context.Context, old catalog.Entry) (*item.Item, error) 
 
 // save commits an edit. in is nil unless it brings new bytes.
 func (ed *edit) save(ctx context.Context, old catalog.Entry, it *item.Item, in *contentstore.Incoming) (err error) {
-	if old.Kind == item.Paste && !ed.contents.MayInline(it) && (ed.options.MaxViews.Given || old.Content.Inline != nil) {
-		if old, err = ed.contents.MoveToBlobs(ctx, ed.caller.Principal, old); err != nil {
+	if old.Kind == item.Paste && !ed.cfg.Contents.MayInline(it) && (ed.options.MaxViews.Given || old.Content.Inline != nil) {
+		if old, err = ed.cfg.Contents.MoveToBlobs(ctx, ed.caller.Principal, old); err != nil {
 			return err
 		}
 	}
@@ -99,7 +86,7 @@ func (ed *edit) save(ctx context.Context, old catalog.Entry, it *item.Item, in *
 	} else if change.Also, err = in.Place(ctx, it); err != nil {
 		return err
 	}
-	if _, err = ed.catalog.Commit(ctx, ed.caller.Principal, change, ed.now()); in != nil {
+	if _, err = ed.cfg.Catalog.Commit(ctx, ed.caller.Principal, change, ed.cfg.Now()); in != nil {
 		in.Kept = err == nil
 	}
 	return err
@@ -129,7 +116,7 @@ func (ed *edit) applyOptions(ctx context.Context, old *item.Item, now time.Time)
 	if o.Password.Given {
 		if ed.passwordHash == "" {
 			var err error
-			if ed.passwordHash, err = ed.passwords.Hash(ctx, ed.caller, o.Password.Value); err != nil {
+			if ed.passwordHash, err = ed.cfg.Passwords.Hash(ctx, ed.caller, o.Password.Value); err != nil {
 				return nil, err
 			}
 		}

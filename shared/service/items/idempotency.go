@@ -49,13 +49,13 @@ func (c Created) summary() Created {
 
 // mayBeRepeat reports whether the caller has used the request's key before.
 func (c *Creator) mayBeRepeat(ctx context.Context, caller access.Caller, req CreateRequest) bool {
-	return req.Idempotency.Value != "" && idempotency.MayBeUsed(ctx, c.catalog.Local().Store, sender(caller), req.Idempotency.Value, c.now())
+	return req.Idempotency.Value != "" && idempotency.MayBeUsed(ctx, c.cfg.Catalog.Local().Store, sender(caller), req.Idempotency.Value, c.cfg.Now())
 }
 
 // replayOr returns the first result for a repeat that would now be rejected, as when its expiry has passed or the quota is used up.
 func (c *Creator) replayOr(ctx context.Context, caller access.Caller, req CreateRequest, content *item.Content, rejection error) (Created, error) {
 	if record, _ := idempotencyRecord(caller, req, content); record != nil {
-		if first, found, err := record.Replay(ctx, c.catalog.Local().Store, c.now()); found && err == nil {
+		if first, found, err := record.Replay(ctx, c.cfg.Catalog.Local().Store, c.cfg.Now()); found && err == nil {
 			return first, nil
 		}
 	}

@@ -19,7 +19,7 @@ func (c *Creator) insert(ctx context.Context, caller access.Caller, it *item.Ite
 	if err != nil {
 		return Created{}, err
 	}
-	if it.PasswordHash, err = c.passwords.Hash(ctx, caller, req.Options.Password.Value); err != nil {
+	if it.PasswordHash, err = c.cfg.Passwords.Hash(ctx, caller, req.Options.Password.Value); err != nil {
 		return Created{}, err
 	}
 	err = kv.RetryOnConflict(ctx, func() error {
@@ -27,7 +27,7 @@ func (c *Creator) insert(ctx context.Context, caller access.Caller, it *item.Ite
 		created, err = c.tryInsert(ctx, caller, catalog.Change{New: it, Also: also}, record)
 		if _, lost := kv.AsConflict(err); record != nil && (lost || fault.Is(err, fault.Conflict)) {
 			// What is in the way may be this same request's first attempt.
-			if first, found, err := record.Replay(ctx, c.catalog.Home(it).Store, c.now()); found || err != nil {
+			if first, found, err := record.Replay(ctx, c.cfg.Catalog.Home(it).Store, c.cfg.Now()); found || err != nil {
 				created = first
 				return err
 			}
@@ -41,15 +41,15 @@ func (c *Creator) insert(ctx context.Context, caller access.Caller, it *item.Ite
 }
 
 func (c *Creator) tryInsert(ctx context.Context, caller access.Caller, change catalog.Change, record *idempotency.Record[Created]) (_ Created, err error) {
-	it, now := change.New, c.now()
+	it, now := change.New, c.cfg.Now()
 	var reusable catalog.Entry
 	if it.Alias {
 		change.Old, change.OtherSlot, err = c.checkAliasFree(ctx, caller, it)
 	} else if it.Kind == item.Link { // a new id at each attempt, since an import may hold any
-		it.ID, err = c.linkIDs.Next(ctx)
+		it.ID, err = c.cfg.LinkIDs.Next(ctx)
 	}
 	if err == nil && it.Reuse {
-		reusable, change.ReuseVersion, err = c.catalog.GetReusable(ctx, it.Owner, it.URL)
+		reusable, change.ReuseVersion, err = c.cfg.Catalog.GetReusable(ctx, it.Owner, it.URL)
 	}
 	if err != nil {
 		return Created{}, err
@@ -57,7 +57,7 @@ func (c *Creator) tryInsert(ctx context.Context, caller access.Caller, change ca
 	if reusable.Item != nil {
 		reused := Created{Item: reusable.Item, Reused: true}
 		if record != nil {
-			err = c.catalog.Local().Store.Commit(ctx, record.Put(reused.summary(), now))
+			err = c.cfg.Catalog.Local().Store.Commit(ctx, record.Put(reused.summary(), now))
 		}
 		return reused, err
 	}
@@ -69,18 +69,18 @@ func (c *Creator) tryInsert(ctx context.Context, caller access.Caller, change ca
 	if record != nil {
 		change.Also = append(change.Also, record.Put(created.summary(), now))
 	}
-	_, err = c.catalog.Commit(ctx, caller.Principal, change, now)
+	_, err = c.cfg.Catalog.Commit(ctx, caller.Principal, change, now)
 	return created, err
 }
 
 // checkAliasFree returns the ended item that an alias would replace, and what has the same spelling as an imported code.
 func (c *Creator) checkAliasFree(ctx context.Context, caller access.Caller, it *item.Item) (catalog.Entry, *catalog.Entry, error) {
-	code, alias, err := c.catalog.GetSlots(ctx, it.LookupName())
+	code, alias, err := c.cfg.Catalog.GetSlots(ctx, it.LookupName())
 	if err != nil {
 		return catalog.Entry{}, nil, err
 	}
 	for _, e := range []catalog.Entry{code, alias} {
-		if e.Live(c.now()) {
+		if e.Live(c.cfg.Now()) {
 			return catalog.Entry{}, nil, &fault.Error{Kind: fault.Conflict, Field: "alias", Message: "alias: it is taken; choose another"}
 		}
 		if !caller.CanReuseName(e.Item) {

@@ -12,20 +12,14 @@ import (
 	"snip/shared/domain/item"
 	"snip/shared/domain/naming"
 	"snip/shared/service/paging"
-	"snip/shared/service/visits"
 	"snip/shared/storage/catalog"
 )
 
 // Lister lists a user's items, and an item's revisions and visits.
 type Lister struct {
-	reader  *Reader
-	catalog *catalog.Catalog
-	visits  *visits.Store
-	now     func() time.Time
+	cfg    *Config
+	reader *Reader
 }
-
-// NewLister returns a Lister of the items that the reader reads.
-func NewLister(r *Reader, counts *visits.Store) *Lister { return &Lister{r, r.catalog, counts, r.now} }
 
 // Filter narrows a list of items. The zero value passes all.
 type Filter struct {
@@ -58,12 +52,12 @@ func (l *Lister) List(ctx context.Context, caller access.Caller, f Filter, p pag
 	if err != nil {
 		return nil, "", err
 	}
-	return l.catalog.List(ctx, caller.User, p.Cursor, limit, match)
+	return l.cfg.Catalog.List(ctx, caller.User, p.Cursor, limit, match)
 }
 
 func (l *Lister) checkListing(caller access.Caller, f Filter, p paging.Page) (limit int, match func(*item.Item) bool, err error) {
 	limit, badPage := p.Size()
-	match, badFilter := f.matcher(l.now())
+	match, badFilter := f.matcher(l.cfg.Now())
 	if p.Cursor != "" && !catalog.IsListCursor(p.Cursor) {
 		badPage = paging.ErrBadCursor
 	}
@@ -77,16 +71,16 @@ func (l *Lister) ExportLinks(ctx context.Context, caller access.Caller, owner, c
 		return nil, "", err
 	}
 	if cursor == "" {
-		l.visits.CatchUp(ctx)
+		l.cfg.Visits.CatchUp(ctx)
 	} else if !catalog.IsListCursor(cursor) {
 		return nil, "", paging.ErrBadCursor
 	}
-	now := l.now()
-	links, next, err := l.catalog.List(ctx, owner, cursor, limit, func(it *item.Item) bool { return it.Kind == item.Link && it.Live(now) })
+	now := l.cfg.Now()
+	links, next, err := l.cfg.Catalog.List(ctx, owner, cursor, limit, func(it *item.Item) bool { return it.Kind == item.Link && it.Live(now) })
 	if err != nil {
 		return nil, "", err
 	}
-	counts, err := l.visits.CountsOf(ctx, links)
+	counts, err := l.cfg.Visits.CountsOf(ctx, links)
 	rows := make([]item.Row, len(counts))
 	for i, c := range counts {
 		rows[i] = item.RowOf(links[i], c.Total)

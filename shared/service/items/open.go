@@ -72,7 +72,7 @@ func (o *opener) try(ctx context.Context, name naming.Name) (Opened, error) {
 	opened, repeated := Opened{Viewable: v}, !o.grant.Until.IsZero()
 	opened.Status, opened.Counts = access.Allowed, v.Counts && !repeated
 	if v.Locked() && v.PasswordHash != "" && v.PasswordHash != o.passed {
-		if err := o.passwords.Check(ctx, o.caller, v.Item, o.Password); err != nil {
+		if err := o.cfg.Passwords.Check(ctx, o.caller, v.Item, o.Password); err != nil {
 			return Opened{}, err
 		}
 		o.passed = v.PasswordHash
@@ -88,9 +88,9 @@ func (o *opener) try(ctx context.Context, name naming.Name) (Opened, error) {
 		err = errPending
 	case v.Kind != item.Paste:
 	case v.Content.Size <= item.MaxTextBytes:
-		opened.Bytes, err = o.contents.Load(ctx, v.Content)
+		opened.Bytes, err = o.cfg.Contents.Load(ctx, v.Content)
 	default:
-		err = o.contents.CheckStored(ctx, v.Content)
+		err = o.cfg.Contents.CheckStored(ctx, v.Content)
 	}
 	if err == nil && v.Locked() && v.MaxViews > 0 && !repeated {
 		opened.Item, err = o.spendView(ctx, v.Entry)
@@ -102,9 +102,9 @@ func (o *opener) try(ctx context.Context, name naming.Name) (Opened, error) {
 // find returns a live item, or a spent one to a reader who has paid for a view of it.
 func (o *opener) find(ctx context.Context, name naming.Name, now time.Time) (catalog.Entry, error) {
 	o.grant = catalog.ReopenGrant{}
-	e, err := o.catalog.ResolveLiveOrRetained(ctx, name, now)
+	e, err := o.cfg.Catalog.ResolveLiveOrRetained(ctx, name, now)
 	if err == nil && o.Nonce != "" && e.MaxViews > 0 {
-		if o.grant, err = o.catalog.GetReopenGrant(ctx, e.Item, o.Nonce); !now.Before(o.grant.Until) {
+		if o.grant, err = o.cfg.Catalog.GetReopenGrant(ctx, e.Item, o.Nonce); !now.Before(o.grant.Until) {
 			o.grant.Until = time.Time{}
 		}
 	}
@@ -118,7 +118,7 @@ func (o *opener) spendView(ctx context.Context, e catalog.Entry) (*item.Item, er
 	if err := ctx.Err(); err != nil {
 		return nil, err // nobody is left to be served
 	}
-	now := o.now()
+	now := o.cfg.Now()
 	it, needed := *e.Item, now
 	it.Views++
 	var also []kv.Write
@@ -144,6 +144,6 @@ func (o *opener) spendView(ctx context.Context, e catalog.Entry) (*item.Item, er
 	case it.ViewsExhausted():
 		change.New = nil
 	}
-	_, err := o.catalog.Commit(ctx, o.caller.Principal, change, now)
+	_, err := o.cfg.Catalog.Commit(ctx, o.caller.Principal, change, now)
 	return &it, err
 }

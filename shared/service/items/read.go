@@ -3,17 +3,15 @@ package items
 import (
 	"cmp"
 	"context"
+	"io"
 	"time"
 
 	"snip/shared/domain/access"
 	"snip/shared/domain/fault"
 	"snip/shared/domain/item"
 	"snip/shared/domain/naming"
-	"snip/shared/domain/urls"
-	"snip/shared/service/auth"
-	"snip/shared/service/blocklist"
+	"snip/shared/storage/blob"
 	"snip/shared/storage/catalog"
-	"snip/shared/storage/contentstore"
 )
 
 // AnyKind stands for a link or a paste.
@@ -23,17 +21,16 @@ var errPending = &fault.Error{Kind: fault.Conflict, Message: "the paste is still
 
 // Reader shows items to those who may see them.
 type Reader struct {
-	catalog   *catalog.Catalog
-	contents  *contentstore.Store
-	blocks    *blocklist.Blocklist
-	passwords auth.Passwords
-	urls      urls.Builder
-	now       func() time.Time
+	ContentReader
+	cfg *Config
 }
 
-// NewReader returns a Reader.
-func NewReader(items *catalog.Catalog, contents *contentstore.Store, blocks *blocklist.Blocklist, passwords auth.Passwords, links urls.Builder, now func() time.Time) *Reader {
-	return &Reader{items, contents, blocks, passwords, links, now}
+// ContentReader is the part of a contentstore.Store that reads content, once Reader.Content or Reader.Open has given that out.
+type ContentReader interface {
+	Bytes(ctx context.Context, c *item.Content) ([]byte, error)
+	Stream(ctx context.Context, c *item.Content) (io.ReadSeekCloser, error)
+	DownloadURL(ctx context.Context, c *item.Content, headers blob.DownloadHeaders) (string, error)
+	DownloadOrigins(ctx context.Context) ([]string, error)
 }
 
 // Viewable is an item, and what one caller gets of it. Its Status is Allowed or Locked.
@@ -47,7 +44,7 @@ func (v Viewable) Locked() bool { return v.Status == access.Locked }
 
 // Get returns the item that name means, with every acknowledged change. It spends no view.
 func (r *Reader) Get(ctx context.Context, caller access.Caller, name naming.Name) (Viewable, error) {
-	return r.get(ctx, access.Request{Action: access.Read, Caller: caller}, name, r.catalog.Resolve)
+	return r.get(ctx, access.Request{Action: access.Read, Caller: caller}, name, r.cfg.Catalog.Resolve)
 }
 
 // GetCached is Get for responses that shared caches may keep: to an anonymous caller, an ungated item may be up to CacheTTL old.
@@ -55,11 +52,11 @@ func (r *Reader) GetCached(ctx context.Context, caller access.Caller, name namin
 	if caller.HasCredential() {
 		return r.Get(ctx, caller, name)
 	}
-	return r.get(ctx, access.Request{Action: access.Read, Caller: caller}, name, r.catalog.ResolveCached)
+	return r.get(ctx, access.Request{Action: access.Read, Caller: caller}, name, r.cfg.Catalog.ResolveCached)
 }
 
 // CacheTTL returns how old the result of GetCached may be.
-func (r *Reader) CacheTTL() time.Duration { return r.catalog.CacheTTL() }
+func (r *Reader) CacheTTL() time.Duration { return r.cfg.Catalog.CacheTTL() }
 
 // GetEditable returns the item with just this name, if the caller can edit it.
 func (r *Reader) GetEditable(ctx context.Context, caller access.Caller, kind item.Kind, name naming.Name) (catalog.Entry, error) {
@@ -72,7 +69,7 @@ func (r *Reader) GetEditable(ctx context.Context, caller access.Caller, kind ite
 
 func (r *Reader) getEditableOrRetained(ctx context.Context, caller access.Caller, kind item.Kind, name naming.Name) (catalog.Entry, error) {
 	v, err := r.get(ctx, access.Request{Action: access.Manage, Caller: caller}, name, func(ctx context.Context, name naming.Name, now time.Time) (catalog.Entry, error) {
-		e, err := r.catalog.GetExact(ctx, name, now)
+		e, err := r.cfg.Catalog.GetExact(ctx, name, now)
 		if err == nil && kind != AnyKind && e.Kind != kind {
 			err = catalog.ErrNotFound
 		}
@@ -85,7 +82,7 @@ type resolver func(context.Context, naming.Name, time.Time) (catalog.Entry, erro
 
 // get finds an item, and turns a decision against the caller into an error.
 func (r *Reader) get(ctx context.Context, req access.Request, name naming.Name, resolve resolver) (Viewable, error) {
-	now := r.now()
+	now := r.cfg.Now()
 	e, err := resolve(ctx, name, now)
 	if err != nil {
 		return Viewable{}, err
@@ -99,7 +96,7 @@ func (r *Reader) get(ctx context.Context, req access.Request, name naming.Name, 
 	case d.Status == access.Denied:
 		return Viewable{}, req.Caller.Deny("this item is private, so only the people whom it names can open it", "the key of one of them")
 	case d.Target != "" && !d.CanEdit:
-		if blocked, err := r.blocks.HasTarget(ctx, d.Target, now); blocked || err != nil {
+		if blocked, err := r.cfg.Blocks.HasTarget(ctx, d.Target, now); blocked || err != nil {
 			return Viewable{}, cmp.Or(err, catalog.ErrNotFound)
 		}
 	}

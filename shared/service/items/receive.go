@@ -24,16 +24,16 @@ func (c *Creator) receive(ctx context.Context, caller access.Caller, req CreateR
 	if err != nil {
 		return err
 	}
-	return c.quotas.CheckSize(caller, in.Content.Size)
+	return c.cfg.Quotas.CheckSize(caller, in.Content.Size)
 }
 
 func (c *Creator) receiveBody(ctx context.Context, caller access.Caller, req CreateRequest, in *contentstore.Incoming) error {
 	if req.Size >= 0 {
-		if err := c.quotas.CheckSize(caller, req.Size); err != nil {
+		if err := c.cfg.Quotas.CheckSize(caller, req.Size); err != nil {
 			return err
 		}
 	}
-	return in.Receive(ctx, c.quotas.LimitBody(caller, req.Body), req.Size, func(atLeast int64) error {
+	return in.Receive(ctx, c.cfg.Quotas.LimitBody(caller, req.Body), req.Size, func(atLeast int64) error {
 		// A repeat is due its first result, and only its bytes can show that it is one.
 		if err := c.precheck(ctx, caller, req, atLeast); err != nil && !c.mayBeRepeat(ctx, caller, req) {
 			return err
@@ -51,7 +51,7 @@ func (c *Creator) precheck(ctx context.Context, caller access.Caller, req Create
 	if err != nil {
 		return err
 	}
-	return c.quotas.CheckBytes(ctx, caller, size)
+	return c.cfg.Quotas.CheckBytes(ctx, caller, size)
 }
 
 func contentOption(o *item.Options) (data []byte, given bool, err error) {

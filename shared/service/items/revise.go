@@ -39,17 +39,17 @@ func (ed *edit) revise(ctx context.Context, old, it *item.Item, now time.Time) (
 	case old.Upload != nil:
 		return nil, errPending
 	}
-	if err := cmp.Or(ed.quotas.CheckSpace(), ed.quotas.CheckSize(ed.caller, int64(len(data)))); err != nil {
+	if err := cmp.Or(ed.cfg.Quotas.CheckSpace(), ed.cfg.Quotas.CheckSize(ed.caller, int64(len(data)))); err != nil {
 		return nil, err
 	}
 
-	in := ed.contents.NewIncoming()
+	in := ed.cfg.Contents.NewIncoming()
 	if in.Set(data); base != old.Revision && !bytes.Equal(in.Content.SHA256, old.Content.SHA256) {
 		// For the text in the response, and now, so that nobody waits for memory in a slot.
 		if err := budget.Reserve(ctx, budget.Stream+budget.ToParse(min(old.Content.Size, item.MaxTextBytes))); err != nil {
 			return nil, err
 		}
-		if err := ed.quotas.RunExpensive(ctx, ed.caller, func() error { return ed.mergeInto(ctx, in, old, base) }); err != nil {
+		if err := ed.cfg.Quotas.RunExpensive(ctx, ed.caller, func() error { return ed.mergeInto(ctx, in, old, base) }); err != nil {
 			return nil, err
 		}
 	}
@@ -63,7 +63,7 @@ func (ed *edit) revise(ctx context.Context, old, it *item.Item, now time.Time) (
 
 // mergeInto adds to the incoming text what others have changed since the base revision.
 func (ed *edit) mergeInto(ctx context.Context, in *contentstore.Incoming, current *item.Item, base int) error {
-	ancestor, err := ed.catalog.Revision(ctx, current, base)
+	ancestor, err := ed.cfg.Catalog.Revision(ctx, current, base)
 	if err != nil {
 		return err
 	}
@@ -72,11 +72,11 @@ func (ed *edit) mergeInto(ctx context.Context, in *contentstore.Incoming, curren
 			return editConflict("the paste has changed since that revision, and only text of at most 4 MiB can be merged", current.Revision, nil)
 		}
 	}
-	before, err := ed.contents.Load(ctx, ancestor)
+	before, err := ed.cfg.Contents.Load(ctx, ancestor)
 	if err != nil {
 		return err
 	}
-	theirs, err := ed.contents.Load(ctx, current.Content)
+	theirs, err := ed.cfg.Contents.Load(ctx, current.Content)
 	if err != nil {
 		return err
 	}
@@ -89,8 +89,8 @@ func (ed *edit) mergeInto(ctx context.Context, in *contentstore.Incoming, curren
 	switch {
 	case !ok || merged == "":
 		return editConflict("someone else has changed the same lines since that revision; nothing was saved", current.Revision, theirs)
-	case int64(len(merged)) > ed.quotas.LargestPaste(ed.caller):
-		return ed.quotas.TooLarge(ed.caller)
+	case int64(len(merged)) > ed.cfg.Quotas.LargestPaste(ed.caller):
+		return ed.cfg.Quotas.TooLarge(ed.caller)
 	}
 	in.Set([]byte(merged))
 	return nil

@@ -33,7 +33,7 @@ func (l *Lister) Revisions(ctx context.Context, caller access.Caller, name namin
 		return History{}, paging.ErrBadCursor
 	}
 	if room := limit - len(h.Revisions); room > 0 && below > 1 {
-		earlier, err := l.catalog.EarlierRevisions(ctx, catalog.RefOf(e.Item), below, room)
+		earlier, err := l.cfg.Catalog.EarlierRevisions(ctx, catalog.RefOf(e.Item), below, room)
 		if err != nil {
 			return History{}, err
 		}

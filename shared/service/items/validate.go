@@ -1,4 +1,3 @@
-// Package items creates, reads, opens, lists, changes and deletes links and pastes, for callers whose rights it checks.
 package items
 
 import (
@@ -10,35 +9,20 @@ import (
 	"snip/shared/domain/fault"
 	"snip/shared/domain/item"
 	"snip/shared/domain/naming"
-	"snip/shared/domain/target"
-	"snip/shared/service/blocklist"
-	"snip/shared/service/quota"
 )
 
 // Validator applies the rules on what an item may be. It stores nothing.
-type Validator struct {
-	targets     *target.Policy
-	blocks      *blocklist.Blocklist
-	quotas      *quota.Quotas
-	noAnonymous bool
-	regionDigit int
-	now         func() time.Time
-}
-
-// NewValidator returns the validator of items that are made in the region with the given digit.
-func NewValidator(targets *target.Policy, blocks *blocklist.Blocklist, quotas *quota.Quotas, noAnonymous bool, regionDigit int, now func() time.Time) *Validator {
-	return &Validator{targets, blocks, quotas, noAnonymous, regionDigit, now}
-}
+type Validator struct{ cfg *Config }
 
 // CheckCreate refuses a caller who may create nothing, so that a host need not read their body.
 func (v *Validator) CheckCreate(caller access.Caller) error {
 	switch {
 	case caller.SignedOut: // and would never find, in their list, what they went on to make
 		return fault.New(fault.Unauthenticated, "you have been signed out, because your key is no longer valid; nothing was made")
-	case v.noAnonymous:
-		return cmp.Or(caller.RequireUser(), v.quotas.CheckSpace())
+	case v.cfg.NoAnonymous:
+		return cmp.Or(caller.RequireUser(), v.cfg.Quotas.CheckSpace())
 	}
-	return v.quotas.CheckSpace()
+	return v.cfg.Quotas.CheckSpace()
 }
 
 // NewItem checks the options of a new item and returns it, unsaved. given has a paste's content, or the targets that
@@ -50,7 +34,7 @@ func (v *Validator) NewItem(ctx context.Context, caller access.Caller, use item.
 	if err := o.CheckNew(use); err != nil {
 		return nil, err
 	}
-	now := v.now()
+	now := v.cfg.Now()
 	it := &item.Item{
 		Kind: item.Link, UID: item.NewUID(), Created: now, Revision: 1, Owner: caller.User,
 		ID: o.Alias.Value, Alias: o.Alias.HasValue(), Reuse: o.Reuse.Value,
@@ -59,7 +43,7 @@ func (v *Validator) NewItem(ctx context.Context, caller access.Caller, use item.
 	if it.Content != nil {
 		it.Kind, it.Content.Saved = item.Paste, now
 		if !it.Alias {
-			it.ID = naming.NewPasteID(v.regionDigit)
+			it.ID = naming.NewPasteID(v.cfg.Catalog.Local().Digit)
 		}
 	}
 	if err := v.apply(ctx, it, o, now); err != nil {
@@ -69,9 +53,9 @@ func (v *Validator) NewItem(ctx context.Context, caller access.Caller, use item.
 		return nil, caller.Deny("only a signed-in user can make a private or shared item", "a key")
 	}
 	if o.Expires.HasValue() {
-		return it, v.quotas.CheckExpiry(caller, it, now)
+		return it, v.cfg.Quotas.CheckExpiry(caller, it, now)
 	}
-	it.Expires = v.quotas.DefaultExpiry(caller, it, now)
+	it.Expires = v.cfg.Quotas.DefaultExpiry(caller, it, now)
 	return it, it.CheckSchedule()
 }
 
@@ -100,15 +84,15 @@ func (v *Validator) applyTargets(ctx context.Context, it *item.Item, o *item.Opt
 
 // checkTarget returns what is to replace current.
 func (v *Validator) checkTarget(ctx context.Context, field, typed, current string, now time.Time) (string, error) {
-	normalize := v.targets.Normalize
+	normalize := v.cfg.Targets.Normalize
 	if typed == current {
-		normalize = v.targets.Readmit
+		normalize = v.cfg.Targets.Readmit
 	}
 	url, err := normalize(typed)
 	if err != nil {
 		return "", fault.InField(field, "%v", err)
 	}
-	blocked, err := v.blocks.HasTarget(ctx, url, now)
+	blocked, err := v.cfg.Blocks.HasTarget(ctx, url, now)
 	if blocked {
 		return "", fault.InField(field, "its domain is blocked on this service")
 	}

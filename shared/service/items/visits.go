@@ -26,7 +26,7 @@ func (l *Lister) Visits(ctx context.Context, caller access.Caller, name naming.N
 	if err != nil {
 		return visits.Counts{}, err
 	}
-	return l.visits.Counts(ctx, e)
+	return l.cfg.Visits.Counts(ctx, e)
 }
 
 // VisitsOf returns the counts of many items, each of which the caller can edit. Under heavy load they may lag.
@@ -34,8 +34,8 @@ func (l *Lister) VisitsOf(ctx context.Context, caller access.Caller, items []*it
 	if slices.ContainsFunc(items, func(it *item.Item) bool { return !caller.CanEdit(it) }) {
 		return nil, catalog.ErrNotFound
 	}
-	l.visits.CatchUpBriefly(ctx)
-	return l.visits.CountsOf(ctx, items)
+	l.cfg.Visits.CatchUpBriefly(ctx)
+	return l.cfg.Visits.CountsOf(ctx, items)
 }
 
 // MostVisited returns the most visited of the caller's items that pass the filter. A list too long to read
@@ -46,7 +46,7 @@ func (l *Lister) MostVisited(ctx context.Context, caller access.Caller, f Filter
 		return nil, "", err
 	}
 	if p.Cursor == "" {
-		ranked, all, err := l.visits.MostVisited(ctx, caller.User, l.now())
+		ranked, all, err := l.cfg.Visits.MostVisited(ctx, caller.User, l.cfg.Now())
 		if err != nil {
 			return nil, "", err
 		}
@@ -59,12 +59,12 @@ func (l *Lister) MostVisited(ctx context.Context, caller access.Caller, f Filter
 
 // rankList reads the owner's list and counts, for what the stored ranking had no room for.
 func (l *Lister) rankList(ctx context.Context, owner, cursor string, limit int, match func(*item.Item) bool) (ranked []visits.Ranked, next string, err error) {
-	for deadline := l.now().Add(rankingTime); ; cursor = next {
+	for deadline := l.cfg.Now().Add(rankingTime); ; cursor = next {
 		var items []*item.Item
-		if items, next, err = l.catalog.List(ctx, owner, cursor, rankingBatch, match); err != nil {
+		if items, next, err = l.cfg.Catalog.List(ctx, owner, cursor, rankingBatch, match); err != nil {
 			return nil, "", err
 		}
-		counts, err := l.visits.CountsOf(ctx, items)
+		counts, err := l.cfg.Visits.CountsOf(ctx, items)
 		if err != nil {
 			return nil, "", err
 		}
@@ -74,7 +74,7 @@ func (l *Lister) rankList(ctx context.Context, owner, cursor string, limit int, 
 			}
 		}
 		slices.SortStableFunc(ranked, func(a, b visits.Ranked) int { return cmp.Compare(b.Total, a.Total) })
-		if ranked = ranked[:min(limit, len(ranked))]; next == "" || !l.now().Before(deadline) {
+		if ranked = ranked[:min(limit, len(ranked))]; next == "" || !l.cfg.Now().Before(deadline) {
 			return ranked, next, nil
 		}
 	}

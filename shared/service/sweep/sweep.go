@@ -2,6 +2,7 @@
 package sweep
 
 import (
+	"cmp"
 	"context"
 	"fmt"
 	"sync"
@@ -30,31 +31,24 @@ type Result struct {
 	Failed int // of those, left for the next sweep
 }
 
-// Sweeper is the job.
+// Sweeper is the job that each host runs at every Interval.
 type Sweeper struct {
-	catalog  *catalog.Catalog
-	contents *contentstore.Store
-	requeue  func(ctx context.Context, blobName string) error
-	now      func() time.Time
-}
-
-// New returns a Sweeper, which passes to requeue each completed upload whose event may have been lost.
-func New(items *catalog.Catalog, contents *contentstore.Store, requeue func(ctx context.Context, blobName string) error, now func() time.Time) *Sweeper {
-	return &Sweeper{items, contents, requeue, now}
+	Catalog  *catalog.Catalog
+	Contents *contentstore.Store
+	Requeue  func(ctx context.Context, blobName string) error // for a completed upload whose event may have been lost
+	Now      func() time.Time
 }
 
 // Sweep ends the local region's items whose time has come, and erases the bytes of
 // all that have ended. It reads only the cleanup tasks that are due, and is safe to run at any time and at once with itself.
 func (s *Sweeper) Sweep(ctx context.Context) (Result, error) {
-	s.contents.ClearCache()
+	s.Contents.ClearCache()
 	var result Result
 	var firstFailure error
 	// Pastes go first, so that a backlog of links cannot keep bytes around.
 	for _, kind := range []item.Kind{item.Paste, item.Link} {
-		for _, queue := range s.catalog.Queues(kind) {
-			if err := s.sweepQueue(ctx, queue, &result); firstFailure == nil {
-				firstFailure = err
-			}
+		for _, queue := range s.Catalog.Queues(kind) {
+			firstFailure = cmp.Or(firstFailure, s.sweepQueue(ctx, queue, &result))
 		}
 	}
 	return result, firstFailure
@@ -65,7 +59,7 @@ func (s *Sweeper) sweepQueue(ctx context.Context, queue string, result *Result) 
 	var firstFailure error
 	var mu sync.Mutex
 	for after := ""; ; {
-		tasks, err := s.catalog.DueTasks(ctx, queue, after, s.now(), tasksPerRead)
+		tasks, err := s.Catalog.DueTasks(ctx, queue, after, s.Now(), tasksPerRead)
 		if err != nil {
 			return fmt.Errorf("read the sweep's queue: %w", err)
 		}
@@ -82,9 +76,7 @@ func (s *Sweeper) sweepQueue(ctx context.Context, queue string, result *Result) 
 				return err
 			})
 		}
-		if err := workers.Wait(); firstFailure == nil {
-			firstFailure = err
-		}
+		firstFailure = cmp.Or(firstFailure, workers.Wait())
 		if len(tasks) < tasksPerRead {
 			return firstFailure
 		}
@@ -94,43 +86,43 @@ func (s *Sweeper) sweepQueue(ctx context.Context, queue string, result *Result) 
 
 func (s *Sweeper) runTask(ctx context.Context, task catalog.CleanupTask) error {
 	if task.Staged {
-		abandoned, err := s.catalog.Abandon(ctx, task)
+		abandoned, err := s.Catalog.Abandon(ctx, task)
 		if _, kept := kv.AsConflict(err); kept {
 			return nil
 		} else if err != nil {
 			return err
 		}
-		return s.contents.Erase(ctx, abandoned)
+		return s.Contents.Erase(ctx, abandoned)
 	}
 	if task.Ref.ID == "" {
-		return s.contents.Erase(ctx, task)
+		return s.Contents.Erase(ctx, task)
 	}
-	// The item is ended on the condition that it is unchanged, so one whose life was just extended stays whole.
+	// The item is ended on the condition that it is unchanged, so one whose expiry was just extended stays whole.
 	return kv.RetryOnConflict(ctx, func() error {
-		e, err := s.catalog.GetSlot(ctx, task.Ref)
-		now := s.now()
+		e, err := s.Catalog.GetSlot(ctx, task.Ref)
+		now := s.Now()
 		switch {
 		case err != nil:
 			return err
 		case !task.Ref.Is(e.Item):
 			return s.eraseIfQueued(ctx, task)
 		case e.Live(now) && e.Upload != nil:
-			return s.requeue(ctx, e.Content.Blob.Name)
+			return s.Requeue(ctx, e.Content.Blob.Name)
 		case e.Live(now):
 			return nil
 		}
-		cleanup, erasable := s.catalog.CleanupFor(e.Item, now)
-		if _, err := s.catalog.Commit(ctx, access.System, catalog.Change{Old: e}, now); err != nil || !erasable {
+		cleanup, erasable := s.Catalog.CleanupFor(e.Item, now)
+		if _, err := s.Catalog.Commit(ctx, access.System, catalog.Change{Old: e}, now); err != nil || !erasable {
 			return err
 		}
-		return s.contents.Erase(ctx, cleanup)
+		return s.Contents.Erase(ctx, cleanup)
 	})
 }
 
 func (s *Sweeper) eraseIfQueued(ctx context.Context, task catalog.CleanupTask) error {
-	if queued, err := s.catalog.IsQueued(ctx, task); !queued {
+	if queued, err := s.Catalog.IsQueued(ctx, task); !queued {
 		return err
 	}
 	// The counts went with the item, unless it was the store's TTL that dropped that.
-	return s.contents.Erase(ctx, task, kv.Delete(task.Ref.VisitsKey()))
+	return s.Contents.Erase(ctx, task, kv.Delete(task.Ref.VisitsKey()))
 }

@@ -30,22 +30,17 @@ type resumableHash interface {
 
 // Finalizer is the job that turns uploaded pastes ready.
 type Finalizer struct {
-	catalog  *catalog.Catalog
-	contents *contentstore.Store
-	now      func() time.Time
-}
-
-// NewFinalizer returns a Finalizer.
-func NewFinalizer(items *catalog.Catalog, contents *contentstore.Store, now func() time.Time) *Finalizer {
-	return &Finalizer{items, contents, now}
+	Catalog  *catalog.Catalog
+	Contents *contentstore.Store
+	Now      func() time.Time
 }
 
 // Finalize reads an uploaded blob of the local region, fills in the
 // paste's hash and type, and turns it ready. While it returns more, call it again.
 // It is safe to run twice, late, at once with itself, and for a blob that no paste awaits.
 func (f *Finalizer) Finalize(ctx context.Context, blobName string) (more bool, err error) {
-	e, err := f.catalog.GetByUpload(ctx, blobName)
-	if err != nil || !e.Live(f.now()) {
+	e, err := f.Catalog.GetByUpload(ctx, blobName)
+	if err != nil || !e.Live(f.Now()) {
 		return false, err
 	}
 	from := e.Upload.Hashed
@@ -61,13 +56,13 @@ func (f *Finalizer) Finalize(ctx context.Context, blobName string) (more bool, e
 		return false, err
 	}
 
-	err = updatePending(ctx, f.catalog, access.System, f.now, catalog.RefOf(e.Item), func(it *item.Item) bool {
+	err = updatePending(ctx, f.Catalog, access.System, f.Now, catalog.RefOf(e.Item), func(it *item.Item) bool {
 		// Of two runs over one range only the first saves, but both go on: the first may be a sweep, which will not.
 		first := it.Upload.Hashed == from
 		more = to < it.Content.Size
 		it.Content.Type, it.Upload.Hashed, it.Upload.HashState = contentType, to, state
 		if !it.Upload.Completed() { // the blob is proof, should the request that joined it have failed to say so
-			it.Upload.CompletedAt = f.now()
+			it.Upload.CompletedAt = f.Now()
 		}
 		if to == it.Content.Size {
 			it.Content.SHA256, it.Upload = digest.Sum(nil), nil
@@ -79,7 +74,7 @@ func (f *Finalizer) Finalize(ctx context.Context, blobName string) (more bool, e
 
 // hashRange continues a pending paste's hash up to an offset, and detects its type on the first pass.
 func (f *Finalizer) hashRange(ctx context.Context, it *item.Item, to int64) (digest resumableHash, contentType string, err error) {
-	blobs, err := f.contents.Blobs(it.Content.Blob)
+	blobs, err := f.Contents.Blobs(it.Content.Blob)
 	if err != nil {
 		return nil, "", err
 	}

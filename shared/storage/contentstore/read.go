@@ -93,8 +93,8 @@ func (s *Store) DownloadURL(ctx context.Context, c *item.Content, headers blob.D
 	return blobs.DownloadURL(ctx, c.Blob.Name, headers, SignedURLTTL)
 }
 
-// StorageOrigins returns the origins that signed URLs lead to, which it learns by signing one for each region.
-func (s *Store) StorageOrigins(ctx context.Context) ([]string, error) {
+// DownloadOrigins returns the origins that signed URLs lead to, which it learns by signing one for each region.
+func (s *Store) DownloadOrigins(ctx context.Context) ([]string, error) {
 	var origins []string
 	for _, r := range s.regions.All() {
 		sample := &item.Content{Blob: item.BlobRef{Region: r.Digit, Name: blob.NewName(blob.PutPrefix)}}

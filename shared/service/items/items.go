@@ -1,0 +1,48 @@
+// Package items creates, reads, opens, lists, changes and deletes links and pastes, for callers whose rights it checks.
+package items
+
+import (
+	"time"
+
+	"snip/shared/domain/target"
+	"snip/shared/domain/urls"
+	"snip/shared/service/auth"
+	"snip/shared/service/blocklist"
+	"snip/shared/service/linkid"
+	"snip/shared/service/quota"
+	"snip/shared/service/reports"
+	"snip/shared/service/visits"
+	"snip/shared/storage/catalog"
+	"snip/shared/storage/contentstore"
+)
+
+// Config is what the services are made of.
+type Config struct {
+	Catalog     *catalog.Catalog
+	Contents    *contentstore.Store
+	Blocks      *blocklist.Blocklist
+	Visits      *visits.Store
+	Reports     reports.Inbox
+	Quotas      *quota.Quotas
+	Passwords   auth.Passwords
+	LinkIDs     *linkid.Generator
+	Targets     *target.Policy
+	URLs        urls.Builder
+	NoAnonymous bool
+	Now         func() time.Time
+}
+
+// Services is all that can be done with items. Each is safe for concurrent use.
+type Services struct {
+	Validator *Validator
+	Creator   *Creator
+	Reader    *Reader
+	Editor    *Editor
+	Lister    *Lister
+}
+
+// New returns the services.
+func New(cfg Config) Services {
+	validator, reader := &Validator{&cfg}, &Reader{cfg.Contents, &cfg}
+	return Services{validator, &Creator{&cfg, validator}, reader, &Editor{&cfg, validator, reader}, &Lister{&cfg, reader}}
+}
