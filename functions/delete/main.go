@@ -2,8 +2,6 @@
 package main
 
 import (
-	"time"
-
 	awslambda "github.com/aws/aws-lambda-go/lambda"
 
 	"snip/shared/host/lambda"
@@ -11,11 +9,10 @@ import (
 	"snip/shared/http/api"
 	"snip/shared/http/compat"
 	"snip/shared/http/route"
-	"snip/shared/service"
 )
 
 func main() {
 	host := lambda.Start(route.Delete)
-	services := service.New(parts.New(host.Settings, host.Tables(), time.Now))
+	services := parts.Services(host, host.Tables())
 	awslambda.Start(host.Gateway(api.Handlers(services), compat.Handlers(services, nil)))
 }

@@ -2,8 +2,6 @@
 package main
 
 import (
-	"time"
-
 	awslambda "github.com/aws/aws-lambda-go/lambda"
 
 	"snip/shared/host/lambda"
@@ -12,12 +10,11 @@ import (
 	"snip/shared/http/bulk"
 	"snip/shared/http/compat"
 	"snip/shared/http/route"
-	"snip/shared/service"
 	"snip/shared/storage/blob/s3"
 )
 
 func main() {
 	host := lambda.Start(route.Manage)
-	services := service.New(parts.New(host.Settings, lambda.TablesAndBuckets(host, s3.New), time.Now))
+	services := parts.Services(host, lambda.TablesAndBuckets(host, s3.New))
 	awslambda.Start(host.Gateway(api.Handlers(services), bulk.Handlers(services), compat.Handlers(services, nil)))
 }

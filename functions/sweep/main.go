@@ -2,19 +2,16 @@
 package main
 
 import (
-	"time"
-
 	awslambda "github.com/aws/aws-lambda-go/lambda"
 
 	"snip/shared/host/lambda"
 	"snip/shared/host/lambda/deployment"
 	"snip/shared/host/lambda/parts"
-	"snip/shared/service"
 	"snip/shared/storage/blob/s3"
 )
 
 func main() {
 	host := lambda.Start(deployment.Sweep)
-	jobs := service.NewJobs(parts.New(host.Settings, lambda.TablesAndBuckets(host, s3.New), time.Now))
+	jobs := parts.Jobs(host, lambda.TablesAndBuckets(host, s3.New))
 	awslambda.Start(lambda.Sweeper(host, jobs.Sweep))
 }

@@ -2,20 +2,17 @@
 package main
 
 import (
-	"time"
-
 	awslambda "github.com/aws/aws-lambda-go/lambda"
 
 	"snip/shared/host/lambda"
 	"snip/shared/host/lambda/parts"
 	"snip/shared/http/api"
 	"snip/shared/http/route"
-	"snip/shared/service"
 	"snip/shared/storage/blob/s3"
 )
 
 func main() {
 	host := lambda.Start(route.Upload)
-	services := service.New(parts.New(host.Settings, lambda.TablesAndBuckets(host, s3.New), time.Now))
+	services := parts.Services(host, lambda.TablesAndBuckets(host, s3.New))
 	awslambda.Start(host.Gateway(api.Handlers(services)))
 }

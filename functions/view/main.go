@@ -2,8 +2,6 @@
 package main
 
 import (
-	"time"
-
 	awslambda "github.com/aws/aws-lambda-go/lambda"
 
 	"snip/shared/host/lambda"
@@ -11,12 +9,11 @@ import (
 	"snip/shared/http/content"
 	"snip/shared/http/route"
 	"snip/shared/http/router"
-	"snip/shared/service"
 	"snip/shared/storage/blob/s3"
 )
 
 func main() {
 	host := lambda.Start(route.View)
-	services := service.New(parts.New(host.Settings, lambda.TablesAndBuckets(host, s3.New), time.Now))
+	services := parts.Services(host, lambda.TablesAndBuckets(host, s3.New))
 	awslambda.Start(host.Gateway(router.Handlers(services, content.Options{})...))
 }

@@ -29,10 +29,10 @@ type Bucket interface {
 	DeleteObject(ctx context.Context, name string) error
 }
 
-// Counter adds logs to a tally.
+// Counter adds the visits in logs to the counts of their items.
 type Counter struct {
 	Catalog *catalog.Catalog
-	Tally   *visits.Store
+	Visits  *visits.Store
 }
 
 // Count adds the visits in one log, and then deletes it, since it holds pastes' ids.
@@ -95,7 +95,7 @@ func (c Counter) countChunk(ctx context.Context, chunk []hit, name string) error
 			batch.Add(*e, h.visitor, h.at)
 		}
 	}
-	return c.Tally.CountLog(ctx, &batch, name, now)
+	return c.Visits.CountLog(ctx, &batch, name, now)
 }
 
 // find looks up each name once. An entry is empty where no item has the name.

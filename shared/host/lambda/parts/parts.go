@@ -16,6 +16,16 @@ import (
 	"snip/shared/storage/region"
 )
 
+// Services returns what a function's handlers can do in the regions.
+func Services(host *lambda.Host, regions *region.Set) *service.Services {
+	return service.New(New(host.Settings, regions, time.Now))
+}
+
+// Jobs returns the work that a queue or a schedule starts.
+func Jobs(host *lambda.Host, regions *region.Set) service.Jobs {
+	return service.NewJobs(New(host.Settings, regions, time.Now))
+}
+
 // New returns the parts of a service that is many processes, which share rates through the store and cache no key.
 func New(s settings.Settings, regions *region.Set, clock func() time.Time) service.Parts {
 	items := lambda.NewCatalog(regions)
