@@ -58,7 +58,7 @@ func (b *bench) functions(ctx context.Context) {
 }
 
 func timeFunctions(ctx context.Context, stack *rig.Rig, link, paste string) {
-	floor := must(compile.Program("snip/scripts/bench/floor"))
+	baseline := must(compile.Program("snip/scripts/bench/baseline"))
 	aws := newCachingProxy(must(url.Parse(stack.AWSURL)))
 	defer aws.Close()
 
@@ -79,7 +79,7 @@ func timeFunctions(ctx context.Context, stack *rig.Rig, link, paste string) {
 		var cold [2][]float64
 		var last [2]invocations
 		for start := range coldStarts {
-			for i, program := range []string{bootstrap, floor} {
+			for i, program := range []string{bootstrap, baseline} {
 				calls := 1
 				if start == coldStarts-1 {
 					calls += warmCalls

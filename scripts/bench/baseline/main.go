@@ -1,5 +1,5 @@
-// Command floor is the least that a function which reads DynamoDB through the SDK can do.
-// The benchmark holds the real functions against it.
+// Command baseline is the least that a function which reads DynamoDB through the SDK can do.
+// The benchmark compares the real functions with it.
 package main
 
 import (
@@ -23,7 +23,7 @@ func main() {
 		log.Fatal(err)
 	}
 	client := dynamodb.NewFromConfig(settings)
-	key := &types.AttributeValueMemberS{Value: "floor"}
+	key := &types.AttributeValueMemberS{Value: "baseline"}
 	lambda.Start(func(ctx context.Context, _ events.APIGatewayProxyRequest) (events.APIGatewayProxyResponse, error) {
 		_, err := client.GetItem(ctx, &dynamodb.GetItemInput{
 			TableName: new(os.Getenv(deployment.EnvTable)),
