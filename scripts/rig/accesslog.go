@@ -78,7 +78,7 @@ type LogObject struct {
 	Content []byte
 }
 
-// RotateLog returns the requests since the last cut.
+// RotateLog returns the requests since it was last called.
 func (r *Rig) RotateLog() (LogObject, error) {
 	l := &r.edge.log
 	l.mu.Lock()

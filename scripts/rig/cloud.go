@@ -39,7 +39,7 @@ type cloud struct {
 	moto, seaweed *httputil.ReverseProxy
 	roles         map[route.Function]role
 	buckets       map[string]bool // whether each sends events to EventBridge
-	onQueued      []func()
+	pollers       []*poller
 
 	mu          sync.Mutex
 	calls       []*Call
@@ -190,8 +190,8 @@ func (c *cloud) publishObjectCreated(response *http.Response) error {
 }
 
 func (c *cloud) wakePollers() {
-	for _, wake := range c.onQueued {
-		wake()
+	for _, p := range c.pollers {
+		p.wake()
 	}
 }
 

@@ -11,6 +11,7 @@ import (
 	"sync"
 
 	"github.com/dop251/goja"
+	"github.com/felixge/httpsnoop"
 	"github.com/go-json-experiment/json"
 	"github.com/go-json-experiment/json/jsontext"
 
@@ -87,7 +88,13 @@ type viewerRequest struct {
 }
 
 func (e *edge) ServeHTTP(w http.ResponseWriter, r *http.Request) {
-	recorded := &loggingWriter{w, func(status int) { e.log.add(r, status) }}
+	// The request is logged before the viewer has its response, so that a test never looks too early.
+	recorded := httpsnoop.Wrap(w, httpsnoop.Hooks{WriteHeader: func(next httpsnoop.WriteHeaderFunc) httpsnoop.WriteHeaderFunc {
+		return func(status int) {
+			e.log.add(r, status)
+			next(status)
+		}
+	}})
 	switch forwarded, err := e.forward(r); {
 	case len(r.RequestURI) > maxURLBytes:
 		http.Error(recorded, "CloudFront: the URL is too long", http.StatusRequestURITooLong)
@@ -158,15 +165,4 @@ func (e *edge) runViewerRequest(r *http.Request) (changed viewerRequest, err err
 	}
 	err = json.Unmarshal([]byte(result.String()), &changed)
 	return changed, err
-}
-
-// loggingWriter logs before the viewer has its response, so that a test never looks too early.
-type loggingWriter struct {
-	http.ResponseWriter
-	log func(status int)
-}
-
-func (a *loggingWriter) WriteHeader(status int) {
-	a.log(status)
-	a.ResponseWriter.WriteHeader(status)
 }

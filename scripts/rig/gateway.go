@@ -80,7 +80,7 @@ func newGatewayRoute(key string, f *function) gatewayRoute {
 }
 
 func (g *gateway) ServeHTTP(w http.ResponseWriter, r *http.Request) {
-	path, _, _ := strings.Cut(strings.ToValidUTF8(r.URL.Path, "\uFFFD"), "?") // decoded, and then cut
+	path, _, _ := strings.Cut(asText(r.URL.Path), "?") // decoded, and then cut
 	if path == "/ping" || path == "/sping" {
 		_, _ = io.WriteString(w, "Healthy Connection") // a failure shows in the client
 		return
@@ -129,11 +129,12 @@ func writeGatewayError(w http.ResponseWriter, status int) {
 	_, _ = fmt.Fprintf(w, `{"message":%q}`, http.StatusText(status)) // a failure shows in the client
 }
 
+func asText(s string) string { return strings.ToValidUTF8(s, "\uFFFD") }
+
 var textual = regexp.MustCompile(`^(text/|application/(json|xml|javascript))`)
 
 // newEvent returns the status of the gateway's error, or 0.
 func newEvent(r *http.Request, path string) (event events.APIGatewayProxyRequest, errorStatus int) {
-	asText := func(s string) string { return strings.ToValidUTF8(s, "\uFFFD") }
 	event = events.APIGatewayProxyRequest{
 		HTTPMethod: r.Method, Path: path,
 		MultiValueHeaders: map[string][]string{}, MultiValueQueryStringParameters: map[string][]string{},

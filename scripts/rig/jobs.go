@@ -17,15 +17,12 @@ import (
 const redeliveryDelay = time.Second
 
 func (r *Rig) createQueues(ctx context.Context) error {
-	err := each(r.template, "AWS::SQS::Queue", func(id string, p struct{ VisibilityTimeout int }) error {
-		return r.cloud.callMoto(ctx, "sqs", "CreateQueue", map[string]any{
-			"QueueName": id, "Attributes": map[string]string{"VisibilityTimeout": fmt.Sprint(p.VisibilityTimeout)},
-		}, nil)
-	})
-	if err != nil {
-		return err
-	}
 	return errors.Join(
+		each(r.template, "AWS::SQS::Queue", func(id string, p struct{ VisibilityTimeout int }) error {
+			return r.cloud.callMoto(ctx, "sqs", "CreateQueue", map[string]any{
+				"QueueName": id, "Attributes": map[string]string{"VisibilityTimeout": fmt.Sprint(p.VisibilityTimeout)},
+			}, nil)
+		}),
 		each(r.template, "AWS::Events::Rule", func(id string, p rule) error { return r.createRule(ctx, id, p) }),
 		each(r.template, "AWS::Lambda::EventSourceMapping", r.addPoller),
 	)
@@ -81,7 +78,7 @@ type poller struct {
 
 func (r *Rig) addPoller(_ string, m mapping) error {
 	p := &poller{m, r.cloud, r.template.queueURL(lastPart(m.EventSourceArn)), r.functionIn(m.FunctionName), make(chan struct{}, 1)}
-	r.queues, r.cloud.onQueued = append(r.queues, p), append(r.cloud.onQueued, p.wake)
+	r.cloud.pollers = append(r.cloud.pollers, p)
 	return nil
 }
 
@@ -149,7 +146,7 @@ func (p *poller) deliver(ctx context.Context) error {
 func (r *Rig) Drain(ctx context.Context) error {
 	ctx, cancel := context.WithTimeout(ctx, 2*time.Minute)
 	defer cancel()
-	for _, p := range r.queues {
+	for _, p := range r.cloud.pollers {
 		for waiting := true; waiting; {
 			var queue struct{ Attributes map[string]string }
 			if err := p.callSQS(ctx, "GetQueueAttributes", map[string]any{"AttributeNames": []string{"All"}}, &queue); err != nil {

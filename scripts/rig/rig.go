@@ -40,17 +40,15 @@ type Rig struct {
 	URL        string // CloudFront's
 	GatewayURL string // the origin's own
 	AWSURL     string // of every AWS service; emulator.Operator may do anything there
-	Table      string
 	AdminKey   string
 
-	dir       string
-	template  *template
-	cloud     *cloud
-	edge      *edge
-	functions map[route.Function]*function
-	queues    []*poller
-	scheduled []*function
-	stops     []func()
+	dir, table string
+	template   *template
+	cloud      *cloud
+	edge       *edge
+	functions  map[route.Function]*function
+	scheduled  []*function
+	stops      []func()
 }
 
 // New starts a rig for one test, which fails if a function makes a call that its role denies.
@@ -111,10 +109,10 @@ func Start(options Options) (_ *Rig, err error) {
 			return nil, err
 		}
 	}
-	for _, p := range r.queues {
+	for _, p := range r.cloud.pollers {
 		pollers.Go(func() { p.run(ctx) })
 	}
-	records := dynamo.New(emulator.Config(r.AWSURL, emulator.Operator), r.Table, options.CallTimeout)
+	records := dynamo.New(emulator.Config(r.AWSURL, emulator.Operator), r.table, options.CallTimeout)
 	_, r.AdminKey, err = auth.NewKeys(region.Single(records, nil)).Create(ctx, auth.AdminUser, access.Admin, time.Now())
 	return r, err
 }

@@ -16,7 +16,7 @@ func (r *Rig) createTable(ctx context.Context) error {
 		KeySchema, AttributeDefinitions any
 	}
 	return each(r.template, "AWS::DynamoDB::GlobalTable", func(_ string, p table) error {
-		r.Table = p.TableName
+		r.table = p.TableName
 		return r.cloud.callMoto(ctx, "dynamodb", "CreateTable", p, nil)
 	})
 }

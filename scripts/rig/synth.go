@@ -1,6 +1,7 @@
 package rig
 
 import (
+	"cmp"
 	"os"
 	"path/filepath"
 	"sync"
@@ -15,16 +16,10 @@ var buildApp = sync.OnceValues(func() (string, error) { return compile.Program("
 
 // synthesize returns the template of the one-region stack.
 func synthesize(out string, settings map[string]string) (*template, error) {
-	built, err := compile.Functions()
-	if err != nil {
-		return nil, err
-	}
-	app, err := buildApp()
-	if err != nil {
-		return nil, err
-	}
-	context, err := projectContext()
-	if err != nil {
+	built, functionsErr := compile.Functions()
+	app, appErr := buildApp()
+	context, contextErr := projectContext()
+	if err := cmp.Or(functionsErr, appErr, contextErr); err != nil {
 		return nil, err
 	}
 	// So that the template says where each function's file is.

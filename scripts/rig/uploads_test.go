@@ -54,7 +54,7 @@ func (v visitor) state(u apitypes.Upload) apitypes.Item {
 	return decode[apitypes.Item](v, v.admin().want(200, "GET", "/api/v1/items/"+u.ID, ""))
 }
 
-func (v visitor) holds(u apitypes.Upload, content string) {
+func (v visitor) assertHolds(u apitypes.Upload, content string) {
 	v.Helper()
 	paste := v.state(u)
 	require.Equal(v, apitypes.Ready, paste.State)
@@ -84,7 +84,7 @@ func uploadThroughQueue(v visitor) {
 		require.NoError(v, v.rig.Drain(v.Context()))
 
 		assert.NotEqual(v, 200, v.send("PUT", u.Parts[0].URL, strings.Repeat("x", int(u.PartSize))).status)
-		v.holds(u, twoParts)
+		v.assertHolds(u, twoParts)
 	})
 	assert.Equal(v, 3, count(calls, route.Upload, "UploadPart"), "each part once, and the replay")
 	assert.Equal(v, 1, count(calls, deployment.Metadata, "GetObject"))
@@ -111,13 +111,13 @@ func uploadThroughOutage(v visitor) {
 	u := v.uploadWhileCutOff()
 	v.rig.Intercept(nil)
 	require.NoError(v, v.rig.Drain(v.Context()))
-	v.holds(u, twoParts)
+	v.assertHolds(u, twoParts)
 }
 
 func uploadWithoutEvent(v visitor) {
 	u := v.uploadWhileCutOff()
 	require.NoError(v, v.rig.Sweep(v.Context()))
-	v.holds(u, twoParts)
+	v.assertHolds(u, twoParts)
 }
 
 func sweepLeavesNothing(v visitor) {
@@ -140,6 +140,6 @@ func sweepLeavesNothing(v visitor) {
 
 	require.NoError(v, v.rig.Sweep(v.Context()))
 	assert.Len(v, v.objects("/"+blob.UploadPrefix), len(before)+1)
-	v.holds(extended, twoParts)
+	v.assertHolds(extended, twoParts)
 	v.want(404, "PUT", abandoned.Parts[1].URL, twoParts[abandoned.PartSize:]) // its parts went with the upload
 }

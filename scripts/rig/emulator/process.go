@@ -3,6 +3,7 @@
 package emulator
 
 import (
+	"cmp"
 	"errors"
 	"fmt"
 	"io"
@@ -48,8 +49,8 @@ func launch(dir, port string, env []string, tool string, args ...string) (*Serve
 	cmd := exec.Command("sh", append([]string{"-c", `"$@" & read _; kill -KILL $!; wait`, "sh", path}, args...)...)
 	cmd.Dir, cmd.Stdout, cmd.Stderr = dir, log, log
 	cmd.Env = append([]string{"HOME=" + dir, "TMPDIR=" + dir, "AWS_EC2_METADATA_DISABLED=true"}, env...)
-	var leash io.Closer
-	if leash, err = cmd.StdinPipe(); err == nil {
+	var stdin io.Closer
+	if stdin, err = cmd.StdinPipe(); err == nil {
 		err = cmd.Start()
 	}
 	if err = errors.Join(err, log.Close()); err != nil {
@@ -57,7 +58,7 @@ func launch(dir, port string, env []string, tool string, args ...string) (*Serve
 	}
 
 	server := &Server{URL: "http://" + loopback(port), log: log.Name(), Stop: sync.OnceFunc(func() {
-		leash.Close()
+		stdin.Close()
 		_ = cmd.Wait() // it was killed
 	})}
 	return server, server.await(func() error {
@@ -81,10 +82,7 @@ func (s *Server) await(ready func() error) (err error) {
 }
 
 func installed(tool string) (string, error) {
-	root := os.Getenv("SNIP_TOOLS")
-	if root == "" {
-		root = os.ExpandEnv("$HOME/.cache/snip")
-	}
+	root := cmp.Or(os.Getenv("SNIP_TOOLS"), os.ExpandEnv("$HOME/.cache/snip"))
 	path, err := exec.LookPath(filepath.Join(root, tool))
 	if err != nil {
 		return "", fmt.Errorf("%w; `make stack-tools` installs it", err)
