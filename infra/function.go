@@ -27,20 +27,20 @@ const (
 )
 
 type functionSpec struct {
-	seconds float64
-	may     permission
+	seconds     float64
+	permissions []permission
 }
 
 var functionSpecs = map[route.Function]functionSpec{
-	route.Resolve:       {requestSeconds, readTable},
-	route.Create:        {requestSeconds, readTable | writeTable | readBlobs | writeBlobs},
-	route.View:          {requestSeconds, readTable | writeTable | readBlobs | writeBlobs},
-	route.Upload:        {requestSeconds, readTable | writeTable | readBlobs | writeBlobs},
-	route.Manage:        {requestSeconds, readTable | writeTable | scanTable | readBlobs | writeBlobs},
-	route.Delete:        {requestSeconds, readTable | writeTable},
-	deployment.Metadata: {queuedJobSeconds, readTable | writeTable | readBlobs},
-	deployment.Tally:    {queuedJobSeconds, readTable | writeTable},
-	deployment.Sweep:    {(sweepEveryMinutes - 1) * 60, readTable | writeTable | readBlobs | eraseBlobs},
+	route.Resolve:       {requestSeconds, []permission{readTable}},
+	route.Create:        {requestSeconds, []permission{readTable, writeTable, readBlobs, writeBlobs}},
+	route.View:          {requestSeconds, []permission{readTable, writeTable, readBlobs, writeBlobs}},
+	route.Upload:        {requestSeconds, []permission{readTable, writeTable, readBlobs, writeBlobs}},
+	route.Manage:        {requestSeconds, []permission{readTable, writeTable, scanTable, readBlobs, writeBlobs}},
+	route.Delete:        {requestSeconds, []permission{readTable, writeTable}},
+	deployment.Metadata: {queuedJobSeconds, []permission{readTable, writeTable, readBlobs}},
+	deployment.Tally:    {queuedJobSeconds, []permission{readTable, writeTable}},
+	deployment.Sweep:    {(sweepEveryMinutes - 1) * 60, []permission{readTable, writeTable, readBlobs, eraseBlobs}},
 }
 
 // NewFunction makes one function, with a log group and a role of its own.
@@ -80,7 +80,7 @@ func NewFunction(scope constructs.Construct, name FunctionName, props Props, con
 		Role:          role,
 		LogGroup:      logs,
 	})
-	grant(function, spec.may, props)
+	grant(function, spec.permissions, props)
 	return function, nil
 }
 

@@ -124,30 +124,25 @@ func newBudget(scope constructs.Construct, props Props) error {
 		return nil
 	}
 	// CloudFormation has no budgets in about half of the regions.
-	_, err := inUSEast1(scope, "Spending", props, usEast1Resources{
-		actions: []string{"budgets:*"},
-		declare: func(scope constructs.Construct, _ values) values {
-			declareBudget(scope, props)
-			return nil
-		},
-	})
+	_, err := inUSEast1(scope, "Spending", props, usEast1Resources{actions: []string{"budgets:*"}, declare: props.declareBudget})
 	return err
 }
 
-func declareBudget(scope constructs.Construct, props Props) {
+func (p Props) declareBudget(scope constructs.Construct, _ values) values {
 	var notifications []any
 	for _, kind := range []string{"ACTUAL", "FORECASTED"} {
 		notifications = append(notifications, &awsbudgets.CfnBudget_NotificationWithSubscribersProperty{
 			Notification: &awsbudgets.CfnBudget_NotificationProperty{NotificationType: &kind, ComparisonOperator: new("GREATER_THAN"), Threshold: new(100.0)},
-			Subscribers:  []any{&awsbudgets.CfnBudget_SubscriberProperty{SubscriptionType: new("EMAIL"), Address: &props.AlarmEmail}},
+			Subscribers:  []any{&awsbudgets.CfnBudget_SubscriberProperty{SubscriptionType: new("EMAIL"), Address: &p.AlarmEmail}},
 		})
 	}
 	awsbudgets.NewCfnBudget(scope, new("Budget"), &awsbudgets.CfnBudgetProps{
 		Budget: &awsbudgets.CfnBudget_BudgetDataProperty{
 			BudgetType:  new("COST"),
 			TimeUnit:    new("MONTHLY"),
-			BudgetLimit: &awsbudgets.CfnBudget_SpendProperty{Amount: &props.MonthlyBudget, Unit: new("USD")},
+			BudgetLimit: &awsbudgets.CfnBudget_SpendProperty{Amount: &p.MonthlyBudget, Unit: new("USD")},
 		},
 		NotificationsWithSubscribers: notifications,
 	})
+	return nil
 }

@@ -11,35 +11,22 @@ import (
 	"snip/shared/storage/blob"
 )
 
-// permission is a set of things that a function may do to stored data.
-type permission int
+// permission is the actions that one use of stored data takes, by the kind of resource that each is checked on.
+type permission struct{ table, bucket, objects, key []string }
 
-const (
-	readTable permission = 1 << iota
-	writeTable
-	scanTable
-	readBlobs
-	writeBlobs
-	eraseBlobs
+var (
+	readTable = permission{table: []string{"dynamodb:GetItem", "dynamodb:BatchGetItem", "dynamodb:Query"}}
+	// A transaction is allowed or denied by its parts.
+	writeTable = permission{table: []string{"dynamodb:PutItem", "dynamodb:DeleteItem", "dynamodb:ConditionCheckItem"}}
+	scanTable  = permission{table: []string{"dynamodb:Scan"}}
+	// Without ListBucket, S3 returns 403 for a missing object.
+	readBlobs  = permission{bucket: []string{"s3:ListBucket"}, objects: []string{"s3:GetObject"}}
+	writeBlobs = permission{objects: []string{"s3:PutObject", "s3:ListMultipartUploadParts", "s3:AbortMultipartUpload"}, key: []string{"kms:GenerateDataKey"}}
+	eraseBlobs = permission{bucket: []string{"s3:ListBucketMultipartUploads"}, objects: []string{"s3:DeleteObject", "s3:AbortMultipartUpload"}}
 )
 
-// actions lists what each permission takes, by the kind of resource that it is checked on.
-var actions = []struct {
-	permission             permission
-	table, bucket, objects []string
-}{
-	{permission: readTable, table: []string{"dynamodb:GetItem", "dynamodb:BatchGetItem", "dynamodb:Query"}},
-	// A transaction is allowed or denied by its parts.
-	{permission: writeTable, table: []string{"dynamodb:PutItem", "dynamodb:DeleteItem", "dynamodb:ConditionCheckItem"}},
-	{permission: scanTable, table: []string{"dynamodb:Scan"}},
-	// Without ListBucket, S3 returns 403 for a missing object.
-	{permission: readBlobs, bucket: []string{"s3:ListBucket"}, objects: []string{"s3:GetObject"}},
-	{permission: writeBlobs, objects: []string{"s3:PutObject", "s3:ListMultipartUploadParts", "s3:AbortMultipartUpload"}},
-	{permission: eraseBlobs, bucket: []string{"s3:ListBucketMultipartUploads"}, objects: []string{"s3:DeleteObject", "s3:AbortMultipartUpload"}},
-}
-
 // grant gives a function its permissions in every region, since an item is served at its home.
-func grant(function awslambda.Function, may permission, props Props) {
+func grant(function awslambda.Function, permissions []permission, props Props) {
 	account := accountOf(function)
 	var tables, buckets, objects, services []string
 	for _, region := range regionsOf(function, props) {
@@ -61,16 +48,12 @@ func grant(function awslambda.Function, may permission, props Props) {
 	}
 	// Bucket names are global and these can be guessed, so another account might own one.
 	ours := map[string]any{"aws:ResourceAccount": account}
-	for _, a := range actions {
-		if may&a.permission != 0 {
-			add(a.table, tables, nil)
-			add(a.bucket, buckets, ours)
-			add(a.objects, objects, ours)
-		}
-	}
 	keyActions := []string{"kms:Decrypt"}
-	if may&writeBlobs != 0 {
-		keyActions = append(keyActions, "kms:GenerateDataKey")
+	for _, p := range permissions {
+		add(p.table, tables, nil)
+		add(p.bucket, buckets, ours)
+		add(p.objects, objects, ours)
+		keyActions = append(keyActions, p.key...)
 	}
 	add(keyActions, props.KMSKeys, map[string]any{"kms:ViaService": services})
 }
