@@ -3,11 +3,11 @@ import {
   box,
   button,
   clipboard,
+  createdLink,
   download,
   expect,
   inspect,
   link,
-  madeLink,
   manageURL,
   newLink,
   newPaste,
@@ -29,7 +29,7 @@ test("signing in keeps the key from scripts, and signing out forgets it", async 
   await page.goto("/");
   await box(page).fill("mine");
   await button(page, "Create paste").click();
-  await madeLink(page);
+  await createdLink(page);
   expect(await page.evaluate(() => localStorage.length)).toBe(0);
 
   await link(page, "Settings").click();
@@ -66,13 +66,13 @@ test("a user's items can be searched, filtered, paged and deleted", async ({ pag
   await expect(rowOf(page, "")).toHaveCount(62);
 });
 
-test("this browser remembers what it made without a key", async ({ page }) => {
+test("this browser remembers what it created without a key", async ({ page }) => {
   await page.goto("/-/items");
   await inspect(page, "items-empty");
   await page.goto("/");
   await box(page).fill("https://example.com/old");
   await button(page, "Shorten").click();
-  const url = await madeLink(page);
+  const url = await createdLink(page);
 
   await link(page, "My items").click();
   await page.getByRole("link", { name: "Edit" }).click();
@@ -95,7 +95,7 @@ test("a manage link sets and clears options, and deletes", async ({ page, expect
   const item = await newLink("https://example.com/", { title: "Poster", max_views: 5 });
   await page.goto(`/-/manage/${item.id}`);
   await expect(page.getByText("You cannot manage this")).toBeVisible();
-  await inspect(page, "manage-refused");
+  await inspect(page, "manage-rejected");
   await page.goto("/");
 
   await page.goto(manageURL(item));

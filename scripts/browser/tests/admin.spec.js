@@ -3,10 +3,10 @@ import {
   api,
   box,
   button,
+  createdLink,
   expect,
   inspect,
   link,
-  madeLink,
   newLink,
   newPaste,
   newUser,
@@ -64,9 +64,9 @@ test.describe("the report form", () => {
         expect(await openReports()).toHaveLength(1);
       });
 
-      test("a report whose answer is lost is filed once", async ({ page, network }) => {
+      test("a report whose response is lost is filed once", async ({ page, network }) => {
         await page.goto(`/-/report?id=${(await newPaste("phish")).id}`);
-        const lost = network.loseAnswer("POST *");
+        const lost = network.loseResponse("POST *");
         await send(page, "once");
         await expect.poll(() => lost.requests).toMatchObject([{ status: expect.any(Number) }]);
         if (!javaScriptEnabled) await expect(() => page.reload()).toPass();
@@ -74,7 +74,7 @@ test.describe("the report form", () => {
         expect(await openReports()).toHaveLength(1);
       });
 
-      test("another site's link is refused, and what was typed stays", async ({ page, expectedFailures }) => {
+      test("another site's link is rejected, and what was typed stays", async ({ page, expectedFailures }) => {
         expectedFailures.push(400);
         await page.goto("/-/report");
         await page.getByLabel("Short link or id").fill(`https://other.example/${(await newLink("example.com")).id}`);
@@ -90,7 +90,7 @@ test.describe("the report form", () => {
     await box(page).fill(text);
     await page.getByText("Encrypt", { exact: true }).click();
     await button(page, "Create paste").click();
-    return madeLink(page);
+    return createdLink(page);
   }
 
   /** Returns a function that gives all that the page has sent in bodies. */
@@ -197,11 +197,11 @@ test.describe("reports", () => {
     await expect(page.locator("#reports .rows > li")).toHaveText([/unread/]);
   });
 
-  test("a dismissal whose answer is lost can be repeated", async ({ page, network, expectedFailures }) => {
+  test("a dismissal whose response is lost can be repeated", async ({ page, network, expectedFailures }) => {
     expectedFailures.push(404);
     await report(await newPaste("spam"), "spam");
     await openAdmin(page);
-    network.loseAnswer("DELETE *");
+    network.loseResponse("DELETE *");
     await button(page, "Dismiss").click();
     await expect(page.locator("#toast")).toContainText("cannot be reached");
     await button(page, "Dismiss").click();
@@ -224,16 +224,16 @@ test.describe("keys", () => {
     return row;
   }
 
-  test("a new key is shown with its user, and one whose answer is lost is listed", async ({ page, network }) => {
+  test("a new key is shown with its user, and one whose response is lost is listed", async ({ page, network }) => {
     const [carol, dave] = [unique("carol"), unique("dave")];
     agree(page);
     await openAdmin(page);
     await create(page, carol);
-    await expect(page.locator("#made-key")).toBeVisible();
-    network.loseAnswer("POST /api/v1/keys");
+    await expect(page.locator("#created-key")).toBeVisible();
+    network.loseResponse("POST /api/v1/keys");
     await create(page, dave);
     await expect(page.locator("#user-error")).not.toBeEmpty();
-    await expect(page.locator("#made-key")).toContainText(carol);
+    await expect(page.locator("#created-key")).toContainText(carol);
     const key = await page.locator("#secret").textContent();
     expect(await api("GET", "me", undefined, key)).toMatchObject({ user: carol, tier: "standard" });
 
@@ -241,7 +241,7 @@ test.describe("keys", () => {
       await button(await keyRow(page, user), "Revoke").click();
       await expect(rowOf(page, user)).toHaveCount(0);
     }
-    await expect(page.locator("#made-key")).toBeHidden();
+    await expect(page.locator("#created-key")).toBeHidden();
   });
 
   test("revoking the last admin key, or the one in use, says so first", async ({ page }) => {
@@ -264,7 +264,7 @@ test.describe("keys", () => {
 });
 
 test.describe("block lists", () => {
-  test("what is typed is blocked as it was meant, or refused by name", async ({ page }) => {
+  test("what is typed is blocked as it was meant, or rejected by name", async ({ page }) => {
     const site = `${unique("typed")}.example`;
     const byAddress = await newLink("http://198.51.100.9/");
     await openAdmin(page);
@@ -272,7 +272,7 @@ test.describe("block lists", () => {
     await blocking(page).click();
     await expect(page.locator("#block-outcome")).toContainText(/Blocked 3 entries.*Refused 1 entry.*"evil\.\*" has a wildcard/);
     await expect(entries(page)).toHaveValue(/evil/);
-    await inspect(page, "admin-refused");
+    await inspect(page, "admin-rejected");
     expect(await targetOf(byAddress.short_url)).toContain("/-/not-found");
     for (const [left, entry] of [`a.${site}`, `b.${site}`, "198.51.100.9/32"].entries()) {
       await button(rowOf(page, entry), "Unblock").click();
@@ -285,7 +285,7 @@ test.describe("block lists", () => {
     await openAdmin(page);
     const rows = page.locator("#blocks .rows > li");
     await expect(rows).toHaveCount(2);
-    network.loseAnswer(({ method }) => method !== "GET");
+    network.loseResponse(({ method }) => method !== "GET");
     await button(rows.first(), "Unblock").click();
     await expect(page.locator("#toast")).toContainText("cannot be reached");
     await button(rows.first(), "Unblock").click();
@@ -294,10 +294,10 @@ test.describe("block lists", () => {
     await asAdmin("DELETE", "blocks/198.51.100.9");
   });
 
-  test("a file of 100,000 domains is added, though an answer is lost, and is paged and searched", async ({ page, network }) => {
+  test("a file of 100,000 domains is added, though a response is lost, and is paged and searched", async ({ page, network }) => {
     const list = Array.from({ length: 100_000 }, (_, i) => `listed-${String(i).padStart(6, "0")}.example\n`).join("");
     await openAdmin(page);
-    network.loseAnswer("POST /api/v1/blocks/add");
+    network.loseResponse("POST /api/v1/blocks/add");
     await page
       .getByLabel("Or a text file")
       .setInputFiles({ name: "list.txt", mimeType: "text/plain", buffer: Buffer.from(list) });

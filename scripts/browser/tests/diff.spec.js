@@ -6,7 +6,7 @@ import { editsBetween, moveSelection, rebase } from "../../../shared/http/web/as
 
 const lines = fc.array(fc.constantFrom("a\n", "b\n", "c\r\n", "\n"), { maxLength: 12 });
 const holds = (...property) => fc.assert(fc.property(...property), { seed: 1, numRuns: 1000 });
-const refuse = () => "CONFLICT\n";
+const markConflict = () => "CONFLICT\n";
 
 test("a diff turns one text into the other", () => {
   holds(lines, lines, (a, b) => patch(a, diff(a, b)) === b.join(""));
@@ -21,7 +21,7 @@ test("splitting into lines loses nothing", () => {
 test("merging with no change, or with the same change, gives the change", () => {
   const text = lines.map((all) => all.join(""));
   holds(text, text, (base, edit) =>
-    [merge(base, edit, base, refuse), merge(base, base, edit, refuse), merge(base, edit, edit, refuse)].every(
+    [merge(base, edit, base, markConflict), merge(base, base, edit, markConflict), merge(base, edit, edit, markConflict)].every(
       (merged) => merged === edit,
     ),
   );
@@ -41,16 +41,16 @@ test("keeping both has each side's new lines once, whole and in order", () => {
 });
 
 test("neighbouring lines merge, and insertions at one place do not", () => {
-  expect(merge("a\nb\n", "A\nb\n", "a\nB\n", refuse)).toBe("A\nB\n");
-  expect(merge("a\n", "A\n", "a\nx", refuse)).toBe("A\nx");
-  expect(merge("a", "A", "a\nx", refuse)).toBe("A\nx");
-  expect(merge("a\n", "a\nx\n", "a\ny\n", refuse)).toBe("a\nCONFLICT\n");
-  expect(merge("a", "a\nx", "a\ny", refuse)).toBe("a\nCONFLICT");
+  expect(merge("a\nb\n", "A\nb\n", "a\nB\n", markConflict)).toBe("A\nB\n");
+  expect(merge("a\n", "A\n", "a\nx", markConflict)).toBe("A\nx");
+  expect(merge("a", "A", "a\nx", markConflict)).toBe("A\nx");
+  expect(merge("a\n", "a\nx\n", "a\ny\n", markConflict)).toBe("a\nCONFLICT\n");
+  expect(merge("a", "a\nx", "a\ny", markConflict)).toBe("a\nCONFLICT");
 });
 
 /** Returns null for a conflict. */
 function mergeOrNull(...texts) {
-  const merged = merge(...texts, refuse);
+  const merged = merge(...texts, markConflict);
   return merged.includes("CONFLICT") ? null : merged;
 }
 
@@ -76,7 +76,7 @@ test("changes to different lines land in place, however the lines repeat", () =>
   const line = fc.record({ text: fc.constantFrom("free", "free", "", "}"), side: fc.constantFrom("", "", "Ann", "Carl") });
   holds(fc.array(line, { maxLength: 30, size: "max" }), (model) => {
     const as = (...sides) => model.map(({ text, side }, i) => (sides.includes(side) ? `${side} ${i}\n` : `${text}\n`)).join("");
-    return merge(as(), as("Ann"), as("Carl"), refuse) === as("Ann", "Carl");
+    return merge(as(), as("Ann"), as("Carl"), markConflict) === as("Ann", "Carl");
   });
 });
 

@@ -110,9 +110,9 @@ async function letItArrive(page, text) {
 }
 
 for (const [when, theirs] of Object.entries({ alone: "", "under another's save": "zero\n" })) {
-  test(`a save whose answer is lost is no conflict, ${when}`, { tag: "@firefox" }, async ({ page, network }) => {
+  test(`a save whose response is lost is no conflict, ${when}`, { tag: "@firefox" }, async ({ page, network }) => {
     const paste = await open(page);
-    network.loseAnswer("PATCH *");
+    network.loseResponse("PATCH *");
     await editor(page).press("Control+End");
     await page.keyboard.type("six");
     await page.keyboard.press("Control+s");
@@ -125,9 +125,9 @@ for (const [when, theirs] of Object.entries({ alone: "", "under another's save":
   });
 }
 
-test("what is deleted after a save whose answer was lost stays deleted", async ({ page, network }) => {
+test("what is deleted after a save whose response was lost stays deleted", async ({ page, network }) => {
   const paste = await open(page);
-  network.loseAnswer("PATCH *");
+  network.loseResponse("PATCH *");
   await editor(page).fill(`${original}oops\n`);
   await page.keyboard.press("Control+s");
   await expect(page.locator("#saving")).toHaveText(/Not saved: /);
@@ -223,11 +223,11 @@ test("a change that arrives while a word is being composed waits for the word", 
   const compose = (text) => keyboard.send("Input.imeSetComposition", { text, selectionStart: 2, selectionEnd: 2 });
   await editor(page).press("Control+End");
   await editElsewhere(paste, "Our agenda\n");
-  const answered = page.waitForEvent("requestfinished", (request) => request.method() === "PATCH");
+  const finished = page.waitForEvent("requestfinished", (request) => request.method() === "PATCH");
   await compose("にほ");
   await page.clock.runFor(1500);
   await expectSaved(paste, "Our agenda\nにほ");
-  await answered;
+  await finished;
   await page.clock.runFor(500);
   await compose("にほん");
   await keyboard.send("Input.insertText", { text: "日本" });

@@ -1,7 +1,7 @@
 import { execFileSync } from "node:child_process";
 import { randomBytes } from "node:crypto";
 import { writeFile } from "node:fs/promises";
-import { box, button, download, expect, inspect, link, madeLink, picture, rawText, test } from "./support.js";
+import { box, button, createdLink, download, expect, inspect, link, picture, rawText, test } from "./support.js";
 
 /** Runs the command line against the server under test, with a configuration of its own. */
 function snip(args, input) {
@@ -21,10 +21,10 @@ test("the command line reads what the browser encrypts, and neither key nor text
   await page.evaluate((text) => navigator.clipboard.writeText(text), text);
   await box(page).press("Control+V");
   await page.getByText("Encrypt", { exact: true }).click();
-  await expect(page.locator("#plan")).toContainText("Encrypted paste");
+  await expect(page.locator("#summary")).toContainText("Encrypted paste");
   await button(page, "Create paste").click();
-  const url = await madeLink(page);
-  await inspect(page, "made-encrypted");
+  const url = await createdLink(page);
+  await inspect(page, "created-encrypted");
   const [address, key] = url.split("#");
   expect(String(snip(["get", url]))).toBe(text);
   expect(await rawText(address)).not.toContain("attack");
@@ -48,7 +48,7 @@ test("the browser reads what the command line encrypts", { tag: "@firefox" }, as
   await expect.poll(() => page.locator("#preview img").evaluate((image) => image.naturalWidth)).toBe(640);
 });
 
-test("a burn paste survives a missing or wrong key until the link is mended", async ({ page, browser }) => {
+test("a burn paste survives a missing or wrong key until the link is corrected", async ({ page, browser }) => {
   const url = String(snip(["--encrypt", "--max-views", "1"], "one\ntwo\n")).trim();
   const [address] = url.split("#");
   const scriptless = await browser.newPage({ javaScriptEnabled: false });
@@ -80,7 +80,7 @@ test("an encrypted paste is edited under the same key, and merges in the browser
   await box(page).fill("one\ntwo\n");
   await page.getByText("Encrypt", { exact: true }).click();
   await button(page, "Create paste").click();
-  const url = await madeLink(page);
+  const url = await createdLink(page);
   await page.goto(url);
   await link(page, "Edit").click();
   const other = await context.newPage();
@@ -98,7 +98,7 @@ test("Encrypt cannot be chosen while the script that encrypts is missing", async
   await expect(page.getByLabel("Encrypt")).toBeDisabled();
 });
 
-test("a mistyped key is mended on the page that spent the view", { tag: "@firefox" }, async ({ page }) => {
+test("a mistyped key is corrected on the page that spent the view", { tag: "@firefox" }, async ({ page }) => {
   const [address, key] = String(snip(["--encrypt", "--max-views", "2"], "the secret"))
     .trim()
     .split("#");
@@ -108,7 +108,7 @@ test("a mistyped key is mended on the page that spent the view", { tag: "@firefo
   await expect(page.getByText("The paste is still here")).toBeVisible();
   await button(page, "Decrypt").click();
   await expect(page.locator("#key-error")).toContainText("does not fit");
-  await inspect(page, "mend-key");
+  await inspect(page, "correct-key");
   await page.getByLabel("Key, or the whole link").fill(`${address}#${key}`);
   await page.keyboard.press("Enter");
   await expect(page.locator("#code")).toHaveText("the secret");
@@ -143,7 +143,7 @@ test(
     await writeFile(info.outputPath("keys.bin"), bytes);
     await page.goto(String(snip(["--encrypt", "--max-views", "1", info.outputPath("keys.bin")])).trim());
     const ofStorage = ({ method, url }) => method === "GET" && url.searchParams.size > 1;
-    const cut = network.loseAnswer(ofStorage, { after: 500_000, times: 2 });
+    const cut = network.loseResponse(ofStorage, { after: 500_000, times: 2 });
     await button(page, "Open paste").click();
     await expect(page.locator("h1")).toHaveText("keys.bin");
     expect(cut.count).toBe(2);
@@ -151,14 +151,14 @@ test(
   },
 );
 
-test("an encrypted save whose answer is lost is no conflict", async ({ page, network }) => {
+test("an encrypted save whose response is lost is no conflict", async ({ page, network }) => {
   await page.goto("/");
   await box(page).fill("one");
   await page.getByText("Encrypt", { exact: true }).click();
   await button(page, "Create paste").click();
-  const url = await madeLink(page);
+  const url = await createdLink(page);
   await link(page, "Manage").click();
-  network.loseAnswer("PATCH *");
+  network.loseResponse("PATCH *");
   await page.getByLabel("Text", { exact: true }).fill("one two");
   await expect(page.locator("#saving")).toHaveText(/Not saved: /);
   await page.getByLabel("Text", { exact: true }).fill("one two three");

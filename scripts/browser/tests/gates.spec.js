@@ -90,7 +90,7 @@ for (const javaScriptEnabled of [true, false]) {
     const paste = await newPaste("the secret", { max_views: 1 });
     await page.goto(paste.short_url);
     const { x, y } = await button(page, "Open paste").boundingBox();
-    const slow = network.holdAnswer("POST /p/*");
+    const slow = network.holdResponse("POST /p/*");
     await page.mouse.click(x + 20, y + 10);
     await expect.poll(() => slow.requests).toMatchObject([{ status: 200 }]);
     await page.mouse.click(x + 20, y + 10);
@@ -117,19 +117,19 @@ async function loseLastView(page, network, options) {
   const paste = await newPaste("the secret", { max_views: 1, ...options });
   await page.goto(paste.short_url);
   if (options?.password) await page.getByLabel("Password").fill(options.password);
-  network.loseAnswer("POST /p/*");
+  network.loseResponse("POST /p/*");
   await button(page, "Open paste").click();
   await expect.poll(() => page.url()).toContain("chrome-error:");
   return paste;
 }
 
-test("a last view whose answer is lost comes with a reload", async ({ page, network }) => {
+test("a last view whose response is lost comes with a reload", async ({ page, network }) => {
   await loseLastView(page, network);
   await page.reload();
   await expect(page.locator("#code")).toHaveText("the secret");
 });
 
-test("a last view whose answer is lost is offered again to that tab alone", async ({
+test("a last view whose response is lost is offered again to that tab alone", async ({
   page,
   context,
   network,

@@ -5,11 +5,11 @@ import {
   box,
   button,
   clipboard,
+  createdLink,
   download,
   expect,
   inspect,
   link,
-  madeLink,
   newLink,
   newPaste,
   newUser,
@@ -40,30 +40,30 @@ test("a URL becomes a short link, by keyboard alone", async ({ page }) => {
   await page.goto("/");
   await expect(box(page)).toBeFocused();
   await page.keyboard.insertText(" https://example.com/a%20b?q=x+y#top\n");
-  await expect(page.locator("#plan")).toHaveText("Short link · never expires");
+  await expect(page.locator("#summary")).toHaveText("Short link · never expires");
   await page.keyboard.press("Control+Enter");
-  const url = await madeLink(page);
+  const url = await createdLink(page);
   await page.keyboard.press("Enter");
   await expect.poll(() => clipboard(page)).toBe(url);
   await expect.poll(() => page.getByAltText("QR code").evaluate((image) => image.naturalWidth)).toBeGreaterThan(0);
   expect((await fetch(url, { redirect: "manual" })).headers.get("Location")).toBe("https://example.com/a%20b?q=x+y#top");
-  await inspect(page, "made");
+  await inspect(page, "created");
 });
 
 test("text becomes a paste with its options, and dates are in the local zone", async ({ page }) => {
   const alias = unique("notes");
   await page.goto("/");
   await box(page).fill("#!/bin/sh\necho hi\n");
-  await expect(page.locator("#plan")).toHaveText("Paste · expires in 30 days");
+  await expect(page.locator("#summary")).toHaveText("Paste · expires in 30 days");
   await page.locator("[name=expires]").selectOption({ label: "1 hour" });
-  await expect(page.locator("#plan")).toHaveText("Paste · expires in 1 hour");
+  await expect(page.locator("#summary")).toHaveText("Paste · expires in 1 hour");
   await page.locator("[name=expires]").selectOption({ label: "On a date…" });
   await page.getByLabel("Expires on").fill("2099-01-01T09:00");
   await page.getByText("More options").click();
   await page.getByLabel("Custom name").fill(alias);
   await page.getByLabel("File name").fill("hi.sh");
   await button(page, "Create paste").click();
-  expect(await rawText(await madeLink(page))).toBe("#!/bin/sh\necho hi\n");
+  expect(await rawText(await createdLink(page))).toBe("#!/bin/sh\necho hi\n");
   expect(await api("GET", `paste/${alias}`)).toMatchObject({ name: "hi.sh", expires_at: "2099-01-01T00:00:00Z" });
 });
 
@@ -73,7 +73,7 @@ test("a URL can be kept as text", async ({ page }) => {
   await page.getByText("More options").click();
   await page.getByLabel("Make", { exact: true }).selectOption("paste");
   await button(page, "Create paste").click();
-  expect(await rawText(await madeLink(page))).toBe("https://example.com/");
+  expect(await rawText(await createdLink(page))).toBe("https://example.com/");
 });
 
 for (const kind of ["paste", "drop"]) {
@@ -90,10 +90,10 @@ for (const kind of ["paste", "drop"]) {
       },
       [kind, [...bytes]],
     );
-    await expect(page.locator("#plan")).toHaveText("File · expires in 30 days");
+    await expect(page.locator("#summary")).toHaveText("File · expires in 30 days");
     if (kind === "drop") await inspect(page, "home-file");
     await button(page, "Upload").click();
-    expect(await rawBytes(await madeLink(page))).toEqual(bytes);
+    expect(await rawBytes(await createdLink(page))).toEqual(bytes);
   });
 }
 
@@ -126,7 +126,7 @@ for (const javaScriptEnabled of [true, false]) {
       await expect(button(page, "File")).toBeVisible({ visible: javaScriptEnabled });
       await box(page).fill("#!/bin/sh\necho hi\n");
       await submit(page);
-      const url = await madeLink(page);
+      const url = await createdLink(page);
       expect(await rawText(url)).toBe("#!/bin/sh\necho hi\n");
       await link(page, url).click();
       await expect(page.locator("#L2")).toHaveText("echo hi");
@@ -150,7 +150,7 @@ for (const javaScriptEnabled of [true, false]) {
       await button(tab, "Sign in").click();
       await expect(tab.getByText(user)).toBeVisible();
       await submit(page);
-      await madeLink(page);
+      await createdLink(page);
       expect((await api("GET", "items", undefined, key)).items).toMatchObject([{ private: true, size: 11 }]);
     });
 
@@ -169,24 +169,24 @@ for (const javaScriptEnabled of [true, false]) {
       await button(tab, "Sign out, and go on without a key").click();
       await tab.waitForURL("/-/settings");
       await submit(page);
-      expect(await rawText(await madeLink(page))).toBe("meant to be mine");
+      expect(await rawText(await createdLink(page))).toBe("meant to be mine");
     });
 
-    test("an item can be made paused", async ({ page }) => {
+    test("an item can be created paused", async ({ page }) => {
       await page.goto("/");
       await box(page).fill("not yet");
       await page.getByText("More options").click();
       await page.getByLabel("Paused").check();
       await submit(page);
-      expect((await fetch(await madeLink(page))).status).toBe(404);
-      await expect(page.locator("#ticket-summary")).toContainText("paused");
+      expect((await fetch(await createdLink(page))).status).toBe(404);
+      await expect(page.locator("#result-summary")).toContainText("paused");
     });
 
-    test("a link is made", async ({ page }) => {
+    test("a link is created", async ({ page }) => {
       await page.goto("/");
       await box(page).fill("www.example.com/x");
       await submit(page);
-      const response = await fetch(await madeLink(page), { redirect: "manual" });
+      const response = await fetch(await createdLink(page), { redirect: "manual" });
       expect(response.headers.get("Location")).toBe("https://www.example.com/x");
       await expect(link(page, "Manage")).toHaveAttribute("href", /#token=./);
     });
@@ -197,7 +197,7 @@ for (const javaScriptEnabled of [true, false]) {
       await box(page).fill("482913");
       await page.getByText("Burn after reading").click();
       await submit(page);
-      const url = await madeLink(page);
+      const url = await createdLink(page);
       await page.goto(url);
       await button(page, "Open paste").click();
       await expect(page.locator("#code")).toHaveText("482913");
@@ -248,36 +248,36 @@ test("the app can be installed, and takes text and files from the share sheet", 
   await share(target.params.files[0].name, true);
   await expect(page.locator("#file-name")).toHaveText("shared.txt");
   await button(page, "Upload").click();
-  expect(await rawText(await madeLink(page))).toBe("shared");
+  expect(await rawText(await createdLink(page))).toBe("shared");
 });
 
-test("a create whose answer was lost makes one item when it is sent again", async ({ page, expectedFailures }) => {
+test("a create whose response was lost makes one item when it is sent again", async ({ page, expectedFailures }) => {
   expectedFailures.push("ERR_FAILED");
   let first;
-  const loseAnswer = async (route) => {
+  const loseResponse = async (route) => {
     first = await (await route.fetch()).json();
     await route.abort();
   };
-  await page.route("**/api/v1/urls", loseAnswer, { times: 1 });
+  await page.route("**/api/v1/urls", loseResponse, { times: 1 });
   await page.goto("/");
   await box(page).fill("https://example.com/once");
   await page.keyboard.press("Control+Enter");
   await expect(page.getByText("The server cannot be reached")).toBeVisible();
   await box(page).press("Control+Enter");
-  expect(await madeLink(page)).toBe(first.short_url);
+  expect(await createdLink(page)).toBe(first.short_url);
 });
 
-test("an encrypted paste whose answer was lost is made once, and its link opens", async ({ page, network }) => {
+test("an encrypted paste whose response was lost is created once, and its link opens", async ({ page, network }) => {
   const { key } = await newUser();
   await signIn(page, key);
   await page.goto("/");
   await box(page).fill("said once");
   await page.getByText("Encrypt", { exact: true }).click();
-  network.loseAnswer("POST /api/v1/paste");
+  network.loseResponse("POST /api/v1/paste");
   await button(page, "Create paste").click();
   await expect(page.getByText("The server cannot be reached")).toBeVisible();
   await button(page, "Create paste").click();
-  await page.goto(await madeLink(page));
+  await page.goto(await createdLink(page));
   await expect(page.locator("#code")).toHaveText("said once");
   expect((await api("GET", "items", undefined, key)).items).toHaveLength(1);
 });
@@ -289,14 +289,14 @@ test.describe("without JavaScript", () => {
     await page.goto("/");
     await box(page).fill("only once");
     await page.locator("#create").click();
-    const [url, manage] = [await madeLink(page), await link(page, "Manage").getAttribute("href")];
+    const [url, manage] = [await createdLink(page), await link(page, "Manage").getAttribute("href")];
     await page.reload();
-    expect(await madeLink(page)).toBe(url);
+    expect(await createdLink(page)).toBe(url);
     await expect(link(page, "Manage")).toHaveAttribute("href", manage);
   });
 });
 
-test("a file over the limit is refused in words for people", async ({ page, expectedFailures }, info) => {
+test("a file over the limit is rejected in words for people", async ({ page, expectedFailures }, info) => {
   expectedFailures.push(413);
   const path = info.outputPath("big.bin");
   await writeFile(path, Buffer.alloc(11 << 20));
@@ -308,11 +308,11 @@ test("a file over the limit is refused in words for people", async ({ page, expe
   await expect(link(error, "Sign in")).toBeVisible();
 });
 
-test("the plan tells the true expiry, and asks for a missing date", async ({ page }) => {
+test("the summary tells the true expiry, and asks for a missing date", async ({ page }) => {
   await page.goto("/");
   await box(page).fill("embargoed");
   await page.locator("[name=expires]").selectOption({ label: "On a date…" });
-  await expect.soft(page.locator("#plan")).toHaveText("Paste · choose the date when it expires");
+  await expect.soft(page.locator("#summary")).toHaveText("Paste · choose the date when it expires");
   await button(page, "Create paste").click();
   await expect(page.locator("#expires-error")).toHaveText("Choose the date and time.");
 
@@ -320,9 +320,9 @@ test("the plan tells the true expiry, and asks for a missing date", async ({ pag
   await page.getByText("More options").click();
   const tokyoOffsetMs = 9 * 3_600_000;
   await page.getByLabel("Opens on").fill(new Date(Date.now() + 58 * 86_400_000 + tokyoOffsetMs).toISOString().slice(0, 16));
-  await expect(page.locator("#plan")).toHaveText("Paste · opens in 58 days · expires in 88 days");
+  await expect(page.locator("#summary")).toHaveText("Paste · opens in 58 days · expires in 88 days");
   await button(page, "Create paste").click();
-  await expect(page.locator("#ticket-summary")).toContainText("expires in 88 days");
+  await expect(page.locator("#result-summary")).toContainText("expires in 88 days");
 });
 
 /** Pastes a file from the clipboard. */
@@ -339,45 +339,45 @@ test("text under a pasted image is kept, also after the image is shared", async 
   await pasteFile(page, "pic.png");
   await expect.soft(page.getByText("Your text is kept")).toBeVisible();
   await button(page, "Upload").click();
-  expect(await rawText(await madeLink(page))).toBe("pixels");
+  expect(await rawText(await createdLink(page))).toBe("pixels");
   await expect(box(page)).toHaveValue("half an hour of typing");
-  await inspect(page, "made-text-kept");
+  await inspect(page, "created-text-kept");
   await button(page, "Back to your text").click();
   await button(page, "Create paste").click();
-  expect(await rawText(await madeLink(page))).toBe("half an hour of typing");
+  expect(await rawText(await createdLink(page))).toBe("half an hour of typing");
 });
 
 test("a fork's name and language stay with its text, and do not pass to a file", async ({ page }) => {
   await page.goto((await newPaste("print(1)", { name: "build.log", language: "python" })).short_url);
   await button(page, "Fork").click();
   await expect(box(page)).toHaveValue("print(1)");
-  const made = async () => api("GET", `paste/${(await madeLink(page)).split("/").at(-1)}`);
+  const created = async () => api("GET", `paste/${(await createdLink(page)).split("/").at(-1)}`);
   await pasteFile(page, "pic.png");
   await button(page, "Upload").click();
-  const file = await made();
+  const file = await created();
   expect([file.name, file.language]).toEqual(["pic.png", undefined]);
   await button(page, "Back to your text").click();
   await button(page, "Create paste").click();
-  expect(await made()).toMatchObject({ name: "build.log", language: "python" });
+  expect(await created()).toMatchObject({ name: "build.log", language: "python" });
 });
 
-test("a link made without a key has its QR code before it opens", async ({ page }) => {
+test("a link created without a key has its QR code before it opens", async ({ page }) => {
   await page.goto("/");
   await box(page).fill("https://example.com/poster");
   await page.getByText("More options").click();
   await page.getByLabel("Opens on").fill("2099-01-01T09:00");
   await button(page, "Shorten").click();
-  await madeLink(page);
+  await createdLink(page);
   await expect.poll(() => page.getByAltText("QR code").evaluate((image) => image.naturalWidth)).toBeGreaterThan(0);
   const { name, bytes } = await download(page, "PNG");
   expect([name, String(bytes.subarray(1, 4))]).toEqual(["qr.png", "PNG"]);
 });
 
-test("a file dropped on the ticket does not take the browser away from it", async ({ page }) => {
+test("a file dropped on the result does not take the browser away from it", async ({ page }) => {
   await page.goto("/");
   await box(page).fill("its key is only on this page");
   await button(page, "Create paste").click();
-  await madeLink(page);
+  await createdLink(page);
   const leftToBrowser = await page.evaluate(() => {
     const dataTransfer = new DataTransfer();
     dataTransfer.items.add(new File(["pixels"], "pic.png"));

@@ -1,7 +1,7 @@
 // My items, when the network is slow or the items change elsewhere.
 
 import { utimes, writeFile } from "node:fs/promises";
-import { api, box, button, expect, inspect, link, madeLink, newLink, newUser, signIn, test, unique } from "./support.js";
+import { api, box, button, createdLink, expect, inspect, link, newLink, newUser, signIn, test, unique } from "./support.js";
 
 const rows = (page) => page.locator(".rows > li");
 
@@ -23,13 +23,13 @@ async function makePaste(page, alias) {
   await page.getByText("More options").click();
   await page.getByLabel("Custom name").fill(alias);
   await button(page, "Create paste").click();
-  await madeLink(page);
+  await createdLink(page);
   return new URLSearchParams((await link(page, "Manage").getAttribute("href")).split("#")[1]).get("token");
 }
 
 test("Show more, pressed again on a slow line, adds each row once", async ({ page, network }) => {
   await signInWithLinks(page, 55);
-  const held = network.holdAnswer("GET /api/v1/items", { times: Infinity });
+  const held = network.holdResponse("GET /api/v1/items", { times: Infinity });
   await button(page, "Show more").dblclick();
   await button(page, "Show more").click();
   await expect.poll(() => held.count).toBeGreaterThan(0);
@@ -113,7 +113,7 @@ test("a list that failed to load can be asked for again", async ({ page, network
   await expect(rows(page)).toHaveCount(1);
 });
 
-test("a CSV file that was mended on disk is asked for again", async ({ page }, info) => {
+test("a CSV file that was corrected on disk is asked for again", async ({ page }, info) => {
   const path = info.outputPath("links.csv");
   await writeFile(path, "url\njavascript:x\n");
   await utimes(path, 1e9, 1e9);
@@ -122,7 +122,7 @@ test("a CSV file that was mended on disk is asked for again", async ({ page }, i
   await page.getByLabel("CSV file").setInputFiles(path);
   await button(page, "Import").click();
   await expect(page.locator("#import-report")).toContainText("1 refused");
-  await writeFile(path, "url\nhttps://example.com/mended\n");
+  await writeFile(path, "url\nhttps://example.com/corrected\n");
   await button(page, "Import").click();
   await expect(page.locator("#csv-error")).toContainText("Choose it again");
   await page.getByLabel("CSV file").setInputFiles(path);

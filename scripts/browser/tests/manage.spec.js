@@ -21,7 +21,7 @@ async function saveOptions(page) {
   await expect(page.locator("#toast")).toHaveText("Options saved");
 }
 
-test("a manage link opens in the tab that was refused", async ({ page, expectedFailures }) => {
+test("a manage link opens in the tab that was rejected", async ({ page, expectedFailures }) => {
   expectedFailures.push(401);
   const item = await newLink("https://example.com/", { title: "Poster" });
   await page.goto(`/-/manage/${item.id}`);
@@ -58,11 +58,11 @@ test("what is typed while options are being saved is kept", async ({ page, netwo
   const item = await newLink("https://example.com/");
   await page.goto(manageURL(item));
   await page.getByLabel("Title").fill("Poster");
-  const answer = network.holdAnswer("PATCH *");
+  const response = network.holdResponse("PATCH *");
   await button(page, "Save options").click();
-  await expect.poll(() => answer.count).toBe(1);
+  await expect.poll(() => response.count).toBe(1);
   await page.getByLabel("Tags").fill("print");
-  answer.end();
+  response.end();
   await expect(page.locator("#toast")).toHaveText("Options saved");
   await expect(page.getByLabel("Tags")).toHaveValue("print");
 });
@@ -95,7 +95,7 @@ test("an item is paused and resumed", async ({ page }) => {
   await page.locator("[name=paused]").check();
   await saveOptions(page);
   await expect.poll(status).toBe(404);
-  await expect(page.locator("#ticket-summary")).toContainText("paused");
+  await expect(page.locator("#result-summary")).toContainText("paused");
   await page.locator("[name=paused]").uncheck();
   await button(page, "Save options").click();
   await expect.poll(status).toBe(200);
@@ -107,7 +107,7 @@ test("an editor is offered only what an editor may change", async ({ page, expec
   const paste = await newPaste("text", { editors: [editor.user], password: "sesame", max_views: 3 }, owner.key);
   await signIn(page, stranger.key);
   await page.goto(`/-/manage/${paste.id}`);
-  await expect(page.locator("#refusal")).toContainText(`You are signed in as ${stranger.user}`);
+  await expect(page.locator("#load-error-message")).toContainText(`You are signed in as ${stranger.user}`);
   await link(page, "Sign in with another key").click();
   await page.getByLabel("Your key").fill(editor.key);
   await button(page, "Sign in").click();

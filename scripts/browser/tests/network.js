@@ -54,8 +54,8 @@ class Rule {
 
 function withResolvers() {
   let resolve;
-  const promise = new Promise((settle) => {
-    resolve = settle;
+  const promise = new Promise((resolvePromise) => {
+    resolve = resolvePromise;
   });
   return { promise, resolve };
 }
@@ -66,7 +66,7 @@ function matcher(match) {
   return ({ method, url }) => pattern.test(`${method} ${url.pathname}`);
 }
 
-/** One request on its way, and its answer. */
+/** One request on its way, and its response. */
 class Exchange {
   constructor(incoming, outgoing, url) {
     this.incoming = incoming;
@@ -84,7 +84,7 @@ class Exchange {
 
   /**
    * Fails the request where the page sees it. After a mere reset, a browser may send the request again by itself.
-   * It never does after an answer with two lengths, which is a network error too.
+   * It never does after a response with two lengths, which is a network error too.
    */
   async fail() {
     this.failed = true;
@@ -92,7 +92,7 @@ class Exchange {
     this.outgoing.socket?.end("HTTP/1.1 200 OK\r\nContent-Length: 1\r\nContent-Length: 2\r\n\r\n");
   }
 
-  /** Passes the request on and the answer back, running each stage's effects. One that fails the exchange ends it. */
+  /** Passes the request on and the response back, running each stage's effects. One that fails the exchange ends it. */
   async relay(rules) {
     const stage = async (name, ...values) => {
       for (const rule of rules) if (!this.failed) await rule.effects[name]?.(this, rule, ...values);
@@ -102,14 +102,14 @@ class Exchange {
     const { method, url, headers } = this.request;
     const upstream = send(url, { method, headers: { ...headers, connection: "keep-alive" }, agent: false });
     this.closed.then(() => upstream.destroy());
-    upstream.on("error", () => {}); // A server that refuses a body may stop reading it. Its answer still counts.
+    upstream.on("error", () => {}); // A server that rejects a body may stop reading it. Its response still counts.
     this.#sendBody(upstream, stage).catch(() => this.cut());
 
-    const [answer] = await once(upstream, "response");
-    this.request.status = answer.statusCode;
-    if (!(await stage("answer", answer))) return;
-    this.writeHead(answer);
-    answer.on("error", () => this.cut()).pipe(this.outgoing);
+    const [response] = await once(upstream, "response");
+    this.request.status = response.statusCode;
+    if (!(await stage("response", response))) return;
+    this.writeHead(response);
+    response.on("error", () => this.cut()).pipe(this.outgoing);
   }
 
   async #sendBody(upstream, stage) {
@@ -121,9 +121,9 @@ class Exchange {
     upstream.end();
   }
 
-  writeHead(answer) {
+  writeHead(response) {
     // With no connection used twice, a cut seldom makes the browser send a request again by itself.
-    this.outgoing.writeHead(answer.statusCode, { ...answer.headers, connection: "close" });
+    this.outgoing.writeHead(response.statusCode, { ...response.headers, connection: "close" });
   }
 }
 
@@ -167,14 +167,14 @@ export class Network {
     return this.#add(match, times, { request: (_, rule) => rule.ended });
   }
 
-  /** Lets the server act, and keeps its answers from the browser until the rule ends. */
-  holdAnswer(match, { times = 1 } = {}) {
-    return this.#add(match, times, { answer: (_, rule) => rule.ended });
+  /** Lets the server act, and keeps its responses from the browser until the rule ends. */
+  holdResponse(match, { times = 1 } = {}) {
+    return this.#add(match, times, { response: (_, rule) => rule.ended });
   }
 
-  /** Lets the server act, and makes its answers late. */
+  /** Lets the server act, and makes its responses late. */
   delay(match, milliseconds, { times = 1 } = {}) {
-    return this.#add(match, times, { answer: () => sleep(milliseconds) });
+    return this.#add(match, times, { response: () => sleep(milliseconds) });
   }
 
   /** Fails requests before they reach the server. */
@@ -182,14 +182,14 @@ export class Network {
     return this.#add(match, times, { request: (exchange) => exchange.fail() });
   }
 
-  /** Lets the server act, and loses its answers: whole, or after so many bytes of their bodies. */
-  loseAnswer(match, { times = 1, after } = {}) {
+  /** Lets the server act, and loses its responses: whole, or after so many bytes of their bodies. */
+  loseResponse(match, { times = 1, after } = {}) {
     return this.#add(match, times, {
-      async answer(exchange, _, answer) {
-        const body = Buffer.concat(await answer.toArray());
+      async response(exchange, _, response) {
+        const body = Buffer.concat(await response.toArray());
         if (after === undefined) return exchange.fail();
         exchange.failed = true;
-        exchange.writeHead(answer);
+        exchange.writeHead(response);
         exchange.outgoing.flushHeaders();
         await new Promise((sent) => exchange.outgoing.write(body.subarray(0, Math.min(after, body.length - 1)), sent));
         exchange.outgoing.socket?.end();
@@ -200,7 +200,7 @@ export class Network {
   /** Leaves requests open for good, with nothing passing either way: at once, or after so many bytes of each body. */
   silence(match, { times = 1, after = 0 } = {}) {
     const hang = (exchange) => (exchange.request.bytes >= after ? exchange.closed : undefined);
-    return this.#add(match, times, { request: hang, chunk: hang, answer: (exchange) => exchange.closed });
+    return this.#add(match, times, { request: hang, chunk: hang, response: (exchange) => exchange.closed });
   }
 
   /** Breaks every matching connection, once, when their bodies together reach so many bytes. Later requests pass. */

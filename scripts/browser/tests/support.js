@@ -69,9 +69,9 @@ export const box = (page) => page.getByLabel("Text or link to share");
 export const clipboard = (page) => page.evaluate(() => navigator.clipboard.readText());
 
 /** Waits for the home page's result, and returns its link. */
-export async function madeLink(page) {
-  await expect(page.locator("#ticket-url")).toBeVisible({ timeout: 120_000 });
-  return page.locator("#ticket-url").textContent();
+export async function createdLink(page) {
+  await expect(page.locator("#result-url")).toBeVisible({ timeout: 120_000 });
+  return page.locator("#result-url").textContent();
 }
 
 export async function signIn(page, key) {

@@ -5,11 +5,11 @@ import { appendFile, utimes, writeFile } from "node:fs/promises";
 import {
   api,
   button,
+  createdLink,
   download,
   expect,
   inspect,
   link,
-  madeLink,
   newPaste,
   newUser,
   rawText,
@@ -57,11 +57,11 @@ async function expectDownload(page, url) {
   expect(file.bytes.equals(bytes)).toBe(true);
 }
 
-// No request is intercepted here, since interception would answer CORS preflights itself.
+// No request is intercepted here, since interception would respond to CORS preflights itself.
 test("a large file goes to storage in parts and comes back whole", { tag: "@firefox" }, async ({ page }) => {
   await choose(page);
   await button(page, "Upload").click();
-  await expectDownload(page, await madeLink(page));
+  await expectDownload(page, await createdLink(page));
   await inspect(page, "file");
 });
 
@@ -70,7 +70,7 @@ test("a large encrypted file can be burnt after reading", { tag: "@firefox" }, a
   await page.getByText("Encrypt", { exact: true }).click();
   await page.getByText("Burn after reading").click();
   await button(page, "Upload").click();
-  const url = await madeLink(page);
+  const url = await createdLink(page);
   await page.goto(url);
   await expect(page.locator("#download")).toBeVisible({ timeout: 120_000 }); // its owner spends no view
   await context.clearCookies();
@@ -99,7 +99,7 @@ for (const encrypted of [false, true]) {
     await expect(page.locator("#unfinished")).toContainText("is unfinished");
     await choose(page);
     await button(page, "Resume").click();
-    const url = await madeLink(page);
+    const url = await createdLink(page);
     expect(watch.sent).toHaveLength(4);
     await expectDownload(page, url);
   });
@@ -113,7 +113,7 @@ test("a dropped connection is retried", async ({ page, expectedFailures }) => {
   );
   await choose(page);
   await button(page, "Upload").click();
-  await expectDownload(page, await madeLink(page));
+  await expectDownload(page, await createdLink(page));
   expect(dropped).toBe(4);
 });
 
@@ -182,7 +182,7 @@ test("silent connections are given up, and the bar shows only what is stored", a
     await page.clock.fastForward(20_000);
     await expect(page.getByText("Connection lost")).toBeVisible({ timeout: 500 });
   }).toPass({ timeout: 30_000 });
-  await expectDownload(page, await madeLink(page));
+  await expectDownload(page, await createdLink(page));
 });
 
 test("a cut at half of 30 MB sends under half of it again", async ({ page, network }) => {
@@ -191,7 +191,7 @@ test("a cut at half of 30 MB sends under half of it again", async ({ page, netwo
   const [all, cut] = [network.watch("PUT *"), network.cutAfter("PUT *", total / 2)];
   await choose(page);
   await button(page, "Upload").click();
-  await madeLink(page);
+  await createdLink(page);
   expect(cut.bytes).toBeLessThan(total);
   expect(all.bytes - total).toBeLessThan(0.4 * total);
 });
@@ -205,10 +205,10 @@ test("protection chosen after a pause is not dropped by resuming", async ({ page
   await fillOption(page, "Custom name", alias);
   await fillOption(page, "Password", "sesame");
   await choose(page);
-  await expect(page.locator("#plan")).toContainText("Encrypted file");
+  await expect(page.locator("#summary")).toContainText("Encrypted file");
   await inspect(page, "upload-replacing");
   await page.locator("#create").click();
-  await madeLink(page);
+  await createdLink(page);
   expect(await myItems()).toMatchObject([{ id: alias, encrypted: true, gates: ["password"] }]);
 });
 
@@ -220,9 +220,9 @@ test("an upload resumed with its earlier options is not called encrypted", async
   await choose(page);
   const held = network.hold("PUT *");
   await button(page, "Resume with its earlier options").click();
-  await expect(page.locator("#plan")).toHaveText("File · uploading");
+  await expect(page.locator("#summary")).toHaveText("File · uploading");
   held.end();
-  expect(await madeLink(page)).toMatch(new RegExp(`/${id}$`));
+  expect(await createdLink(page)).toMatch(new RegExp(`/${id}$`));
 });
 
 test("an encrypted upload whose key is lost says so, and starts again encrypted", async ({ page, network }) => {
@@ -232,7 +232,7 @@ test("an encrypted upload whose key is lost says so, and starts again encrypted"
   await expect(page.locator("#unfinished")).toContainText("cannot be resumed");
   await choose(page);
   await button(page, "Upload").click();
-  await madeLink(page);
+  await createdLink(page);
   expect(await myItems()).toMatchObject([{ encrypted: true }]);
 });
 
@@ -251,7 +251,7 @@ for (const action of ["Discard", "Resume"]) {
     const { short_url } = await newPaste("the new deck", { alias }, key);
 
     await button(page, action).click();
-    if (action === "Resume") await expect(page.locator("#content-error")).toContainText("lapsed or been deleted");
+    if (action === "Resume") await expect(page.locator("#content-error")).toContainText("expired or been deleted");
     await expect(button(page, action)).toBeHidden();
     expect(await rawText(short_url)).toBe("the new deck");
   });
@@ -277,7 +277,7 @@ test("an upload remembered without a ref resumes, and is never deleted by its na
   await page.reload();
   await choose(page);
   await button(page, "Resume").click();
-  expect(await madeLink(page)).toContain(id);
+  expect(await createdLink(page)).toContain(id);
 
   const alias = unique("deck");
   await page.goto("/");
@@ -303,7 +303,7 @@ test("protection is not dropped by choosing a file while another is paused", asy
   await page.getByLabel("File to share").setInputFiles(first);
   await expect(page.locator("#file-name")).toHaveText("heap.dump");
   await page.locator("#create").click();
-  await madeLink(page);
+  await createdLink(page);
   expect((await myItems()).filter(({ name }) => name === "heap.dump")).toMatchObject([{ gates: ["password"] }]);
 });
 
@@ -314,20 +314,20 @@ test("a replaced upload is deleted though the first request for that fails", asy
   await choose(page);
   network.drop("DELETE *");
   await button(page, "Upload").click();
-  await madeLink(page);
+  await createdLink(page);
   await expect.poll(myItems).toMatchObject([{ gates: ["password"] }]);
 });
 
 /** Lets an upload finish on the server, and keeps that from the page. */
 async function finishUnheard(page, network) {
-  network.holdAnswer("POST /api/v1/uploads/*/complete");
+  network.holdResponse("POST /api/v1/uploads/*/complete");
   await choose(page);
   await button(page, "Upload").click();
   await expect.poll(myItems).toMatchObject([{ state: "ready" }]);
   await button(page, "Pause").click();
 }
 
-test("an upload whose last answer was lost is called finished, and gives its link", async ({ page, network }) => {
+test("an upload whose last response was lost is called finished, and gives its link", async ({ page, network }) => {
   await tick(page, "Encrypt");
   await finishUnheard(page, network);
   await page.reload();
@@ -370,6 +370,6 @@ for (const [size, encrypted] of [
     await expect(button(page, "File")).toBeVisible();
     await choose(page);
     await button(page, "Upload").click();
-    await madeLink(page);
+    await createdLink(page);
   });
 }

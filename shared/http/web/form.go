@@ -40,8 +40,8 @@ func (f form) Field(name, label, inputType, example string) field {
 	return in
 }
 
-// Blames reports whether the error belongs to any field but the given ones.
-func (f form) Blames(except ...string) bool {
+// HasErrorOutside reports whether the error belongs to any field but the given ones.
+func (f form) HasErrorOutside(except ...string) bool {
 	return f.blamed != "" && !slices.Contains(except, f.blamed)
 }
 

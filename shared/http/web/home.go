@@ -25,44 +25,44 @@ const linkPattern = `^(https?://|mailto:|tel:|sms:|www\.|([a-z0-9-]+\.)+[a-z]{2,
 
 var looksLikeLink = sync.OnceValue(func() *regexp.Regexp { return regexp.MustCompile("(?i)" + linkPattern) })
 
-// life is a choice in the list of expiries. Its value is in seconds, so that a script can say when that is.
-type life struct{ Value, Label string }
+// expiryChoice is a choice in the list of expiries. Its value is in seconds, so that a script can say when that is.
+type expiryChoice struct{ Value, Label string }
 
-var lives = []life{
+var expiryChoices = []expiryChoice{
 	{"600s", "10 minutes"}, {"3600s", "1 hour"}, {"86400s", "1 day"}, {"604800s", "7 days"},
 	{"2592000s", "30 days"}, {"31536000s", "1 year"}, {string(item.Never), "Never"},
 }
 
 type homePage struct {
 	Form        form
-	Made        *ticket // after a create without scripts
+	Result      *createResult // after a create without scripts
 	BaseURL     string
 	NeedsKey    bool
-	Plan        string
+	Summary     string
 	LinkPattern string
-	// The default lives, in seconds, and the size at which the second applies.
-	PasteLife, LargeLife, Large int64
+	// The default TTLs, in seconds, and the size at which the second applies.
+	PasteTTL, LargeTTL, Large int64
 }
 
-type ticket struct {
+type createResult struct {
 	Summary, URL, ManageURL, Path string
 	// NoQR is for an item that only its token can see: a picture is fetched without it.
 	NoQR bool
 }
 
-func (s *Site) showHome(w http.ResponseWriter, r *http.Request, status int, f form, made *ticket) error {
-	return s.show(w, r, status, "home", s.describeHome(f, made))
+func (s *Site) showHome(w http.ResponseWriter, r *http.Request, status int, f form, result *createResult) error {
+	return s.show(w, r, status, "home", s.describeHome(f, result))
 }
 
-func (s *Site) describeHome(f form, made *ticket) homePage {
+func (s *Site) describeHome(f form, result *createResult) homePage {
 	policy := s.services.Settings
-	plan := "A lone URL becomes a short link, and anything else a paste."
+	summary := "A lone URL becomes a short link, and anything else a paste."
 	if policy.PasteLife > 0 {
-		plan += fmt.Sprintf(" By default a paste lasts %.4g days.", policy.PasteLife.Hours()/24)
+		summary += fmt.Sprintf(" By default a paste lasts %.4g days.", policy.PasteLife.Hours()/24)
 	}
 	return homePage{
-		Form: f, Made: made, BaseURL: s.services.URLs.Absolute(""), NeedsKey: policy.NoAnonymous, Plan: plan, LinkPattern: linkPattern,
-		PasteLife: int64(policy.PasteLife.Seconds()), LargeLife: int64(policy.AnonymousLargeLife.Seconds()), Large: int64(policy.AnonymousLarge),
+		Form: f, Result: result, BaseURL: s.services.URLs.Absolute(""), NeedsKey: policy.NoAnonymous, Summary: summary, LinkPattern: linkPattern,
+		PasteTTL: int64(policy.PasteLife.Seconds()), LargeTTL: int64(policy.AnonymousLargeLife.Seconds()), Large: int64(policy.AnonymousLarge),
 	}
 }
 
@@ -84,7 +84,7 @@ func (s *Site) receiveShare(w http.ResponseWriter, r *http.Request) error {
 	return s.showHome(w, r, http.StatusOK, form{Values: url.Values{"content": {content}, "title": shared.Values["title"]}}, nil)
 }
 
-// submitNew reads the form before it asks who is calling, so that even a refusal for haste keeps what was typed.
+// submitNew reads the form before it asks who is calling, so that even a rate-limit error keeps what was typed.
 func (s *Site) submitNew(w http.ResponseWriter, r *http.Request) error {
 	f, err := readForm(r)
 	if err != nil {
@@ -104,7 +104,7 @@ func (s *Site) submitNew(w http.ResponseWriter, r *http.Request) error {
 		f.offerSignIn(status, caller.User)
 		return s.showHome(w, r, status, f, nil)
 	}
-	return s.showHome(w, r, http.StatusCreated, form{}, s.ticketFor(created))
+	return s.showHome(w, r, http.StatusCreated, form{}, s.describeCreated(created))
 }
 
 func (s *Site) create(r *http.Request, caller access.Caller, values url.Values) (items.Created, error) {
@@ -139,7 +139,7 @@ func (s *Site) create(r *http.Request, caller access.Caller, values url.Values) 
 	return create(r.Context(), caller, items.CreateRequest{Options: &options, Idempotency: idempotency.Key{Value: nonce}})
 }
 
-func (s *Site) ticketFor(created items.Created) *ticket {
+func (s *Site) describeCreated(created items.Created) *createResult {
 	it := created.Item
 	summary := "This " + string(it.Kind) + " never expires"
 	if !it.Expires.IsZero() {
@@ -148,7 +148,7 @@ func (s *Site) ticketFor(created items.Created) *ticket {
 	if it.Paused {
 		summary += ", and is paused"
 	}
-	return &ticket{
+	return &createResult{
 		Summary: summary, URL: s.services.URLs.Short(it), Path: it.PagePath(), NoQR: !it.Visible(s.services.Now()) && it.Owner == "",
 		ManageURL: managePath(it) + "#token=" + url.QueryEscape(created.Token),
 	}

@@ -32,11 +32,11 @@ var templateFiles embed.FS
 const timeLayout = "2 Jan 2006, 15:04 UTC"
 
 var templateFuncs = template.FuncMap{
-	"asset":     assetPath,
-	"languages": sync.OnceValue(render.Languages),
-	"moment":    func(t time.Time) string { return t.UTC().Format(timeLayout) },
-	"lives":     func() []life { return lives },
-	"size":      func(bytes int64) string { return settings.Size(bytes).String() },
+	"asset":      assetPath,
+	"languages":  sync.OnceValue(render.Languages),
+	"formatTime": func(t time.Time) string { return t.UTC().Format(timeLayout) },
+	"expiries":   func() []expiryChoice { return expiryChoices },
+	"size":       func(bytes int64) string { return settings.Size(bytes).String() },
 	"count": func(n int, noun string) string {
 		return humanize.Comma(int64(n)) + " " + english.PluralWord(n, noun, "")
 	},

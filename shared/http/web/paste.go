@@ -38,9 +38,9 @@ type pastePage struct {
 	ViewsLeft  int
 	Gone       bool // this was its last view
 
-	// Source and Download stop working at DownloadBy, which is DownloadLife away, if they are signed URLs.
-	DownloadBy   time.Time
-	DownloadLife time.Duration
+	// Source and Download stop working at DownloadBy, which is DownloadTTL away, if they are signed URLs.
+	DownloadBy  time.Time
+	DownloadTTL time.Duration
 
 	Source, Download template.URL
 	Media            string // image, audio or video, if it is one
@@ -85,7 +85,7 @@ func (s *Site) describePaste(ctx context.Context, viewable items.Viewable, opene
 	}
 	if opened != nil {
 		if opened.Content.Size > item.MaxTextBytes {
-			page.DownloadBy, page.DownloadLife = s.services.Now().Add(contentstore.SignedURLTTL), contentstore.SignedURLTTL
+			page.DownloadBy, page.DownloadTTL = s.services.Now().Add(contentstore.SignedURLTTL), contentstore.SignedURLTTL
 		}
 		if page.Source, err = s.paidURL(ctx, opened, false); err != nil {
 			return page, err

@@ -1,7 +1,7 @@
-// Making and revoking keys.
+// Creating and revoking keys.
 
 import { button, onSubmit } from "./action.js";
-import { api, apiDelete, isPassing } from "./api.js";
+import { api, apiDelete, isTransient, whoAmI } from "./api.js";
 import { byId, find, h } from "./dom.js";
 import { queryOf } from "./form.js";
 import { time } from "./format.js";
@@ -10,7 +10,7 @@ import { List, row } from "./list.js";
 /** @typedef {{id: string, key: string, user: string, tier: string, created_at: string}} Key */
 
 const form = find("#new-key", HTMLFormElement);
-const madeKey = byId("made-key");
+const createdKey = byId("created-key");
 
 /** @type {List<Key>} */
 const keys = new List(byId("keys"), { key: ({ id }) => id, show: keyRow, empty: "No keys yet." });
@@ -30,13 +30,13 @@ async function create() {
   const typed = queryOf(form);
   /** @type {Key} */
   const { id, key, user } = await api("POST", "keys", { body: Object.fromEntries(typed) }).catch((error) => {
-    if (isPassing(error)) showKeys(); // it may have been made all the same, and can then be revoked
+    if (isTransient(error)) showKeys(); // it may have been created all the same, and can then be revoked
     throw error;
   });
   byId("key-user").textContent = user;
   byId("secret").textContent = key;
-  madeKey.dataset.id = id;
-  madeKey.hidden = false;
+  createdKey.dataset.id = id;
+  createdKey.hidden = false;
   if (String(queryOf(form)) === String(typed)) form.reset();
   await showKeys();
 }
@@ -44,11 +44,11 @@ async function create() {
 /** @param {Key} key */
 async function revoke(key) {
   // Asked now, since another tab may have signed in with another key.
-  const inUse = key.tier === "admin" && (await api("GET", "me")).key_id === key.id;
+  const inUse = key.tier === "admin" && (await whoAmI()).key_id === key.id;
   if (!confirm(inUse ? await ownKeyQuestion(key) : `Revoke this key of ${key.user}? Whatever uses it will stop working.`)) return;
   await apiDelete(`keys/${encodeURIComponent(key.id)}`);
   if (inUse) return location.assign("/-/sign-in?next=/-/admin");
-  if (madeKey.dataset.id === key.id) madeKey.hidden = true;
+  if (createdKey.dataset.id === key.id) createdKey.hidden = true;
   await keys.remove(key.id);
 }
 

@@ -5,8 +5,8 @@ import { showBlocks } from "./admin-blocks.js";
 import { api, apiDelete, hasStatus } from "./api.js";
 import { byId, h, toast } from "./dom.js";
 import { time } from "./format.js";
+import { manageURL } from "./item.js";
 import { List, row } from "./list.js";
-import { manageURL } from "./ticket.js";
 
 /**
  * @typedef {object} Report

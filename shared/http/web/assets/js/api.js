@@ -10,7 +10,7 @@
  * @property {number} revision
  * @property {string[]} [gates]
  * @property {string} [token]
- * @property {string} [ref] names this one item, and never a later holder of its alias
+ * @property {string} [ref] names this one item, and never a later item with its alias
  * @property {boolean} [paused]
  * @property {string} [owner]
  * @property {string} [title]
@@ -34,7 +34,7 @@
 /** The most that the server handles as text. */
 export const maxTextBytes = 1 << 20;
 
-/** A refusal, or with status 0 a request that got no answer. */
+/** An error response, or with status 0 a request that got no response. */
 export class Problem extends Error {
   /**
    * @param {string} message
@@ -58,14 +58,12 @@ export const hasStatus = (error, ...statuses) => error instanceof Problem && sta
  * Reports whether the same request may succeed later.
  * @param {unknown} error
  */
-export const isPassing = (error) => hasStatus(error, 0, 408, 429, 500, 502, 503, 504);
-
-export const unreachable = () => new Problem("The server cannot be reached. Check your connection and try again.");
+export const isTransient = (error) => hasStatus(error, 0, 408, 429, 500, 502, 503, 504);
 
 /**
  * @typedef {object} Call
  * @property {string} [token]
- * @property {string} [ref] makes the answer a 404 if the name has passed to another item
+ * @property {string} [ref] makes the response a 404 if the name has passed to another item
  * @property {object} [body] a Blob, a form's fields, or else a value to send as JSON
  * @property {Record<string, string>} [headers]
  * @property {AbortSignal} [signal]
@@ -73,18 +71,21 @@ export const unreachable = () => new Problem("The server cannot be reached. Chec
  */
 
 /**
- * Returns a successful response, whose body has all arrived, or throws a Problem.
+ * Returns the whole body of a successful response, or throws a Problem.
  * @param {string} method
  * @param {string} url
  * @param {Call} [call]
+ * @returns {Promise<Blob>}
  */
 export async function request(method, url, call = {}) {
-  const response = await send(method, url, call);
-  if (response.ok) return response;
-  const { status, headers } = response;
-  const { message, detail, field } = await response.json().catch(() => ({})); // a proxy's errors are not JSON
-  const retryAfter = Number(headers.get("Retry-After")) || 0;
-  throw new Problem(message ?? detail ?? `The server answered ${status}.`, { status, field, retryAfter });
+  const xhr = await send(method, url, call);
+  const { status, response } = xhr;
+  if (status === 0) throw new Problem("The server cannot be reached. Check your connection and try again.");
+  if (status < 300) return response;
+  const { message, detail, field } = await new Response(response).json().catch(() => ({})); // a proxy's errors are not JSON
+  // Asking for one header by name logs an error where storage does not expose it.
+  const retryAfter = Number(xhr.getAllResponseHeaders().match(/^retry-after: (\d+)/m)?.[1] ?? 0);
+  throw new Problem(message ?? detail ?? `The server responded with ${status}.`, { status, field, retryAfter });
 }
 
 /**
@@ -92,7 +93,7 @@ export async function request(method, url, call = {}) {
  * @param {string} method
  * @param {string} url
  * @param {Call} call
- * @returns {Promise<Response>}
+ * @returns {Promise<XMLHttpRequest>}
  */
 function send(method, url, { token, ref, body, headers, signal, timeout = 30 }) {
   return new Promise((resolve, reject) => {
@@ -113,23 +114,16 @@ function send(method, url, { token, ref, body, headers, signal, timeout = 30 }) 
     xhr.onloadend = () => {
       clearTimeout(watchdog);
       signal?.removeEventListener("abort", abort);
-      if (xhr.status === 0) reject(signal?.aborted ? signal.reason : unreachable());
-      else resolve(responseOf(xhr));
+      if (xhr.status === 0 && signal?.aborted) reject(signal.reason);
+      else resolve(xhr);
     };
     signal?.addEventListener("abort", abort);
     xhr.send(body instanceof Blob || body instanceof URLSearchParams ? body : JSON.stringify(body));
   });
 }
 
-/** @param {XMLHttpRequest} xhr */
-function responseOf(xhr) {
-  const headers = new Headers();
-  for (const [, name = "", value = ""] of xhr.getAllResponseHeaders().matchAll(/^(.+?): (.*)$/gm)) headers.append(name, value);
-  return new Response(xhr.response?.size ? xhr.response : null, { status: xhr.status, headers });
-}
-
 /**
- * Repeats an operation while it fails in a way that may pass. It must be safe to repeat.
+ * Repeats an operation while it fails with a transient error. It must be safe to repeat.
  * @template T
  * @param {(failures: number) => Promise<T>} operation
  * @param {{tries?: number, signal?: AbortSignal, onRetry?: (error: unknown) => void}} [options]
@@ -140,7 +134,7 @@ export async function retry(operation, { tries = 4, signal, onRetry } = {}) {
     try {
       return await operation(failures);
     } catch (error) {
-      if (!isPassing(error) || failures + 1 >= tries) throw error;
+      if (!isTransient(error) || failures + 1 >= tries) throw error;
       onRetry?.(error);
       await sleep(Math.min(Math.max(2 ** failures, error instanceof Problem ? error.retryAfter : 0), 30), signal);
     }
@@ -154,10 +148,13 @@ export async function retry(operation, { tries = 4, signal, onRetry } = {}) {
  * @param {Call} [call]
  * @returns {Promise<T>}
  */
-export const api = async (method, path, call) => (await request(method, `/api/v1/${path}`, call)).json();
+export const api = async (method, path, call) => JSON.parse(await (await request(method, `/api/v1/${path}`, call)).text());
+
+/** @type {(call?: Call) => Promise<{user?: string, tier: string, key_id?: string}>} */
+export const whoAmI = (call) => api("GET", "me", call);
 
 /**
- * Deletes something, and is content if it has already gone.
+ * Deletes something, and succeeds if it has already gone.
  * @param {string} path under /api/v1/
  * @param {Call} [call]
  */
@@ -169,22 +166,18 @@ export async function apiDelete(path, call) {
   }
 }
 
-export const newIdempotencyKey = () => toBase64(crypto.getRandomValues(new Uint8Array(18)));
-
 /** The last create that was not seen to succeed, and so may have. */
 let unconfirmed = { request: "", key: "" };
 
 /**
- * Makes an item. Sending the same again after a failure makes no second one.
+ * Creates an item. Sending the same again after a failure creates no second one.
  * @param {"urls" | "paste" | "uploads"} path
  * @param {object} body
  * @returns {Promise<Item>}
  */
 export async function createItem(path, body) {
   const request = path + JSON.stringify(body);
-  if (unconfirmed.request !== request) {
-    unconfirmed = { request, key: newIdempotencyKey() };
-  }
+  if (unconfirmed.request !== request) unconfirmed = { request, key: toBase64(crypto.getRandomValues(new Uint8Array(18))) };
   const item = await api("POST", path, { body, headers: { "Idempotency-Key": unconfirmed.key } });
   unconfirmed = { request: "", key: "" };
   return item;

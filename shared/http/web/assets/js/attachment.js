@@ -21,7 +21,7 @@ export function showAttachment(file) {
  */
 export function showProgress(stored, total) {
   Object.assign(bar, { max: total || 1, value: stored });
-  if (total && !stored) bar.removeAttribute("value"); // it shows life until the first part is stored
+  if (total && !stored) bar.removeAttribute("value"); // it is indeterminate until the first part is stored
   byId("transferred").textContent = total ? `${size(stored)} of ${size(total)}` : "";
   byId("retrying").hidden = true;
 }

@@ -1,11 +1,11 @@
 // A paste's text on the server, read and written through encryption when there is a key.
 
 import { api, itemPath, kindPath, maxTextBytes, Problem, pagePath, request, textOf } from "./api.js";
-import { base64Of, seal, unseal } from "./e2e.js";
+import { base64Of, decryptFile, encryptFile } from "./e2e.js";
 import { size } from "./format.js";
 
 /** @import {Item} from "./api.js" */
-/** @import {Secrets} from "./ticket.js" */
+/** @import {Secrets} from "./item.js" */
 /** @typedef {{revision: number, text: string}} Version */
 
 /** More is read than is saved, so that a text which a merge or another program has grown can be shortened or restored. */
@@ -39,9 +39,8 @@ export class PasteDocument {
   async read(revision) {
     // The range stops one byte past what can be edited, and keeps the read from counting as a visit.
     const headers = { Range: `bytes=0-${maxReadBytes}` };
-    const response = await request("GET", `${pagePath(this.item.id)}/raw?revision=${revision}`, { ...this.call, headers });
-    let content = await response.blob();
-    if (this.#key && content.size <= maxReadBytes) ({ name: this.#name, content } = await unseal(content, this.#key));
+    let content = await request("GET", `${pagePath(this.item.id)}/raw?revision=${revision}`, { ...this.call, headers });
+    if (this.#key && content.size <= maxReadBytes) ({ name: this.#name, content } = await decryptFile(content, this.#key));
     const text = await textOf(content, maxReadBytes);
     if (text !== undefined) return { revision, text };
     throw new Problem(`Revision ${revision} is too large to open here, or is not UTF-8 text.`, { status: 415 });
@@ -60,7 +59,7 @@ export class PasteDocument {
       throw new Problem(`The editor saves up to ${size(maxTextBytes)}. Shorten the text by ${excess}.`, { status: 413 });
     }
     if (text.includes("\0")) throw new Problem("The text holds a NUL character, which only files may.", { status: 400 });
-    const content_base64 = await base64Of(this.#key ? await seal(blob, this.#name, this.#key) : blob);
+    const content_base64 = await base64Of(this.#key ? await encryptFile(blob, this.#name, this.#key) : blob);
     /** @type {Item} */
     const { revision, content } = await api("PATCH", kindPath(this.item), {
       ...this.call,

@@ -33,7 +33,7 @@ export function h(tag, properties = {}, ...children) {
 let toastTimer = 0;
 
 /**
- * Shows a passing message, which screen readers also announce.
+ * Shows a brief message, which screen readers also announce.
  * @param {(Node | string)[]} message
  */
 export function toast(...message) {

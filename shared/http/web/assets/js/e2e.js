@@ -84,14 +84,14 @@ function position(index, count) {
  */
 
 /**
- * Returns the ciphertext, made as it is read so that a large file is never held in memory.
+ * Returns the ciphertext, produced as it is read so that a large file is never held in memory.
  * @param {Blob} content
  * @param {string} name
  * @param {string} key
  * @param {Bytes} [salt] given only to resume an upload
  * @returns {Promise<Source>}
  */
-export async function seal(content, name, key, salt = newSalt()) {
+export async function encryptFile(content, name, key, salt = newSalt()) {
   const keys = await deriveKeys(key, salt);
   const nameBytes = new TextEncoder().encode(name);
   const plaintext = new Blob([Uint8Array.of(nameBytes.length >> 8, nameBytes.length), nameBytes, content]);
@@ -101,7 +101,7 @@ export async function seal(content, name, key, salt = newSalt()) {
    * @param {Bytes} piece
    * @param {Bytes} additionalData
    */
-  async function sealPiece(piece, additionalData) {
+  async function encryptPiece(piece, additionalData) {
     const signed = new Uint8Array(additionalData.length + piece.length);
     signed.set(additionalData);
     signed.set(piece, additionalData.length);
@@ -118,7 +118,7 @@ export async function seal(content, name, key, salt = newSalt()) {
       /** @type {BlobPart[]} */
       const parts = [magic, salt];
       for (let i = 0; i < last - first; i++) {
-        parts.push(...(await sealPiece(pieces.subarray(i * pieceSize, (i + 1) * pieceSize), position(first + i, count))));
+        parts.push(...(await encryptPiece(pieces.subarray(i * pieceSize, (i + 1) * pieceSize), position(first + i, count))));
       }
       return new Blob(parts).slice(start - first * chunkSize, end - first * chunkSize);
     },
@@ -130,7 +130,7 @@ export async function seal(content, name, key, salt = newSalt()) {
  * @param {Blob} ciphertext
  * @param {string} key
  */
-export async function unseal(ciphertext, key) {
+export async function decryptFile(ciphertext, key) {
   const header = await bytesOf(ciphertext.slice(0, headerSize));
   const count = Math.ceil((ciphertext.size - headerSize) / chunkSize);
   if (count < 1 || magic.some((byte, i) => header[i] !== byte)) {

@@ -1,7 +1,7 @@
 // The editor: saves as you type, takes in others' edits, and stops at a conflict.
 
 import { onClick } from "./action.js";
-import { hasStatus, isPassing, sleep } from "./api.js";
+import { hasStatus, isTransient, sleep } from "./api.js";
 import { diff, merge, patch, toLines } from "./diff.js";
 import { showDiff } from "./diff-view.js";
 import { byId, find } from "./dom.js";
@@ -76,8 +76,8 @@ export class Editor {
   #base;
   /** @type {{ancestor: string, theirs: Version} | undefined} */
   #conflict;
-  /** @type {Set<string>} texts that were sent on top of the base and got no answer, so may have been saved */
-  #unanswered = new Set();
+  /** @type {Set<string>} texts that were sent on top of the base and got no response, so may have been saved */
+  #unconfirmed = new Set();
   #syncing = false;
   #timer = 0;
   #saveBy = Infinity;
@@ -120,7 +120,7 @@ export class Editor {
   }
 
   #unsaved() {
-    return this.#unanswered.size > 0 || this.#edited();
+    return this.#unconfirmed.size > 0 || this.#edited();
   }
 
   #edited() {
@@ -145,7 +145,7 @@ export class Editor {
     this.#syncing = true;
     this.#saveBy = Infinity;
     try {
-      await this.#findUnanswered();
+      await this.#findUnconfirmed();
       if (!this.#conflict) await (this.#edited() ? this.#save() : this.#pull());
       if (this.#conflict) byId("saving").textContent = "Not saved: conflict";
       else if (this.#unsaved()) this.#changed();
@@ -157,7 +157,7 @@ export class Editor {
       // A save may well have become part of a text that cannot be read here.
       const notSaved = this.#unsaved() && !hasStatus(error, 415);
       byId("saving").textContent = `${notSaved ? "Not saved: " : ""}${reasonFor(error)}`;
-      if (isPassing(error)) this.#syncIn(pollMs / 2);
+      if (isTransient(error)) this.#syncIn(pollMs / 2);
     } finally {
       this.#syncing = false;
     }
@@ -165,28 +165,28 @@ export class Editor {
 
   async #save() {
     const sent = this.#text.value;
-    const earlier = new Set(this.#unanswered);
+    const earlier = new Set(this.#unconfirmed);
     byId("saving").textContent = "Saving…";
-    this.#unanswered.add(sent);
+    this.#unconfirmed.add(sent);
     try {
       await this.#adopt(sent, await this.#paste.write(withEndings(sent, this.#base.text), this.#base.revision));
     } catch (error) {
-      if (isPassing(error) || hasStatus(error, 415)) throw error;
+      if (isTransient(error) || hasStatus(error, 415)) throw error;
       // A browser may send a request twice by itself, so even this text may be what the save collided with.
-      if (hasStatus(error, 409) && (await this.#findUnanswered())) return;
-      this.#unanswered = earlier;
+      if (hasStatus(error, 409) && (await this.#findUnconfirmed())) return;
+      this.#unconfirmed = earlier;
       if (!hasStatus(error, 409) || !(await this.#pull())) throw error;
     }
   }
 
-  /** Looks for a revision that an unanswered save made, lest it be taken for someone else's. Reports whether there is one. */
-  async #findUnanswered() {
-    if (this.#unanswered.size === 0) return false;
+  /** Looks for a revision that an unconfirmed save created, so that it is not taken for someone else's. Reports whether there is one. */
+  async #findUnconfirmed() {
+    if (this.#unconfirmed.size === 0) return false;
     const last = Math.min(await this.#paste.latestRevision(), this.#base.revision + revisionsToSearch);
     const base = asTyped(this.#base.text);
     for (let before = this.#base; before.revision < last; ) {
       const after = await this.#paste.read(before.revision + 1);
-      const sent = [...this.#unanswered].find((text) => mergeCleanly(base, text, asTyped(before.text)) === asTyped(after.text));
+      const sent = [...this.#unconfirmed].find((text) => mergeCleanly(base, text, asTyped(before.text)) === asTyped(after.text));
       if (sent !== undefined) {
         await this.#adopt(sent, after);
         return true;
@@ -201,7 +201,7 @@ export class Editor {
     const revision = await this.#paste.latestRevision();
     const isNewer = revision > this.#base.revision;
     if (isNewer) await this.#adopt(asTyped(this.#base.text), await this.#paste.read(revision));
-    else this.#unanswered.clear();
+    else this.#unconfirmed.clear();
     return isNewer;
   }
 
@@ -212,7 +212,7 @@ export class Editor {
    */
   async #adopt(ancestor, theirs) {
     while (this.#text.isComposing && asTyped(theirs.text) !== ancestor) await sleep(0.1);
-    this.#unanswered.clear();
+    this.#unconfirmed.clear();
     const merged = mergeCleanly(ancestor, this.#text.value, asTyped(theirs.text));
     if (merged === undefined) {
       this.#conflict = { ancestor, theirs };

@@ -1,6 +1,6 @@
 // Errors in words for people, and where they are shown.
 
-import { api, hasStatus, Problem } from "./api.js";
+import { hasStatus, Problem, whoAmI } from "./api.js";
 import { h } from "./dom.js";
 
 /**
@@ -19,19 +19,12 @@ export function messageOf(error) {
  */
 export async function describeError(error) {
   if (!hasStatus(error, 401, 403, 413)) return [messageOf(error)];
-  /** @type {{user?: string} | undefined} */
-  const me = await api("GET", "me", { timeout: 5 }).catch(() => undefined);
+  const me = await whoAmI({ timeout: 5 }).catch(() => undefined);
   const who = me?.user ? `You are signed in as ${me.user}. ` : me ? "You are not signed in. " : "";
   const signIn = h("a", { href: "/-/sign-in?next=/-/settings", target: "_blank" }, me?.user ? "Use another key" : "Sign in");
   // A new tab leaves this page, and what was typed in it, as it is.
   return [`${messageOf(error)} ${who}`, signIn, " in a new tab, then try again here."];
 }
-
-/**
- * @param {Element} place
- * @param {unknown} error
- */
-export const showError = async (place, error) => place.replaceChildren(...(await describeError(error)));
 
 /**
  * Shows an error beside the field that it names, or else beside mainField, or else in the form's last place for errors.

@@ -5,7 +5,7 @@ import { find } from "./dom.js";
 
 /** @import {Options} from "./api.js" */
 
-const lists = ["tags", "readers", "editors"];
+export const listOptions = ["tags", "readers", "editors"];
 
 /**
  * Returns the named inputs that are on show.
@@ -31,7 +31,7 @@ function readInput({ name, type, value, checked, validity }) {
   if (value === "") return null;
   if (type === "number") return Number(value);
   if (type === "datetime-local") return new Date(value).toISOString();
-  return lists.includes(name) ? value.split(",").flatMap((entry) => entry.trim() || []) : value;
+  return listOptions.includes(name) ? value.split(",").flatMap((entry) => entry.trim() || []) : value;
 }
 
 /**
@@ -68,7 +68,7 @@ export function showOptionsFor(form, kind, nameless = false) {
 }
 
 /**
- * Adds a choice of date to the list of lives. It needs a script, to supply the time zone.
+ * Adds a choice of date to the list of expiries. It needs a script, to supply the time zone.
  * @param {HTMLFormElement} form
  */
 export function offerExpiryDate(form) {

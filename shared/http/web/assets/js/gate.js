@@ -3,14 +3,14 @@
 import "./page.js";
 import { byId, find } from "./dom.js";
 import { keyIn, whyUnreadable } from "./e2e.js";
-import { noteOpening } from "./opening.js";
+import { saveOpenRequest } from "./storage.js";
 
 const form = find("#gate", HTMLFormElement);
 const { id = "", encrypted, reopenSeconds } = form.dataset;
 
 form.addEventListener("submit", () => {
   if (!reopenSeconds) return;
-  noteOpening({
+  saveOpenRequest({
     id,
     nonce: find("[name=nonce]", HTMLInputElement, form).value,
     needsPassword: form.elements.namedItem("password") !== null,

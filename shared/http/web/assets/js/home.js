@@ -1,22 +1,22 @@
-// The home page: one box that makes a link, a paste or an upload.
+// The home page: one box that creates a link, a paste or an upload.
 
 import "./page.js";
 import { attempt, onClick, onSubmit } from "./action.js";
-import { api, createItem, Problem, UnreadableFile } from "./api.js";
+import { createItem, Problem, UnreadableFile, whoAmI } from "./api.js";
 import { showAttachment, showProgress, showRetrying, showStopped } from "./attachment.js";
 import { createPaste, sendUpload } from "./create.js";
 import { byId, find, h, toast } from "./dom.js";
 import { onFiles } from "./drop.js";
 import { offerExpiryDate, readOptions, showOptionsFor } from "./form.js";
-import { takeDraft } from "./handoff.js";
-import { remember } from "./memory.js";
-import { describePlan } from "./plan.js";
-import { showTicket } from "./ticket.js";
-import { canResume, findUpload, forgetUpload, isGone, listUploads } from "./unfinished.js";
-import { abandonUpload, setUploadInHand } from "./upload-notices.js";
+import { canResume, findUpload, forgetUpload, isGone, listUploads } from "./pending-uploads.js";
+import { takePrefill } from "./prefill.js";
+import { showResult } from "./result.js";
+import { remember } from "./storage.js";
+import { summarize } from "./summary.js";
+import { abandonUpload, setCurrentUpload } from "./upload-notices.js";
 
-/** @import {Made} from "./create.js" */
-/** @import {Unfinished} from "./memory.js" */
+/** @import {Created} from "./create.js" */
+/** @import {PendingUpload} from "./storage.js" */
 
 const form = find("#composer", HTMLFormElement);
 const content = find("#content", HTMLTextAreaElement);
@@ -26,17 +26,17 @@ const fileName = find("#name", HTMLInputElement);
 const language = find("#language", HTMLInputElement);
 const chosenKind = find("#kind", HTMLSelectElement);
 const linkPattern = new RegExp(form.dataset.linkPattern ?? "", "i");
-const draft = await takeDraft();
+const prefill = await takePrefill();
 
 /** @type {File | undefined} */
 let attached;
-/** @type {Unfinished | undefined} the upload that the button carries on. Its options are fixed, so the form hides its own. */
+/** @type {PendingUpload | undefined} the upload that the button carries on. Its options are fixed, so the form hides its own. */
 let begun;
-/** @type {Unfinished | undefined} an upload of the attached file that the button replaces */
+/** @type {PendingUpload | undefined} an upload of the attached file that the button replaces */
 let replaced;
 /** @type {AbortController | undefined} set while parts are being sent */
 let sending;
-/** The name and language of the text, while a file stands in its place. */
+/** The name and language of the text, while a file replaces it. */
 let textLabels = { name: "", language: "" };
 let anonymous = false;
 
@@ -45,7 +45,7 @@ function kind() {
   return chosenKind.value || (linkPattern.test(content.value.trim()) ? "link" : "paste");
 }
 
-/** Brings the page in line with the state above, and says what is about to be made. */
+/** Brings the page in line with the state above, and says what is about to be created. */
 function update() {
   const link = kind() === "link";
   const encrypted = begun ? Boolean(begun.sealed) : encrypt.checked;
@@ -53,8 +53,8 @@ function update() {
   showOptionsFor(form, kind(), encrypt.checked);
   const facts = begun
     ? [sending ? "uploading" : "unfinished, with its earlier options"]
-    : describePlan(form, { kind: kind(), anonymousBytes: (anonymous && attached?.size) || 0 });
-  byId("plan").replaceChildren(h("strong", {}, noun[0]?.toUpperCase() + noun.slice(1)), ` · ${facts.join(" · ")}`);
+    : summarize(form, { kind: kind(), anonymousBytes: (anonymous && attached?.size) || 0 });
+  byId("summary").replaceChildren(h("strong", {}, noun[0]?.toUpperCase() + noun.slice(1)), ` · ${facts.join(" · ")}`);
   byId("create").textContent = begun ? "Resume" : link ? "Shorten" : attached ? "Upload" : "Create paste";
   byId("create").hidden = Boolean(sending);
   byId("pause").hidden = !sending;
@@ -66,7 +66,7 @@ function update() {
   content.hidden = Boolean(attached);
   content.readOnly = Boolean(begun);
   find("#choices", HTMLFieldSetElement).disabled = Boolean(begun);
-  setUploadInHand(begun ?? replaced);
+  setCurrentUpload(begun ?? replaced);
 }
 
 /** @param {File | undefined} file */
@@ -79,14 +79,14 @@ function choose(file) {
 async function attach(file) {
   swapLabels(file);
   attached = file;
-  await recallUpload(file && findUpload(file));
+  await matchEarlierUpload(file && findUpload(file));
   showAttachment(file);
   byId("content-error").replaceChildren();
   update();
   (file ? byId("create") : content).focus();
   if (file && file.size > Number(form.dataset.large)) {
     // The page is the same for everyone, so it has to ask whether the limit on anonymous pastes applies.
-    api("GET", "me").then(
+    whoAmI().then(
       ({ user }) => {
         anonymous = !user;
         update();
@@ -103,7 +103,7 @@ async function attach(file) {
 function swapLabels(next) {
   const typed = { name: fileName.value, language: language.value };
   if (!attached) textLabels = typed;
-  const typedForFile = !attached && !content.value && !draft.text;
+  const typedForFile = !attached && !content.value && !prefill.text;
   ({ name: fileName.value, language: language.value } = !next ? textLabels : typedForFile ? typed : { name: "", language: "" });
 }
 
@@ -112,9 +112,9 @@ const isSet = (option) => Boolean(option.name) && (option.type === "checkbox" ? 
 
 /**
  * Carries on with an earlier upload of the attached file, unless the form asks for anything that it may lack.
- * @param {Unfinished | undefined} earlier
+ * @param {PendingUpload | undefined} earlier
  */
-async function recallUpload(earlier) {
+async function matchEarlierUpload(earlier) {
   if (earlier && earlier.begun === begun?.begun) return;
   const resumable = earlier !== undefined && (await canResume(earlier));
   const options = [...byId("choices").querySelectorAll("input"), ...byId("choices").querySelectorAll("select")];
@@ -136,7 +136,7 @@ function chosenOptions() {
   return Object.fromEntries(Object.entries(options).filter(([, value]) => value !== null));
 }
 
-/** @returns {Promise<Made | undefined>} nothing if an upload was stopped */
+/** @returns {Promise<Created | undefined>} nothing if an upload was stopped */
 async function create() {
   const file = attached ?? new File([content.value], "");
   if (begun) return transfer(begun, file);
@@ -150,14 +150,14 @@ async function create() {
     const item = await createItem("urls", { ...options, url: content.value });
     return { item, token: item.token };
   }
-  const { upload, ...made } = await createPaste(file, options, encrypted);
-  if (!upload) return made;
+  const { upload, ...created } = await createPaste(file, options, encrypted);
+  if (!upload) return created;
   const sent = await transfer(upload, file);
-  return sent && { ...made, item: sent.item };
+  return sent && { ...created, item: sent.item };
 }
 
 /**
- * @param {Unfinished} upload
+ * @param {PendingUpload} upload
  * @param {File} file
  */
 async function transfer(upload, file) {
@@ -172,7 +172,7 @@ async function transfer(upload, file) {
     if (!isGone(upload, error)) throw error;
     forgetUpload(upload);
     begun = undefined;
-    throw new Problem("The unfinished upload has lapsed or been deleted. Check the options, and send it afresh.");
+    throw new Problem("The unfinished upload has expired or been deleted. Check the options, and send it afresh.");
   } finally {
     sending = undefined;
     showStopped();
@@ -181,21 +181,21 @@ async function transfer(upload, file) {
 
 async function submit() {
   content.readOnly = true; // what was typed from now on would be lost
-  const made = await create()
+  const created = await create()
     .catch(async (error) => {
       if (error instanceof UnreadableFile) await attach(undefined);
       throw error;
     })
     .finally(update);
-  if (!made) return byId("create").focus();
-  remember(made.item, made.token);
-  showTicket(made.item, { token: made.token, key: made.key });
+  if (!created) return byId("create").focus();
+  remember(created.item, created.token);
+  showResult(created.item, { token: created.token, key: created.key });
   begun = undefined;
   if (byId("text-unshared").hidden) form.reset();
   history.replaceState(null, "", "/");
   byId("compose").hidden = true;
-  byId("made").hidden = false;
-  find("[data-copy='#ticket-url']", HTMLElement).focus();
+  byId("result").hidden = false;
+  find("[data-copy='#result-url']", HTMLElement).focus();
 }
 
 async function cancel() {
@@ -214,7 +214,7 @@ async function cancel() {
 function backToText() {
   find("#alias", HTMLInputElement).value = ""; // the file has taken it
   byId("compose").hidden = false;
-  byId("made").hidden = true;
+  byId("result").hidden = true;
   return attach(undefined);
 }
 
@@ -248,14 +248,14 @@ window.onbeforeunload = (event) => {
   if (sending) event.preventDefault();
 };
 
-if (draft.text) {
-  content.value = draft.text;
-  fileName.value = draft.name ?? "";
-  language.value = draft.language ?? "";
+if (prefill.text) {
+  content.value = prefill.text;
+  fileName.value = prefill.name ?? "";
+  language.value = prefill.language ?? "";
   chosenKind.value = "paste";
 }
-if (draft.encrypt) encrypt.checked = true;
-if (draft.file) await attach(draft.file);
+if (prefill.encrypt) encrypt.checked = true;
+if (prefill.file) await attach(prefill.file);
 update();
 
 // Only an installed app is a share target.

@@ -21,7 +21,7 @@ import { count } from "./format.js";
 export function offerImport(onImported) {
   const form = find("#import", HTMLFormElement);
   find("#timezone", HTMLInputElement).value = Intl.DateTimeFormat().resolvedOptions().timeZone;
-  // Links may have been made even if it fails.
+  // Links may have been created even if it fails.
   onSubmit(form, () => importFile(form).finally(onImported), "csv");
 }
 
@@ -45,7 +45,7 @@ async function importFile(form) {
   const query = queryOf(form);
   let [created, present] = [0, 0];
   /** @type {string[]} */
-  const refusals = [];
+  const rejected = [];
   byId("import-report").replaceChildren("Reading the file…");
   for (;;) {
     /** @type {Report} */
@@ -55,11 +55,11 @@ async function importFile(form) {
     });
     created += report.created;
     present += report.present;
-    for (const { line, reason } of report.refused ?? []) refusals.push(`Line ${line}: ${reason}`);
+    for (const { line, reason } of report.refused ?? []) rejected.push(`Line ${line}: ${reason}`);
     const outcome = `${count(created, "link")} ${query.has("dry_run") ? "would be imported" : "imported"}`;
-    const summary = `Read as ${report.format}: ${outcome}, ${present} already here, ${refusals.length} refused${report.next_line ? " so far…" : "."}`;
+    const summary = `Read as ${report.format}: ${outcome}, ${present} already here, ${rejected.length} refused${report.next_line ? " so far…" : "."}`;
     const remarks = h("ul", { className: "hint" });
-    for (const remark of [...(report.notes ?? []), ...refusals]) remarks.append(h("li", {}, remark));
+    for (const remark of [...(report.notes ?? []), ...rejected]) remarks.append(h("li", {}, remark));
     byId("import-report").replaceChildren(h("p", {}, summary), remarks);
     if (!query.has("from_line")) byId("import-report").firstElementChild?.scrollIntoView({ block: "center" });
     if (!report.next_line) return;

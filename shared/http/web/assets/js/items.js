@@ -1,4 +1,4 @@
-// My items: those of the signed-in user, and those that this browser made without a key.
+// My items: those of the signed-in user, and those that this browser created without a key.
 
 import { button } from "./action.js";
 import { api, hasStatus, itemPath, pagePath } from "./api.js";
@@ -6,13 +6,12 @@ import { byId, copy, find, h, toast } from "./dom.js";
 import { queryOf } from "./form.js";
 import { count, size, time } from "./format.js";
 import { offerImport } from "./import.js";
+import { describe, labelOf, manageURL, removeItem } from "./item.js";
 import { List, row } from "./list.js";
-import { forget, markEnded, remember, remembered } from "./memory.js";
-import { removeItem } from "./remove.js";
-import { describe, labelOf, manageURL } from "./ticket.js";
+import { forget, markEnded, remember, remembered } from "./storage.js";
 
 /** @import {Item} from "./api.js" */
-/** @import {RememberedItem} from "./memory.js" */
+/** @import {RememberedItem} from "./storage.js" */
 
 const parallelChecks = 4;
 const filters = find("#filters", HTMLFormElement);

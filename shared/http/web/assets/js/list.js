@@ -15,7 +15,7 @@ import { describeError } from "./errors.js";
  */
 
 /** For how long rows that have just moved take no click, since it was aimed at what was there before. */
-const settleMs = 500;
+const clickGuardMs = 500;
 
 /**
  * Makes one row: a heading, facts below it, and buttons.
@@ -42,7 +42,7 @@ export class List {
   #source;
   /** @type {string | null} */
   #cursor = null;
-  #settling = 0;
+  #clickGuardTimer = 0;
   #list = h("ul");
   #footer = h("div", { className: "list-footer" });
   #more = button("Show more", () => this.#showMore(), "");
@@ -93,7 +93,7 @@ export class List {
       this.#removed.add(key);
       this.#rows.delete(key);
     }
-    this.#settle();
+    this.#guardClicks();
     this.#draw();
     if (this.#rows.size === 0 && this.#cursor) await this.#showMore();
   }
@@ -102,7 +102,7 @@ export class List {
     const entries = this.#source && (await this.#fetch(this.#source, this.#cursor));
     if (!entries) return;
     for (const entry of entries) this.#rows.set(...this.#rowOf(entry));
-    this.#settle();
+    this.#guardClicks();
     this.#draw();
   }
 
@@ -152,9 +152,9 @@ export class List {
     if (!this.#footer.contains(footer)) this.#footer.replaceChildren(footer);
   }
 
-  #settle() {
-    this.#list.classList.add("settling");
-    clearTimeout(this.#settling);
-    this.#settling = setTimeout(() => this.#list.classList.remove("settling"), settleMs);
+  #guardClicks() {
+    this.#list.classList.add("just-moved");
+    clearTimeout(this.#clickGuardTimer);
+    this.#clickGuardTimer = setTimeout(() => this.#list.classList.remove("just-moved"), clickGuardMs);
   }
 }

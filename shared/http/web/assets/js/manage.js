@@ -2,21 +2,21 @@
 
 import "./page.js";
 import { onClick } from "./action.js";
-import { api, hasStatus, isPassing, itemPath, retry } from "./api.js";
+import { api, hasStatus, isTransient, itemPath, retry, whoAmI } from "./api.js";
 import { maxReadBytes, PasteDocument } from "./document.js";
 import { byId, copy } from "./dom.js";
 import { keyIn, whyUnreadable } from "./e2e.js";
 import { Editor } from "./editor.js";
 import { messageOf } from "./errors.js";
-import { markEnded, remember, remembered } from "./memory.js";
+import { labelOf, manageURL, removeItem } from "./item.js";
 import { OptionsForm } from "./options.js";
-import { removeItem } from "./remove.js";
+import { showResult } from "./result.js";
 import { revisionList } from "./revisions.js";
-import { labelOf, manageURL, showTicket } from "./ticket.js";
+import { markEnded, remember, remembered } from "./storage.js";
 import { showVisits } from "./visits.js";
 
 /** @import {Item} from "./api.js" */
-/** @import {Secrets} from "./ticket.js" */
+/** @import {Secrets} from "./item.js" */
 
 const id = byId("manage").dataset.id ?? "";
 
@@ -57,8 +57,7 @@ async function start(token) {
   const item = await retry(() => api("GET", itemPath(id), { token }));
   const { ref } = item;
   await retry(() => showVisits(id, { token, ref })); // only for those who can edit, so it also proves that right
-  /** @type {{user?: string, tier: string} | undefined} */
-  const me = token ? undefined : await retry(() => api("GET", "me"));
+  const me = token ? undefined : await retry(() => whoAmI());
   const isOwner = !me || me.tier === "admin" || me.user === item.owner;
 
   byId("manage").hidden = false;
@@ -68,10 +67,10 @@ async function start(token) {
     onItem(item) {
       remember(item, token);
       byId("heading").textContent = item.title || item.name || (item.kind === "link" ? "Short link" : labelOf(item));
-      showTicket(item, secrets);
+      showResult(item, secrets);
     },
   });
-  byId("ticket-manage").hidden = true;
+  byId("result-manage").hidden = true;
   onClick(byId("copy-manage"), () => copy(manageURL(id, secrets))).hidden = !token;
   onClick(byId("delete"), async () => {
     if (!(await removeItem(id, token, ref))) return;
@@ -88,29 +87,28 @@ async function start(token) {
 }
 
 /** @param {unknown} error */
-async function showRefusal(error) {
-  byId("refused").hidden = false;
+async function showLoadError(error) {
+  byId("load-error").hidden = false;
   if (!hasStatus(error, 401, 403, 404)) {
-    byId("refused-heading").textContent = "That did not work";
-    byId("refusal").textContent = messageOf(error);
+    byId("load-error-heading").textContent = "That did not work";
+    byId("load-error-message").textContent = messageOf(error);
     byId("sign-in").hidden = true;
-    onClick(byId("reload"), () => location.reload()).hidden = !isPassing(error);
+    onClick(byId("reload"), () => location.reload()).hidden = !isTransient(error);
     return;
   }
   // Signing in must come back without the token, which would count instead of the key.
   const { pathname, hash } = new URL(manageURL(id, { key: linked.key }));
   byId("sign-in").setAttribute("href", `/-/sign-in?${new URLSearchParams({ next: pathname })}${hash}`);
   byId("sign-in").hidden = hasStatus(error, 404) && Boolean(linked.token);
-  byId("refusal").textContent = hasStatus(error, 404)
+  byId("load-error-message").textContent = hasStatus(error, 404)
     ? `It has expired or been deleted${linked.token ? "" : ", or is hidden from all but those who can edit it"}.`
     : linked.token
       ? "This manage link no longer works. If the item was made with a key, sign in as its owner."
       : "Open the manage link that you got when you made it, or sign in with its owner's key.";
 
-  /** @type {{user?: string} | undefined} */
-  const me = await api("GET", "me").catch(() => undefined);
+  const me = await whoAmI().catch(() => undefined);
   if (!me?.user) return;
-  byId("refusal").append(` You are signed in as ${me.user}.`);
+  byId("load-error-message").append(` You are signed in as ${me.user}.`);
   byId("sign-in").textContent = "Sign in with another key";
 }
 
@@ -122,4 +120,4 @@ await start(token)
     if (linked.token) throw error;
     return start(undefined); // the name may have passed to an item of the signed-in user's
   })
-  .catch(showRefusal);
+  .catch(showLoadError);

@@ -4,12 +4,11 @@ import { onClick, onSubmit } from "./action.js";
 import { api, itemPath, kindPath, Problem } from "./api.js";
 import { byId, find, toast } from "./dom.js";
 import { clearErrors, showFormError } from "./errors.js";
-import { fillOptions, offerExpiryDate, readOptions, showOptionsFor } from "./form.js";
+import { fillOptions, listOptions, offerExpiryDate, readOptions, showOptionsFor } from "./form.js";
 
 /** @import {Item, Options} from "./api.js" */
 
 const ownersOptions = ["expires", "starts", "max_views", "password", "paused", "fallback_url", "private", "readers", "editors"];
-const lists = ["tags", "readers", "editors"];
 
 /** @type {(a: unknown, b: unknown) => boolean} */
 const same = (a, b) => JSON.stringify(a ?? null) === JSON.stringify(b ?? null);
@@ -105,9 +104,9 @@ export class OptionsForm {
     /** @type {Item} */
     let item = await api("GET", itemPath(this.#item.id), this.#call);
 
-    const overtaken = Object.keys(body).filter((name) => !same(stored(item, name), stored(this.#item, name)));
-    const [field] = overtaken.filter((name) => !lists.includes(name) && !same(stored(item, name), body[name]));
-    for (const name of overtaken.filter((name) => lists.includes(name))) {
+    const stale = Object.keys(body).filter((name) => !same(stored(item, name), stored(this.#item, name)));
+    const [field] = stale.filter((name) => !listOptions.includes(name) && !same(stored(item, name), body[name]));
+    for (const name of stale.filter((name) => listOptions.includes(name))) {
       body[name] = mergeLists(asList(stored(this.#item, name)), asList(body[name]), asList(stored(item, name)));
       if (field) find(`[name=${name}]`, HTMLInputElement, this.#form).value = asList(body[name]).join(", ");
     }

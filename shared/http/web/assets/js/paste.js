@@ -2,15 +2,14 @@
 
 import "./page.js";
 import { onClick, onSubmit } from "./action.js";
-import { api, hasStatus, isPassing, request, retry, sleep, textOf } from "./api.js";
+import { api, hasStatus, isTransient, request, retry, sleep, textOf } from "./api.js";
 import { byId, find, h } from "./dom.js";
-import { keyIn, unseal, whyUnreadable } from "./e2e.js";
+import { decryptFile, keyIn, whyUnreadable } from "./e2e.js";
 import { messageOf } from "./errors.js";
-import { fork } from "./handoff.js";
+import { manageURL } from "./item.js";
 import { linkLines } from "./lines.js";
-import { remembered } from "./memory.js";
-import { forgetOpening } from "./opening.js";
-import { manageURL } from "./ticket.js";
+import { fork } from "./prefill.js";
+import { forgetOpenRequest, remembered } from "./storage.js";
 
 const { id = "", name, language, encrypted, opened } = byId("paste").dataset;
 const code = byId("code");
@@ -38,7 +37,7 @@ async function fetchCiphertext() {
   const { href } = find("#download", HTMLAnchorElement);
   const onRetry = () => status.replaceChildren("The download was interrupted. Trying again…");
   // The view may be spent, so this page is the only way to the file.
-  return (await retry(() => request("GET", href), { tries: Infinity, onRetry })).blob();
+  return retry(() => request("GET", href), { tries: Infinity, onRetry });
 }
 
 /**
@@ -46,17 +45,17 @@ async function fetchCiphertext() {
  * @param {Blob} ciphertext
  */
 async function decryptWhenKeyFits(ciphertext) {
-  const form = find("#mend", HTMLFormElement);
+  const form = find("#key-form", HTMLFormElement);
   const input = find("#key", HTMLInputElement);
   let decrypted = false;
 
   /** @param {string} key */
   async function tryKey(key) {
     if (whyUnreadable(key)) throw new Error(whyUnreadable(key));
-    const file = await unseal(ciphertext, key);
+    const file = await decryptFile(ciphertext, key);
     if (decrypted) return;
     decrypted = form.hidden = true;
-    location.replace(`#${key}`); // after replaceState, a reload would not send the opening again
+    location.replace(`#${key}`); // after replaceState, a reload would not send the open request again
     edit?.setAttribute("href", manageURL(id, { key }));
     confirmArrival();
     await showFile(file);
@@ -124,7 +123,7 @@ async function reloadWhenReady() {
     await sleep(wait);
     state = await api("GET", `paste/${encodeURIComponent(id)}`).then(
       (item) => item.state,
-      (error) => (isPassing(error) ? "pending" : "gone"),
+      (error) => (isTransient(error) ? "pending" : "gone"),
     );
   }
   location.reload();
@@ -147,7 +146,7 @@ async function watchDeadline(notice) {
 
 /** Ends the offer to open the paste again, unless the page was cut short of its last element. */
 function confirmArrival() {
-  if (opened !== undefined && document.getElementById("toast")) forgetOpening();
+  if (opened !== undefined && document.getElementById("toast")) forgetOpenRequest();
 }
 
 if (opened !== undefined) {

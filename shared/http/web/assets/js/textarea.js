@@ -36,16 +36,16 @@ export class SharedTextarea {
       });
     }
     area.addEventListener("beforeinput", (event) => {
-      if (event.inputType === "historyUndo") this.#travel(event, "undo");
-      if (event.inputType === "historyRedo") this.#travel(event, "redo");
+      if (event.inputType === "historyUndo") this.#undoOrRedo(event, "undo");
+      if (event.inputType === "historyRedo") this.#undoOrRedo(event, "redo");
     });
     // With its own history empty, a browser sends no beforeinput for these keys.
     area.addEventListener("keydown", (event) => {
       if (!(event.ctrlKey || event.metaKey) || event.altKey) return;
       // A layout without Latin letters has its shortcuts where QWERTY does.
       const key = (/^[ -~]$/.test(event.key) ? event.key : event.code.replace("Key", "")).toLowerCase();
-      if (key === "z") this.#travel(event, event.shiftKey ? "redo" : "undo");
-      if (key === "y" && event.ctrlKey) this.#travel(event, "redo");
+      if (key === "z") this.#undoOrRedo(event, event.shiftKey ? "redo" : "undo");
+      if (key === "y" && event.ctrlKey) this.#undoOrRedo(event, "redo");
     });
   }
 
@@ -100,7 +100,7 @@ export class SharedTextarea {
    * @param {Event} event
    * @param {"undo" | "redo"} direction
    */
-  #travel(event, direction) {
+  #undoOrRedo(event, direction) {
     event.preventDefault();
     const steps = this.#history[direction];
     const group = steps.at(-1)?.group;

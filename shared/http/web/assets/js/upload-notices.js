@@ -1,25 +1,25 @@
-// The home page's notices about uploads other than the one in hand, and the cancelling of any.
+// The home page's notices about uploads other than the current one, and the cancelling of any.
 
 import { attempt, button } from "./action.js";
 import { retry } from "./api.js";
 import { byId, h } from "./dom.js";
-import { canResume, checkUpload, discardUpload, forgetUpload, listUploads } from "./unfinished.js";
+import { canResume, checkUpload, discardUpload, forgetUpload, listUploads } from "./pending-uploads.js";
 
-/** @import {Unfinished} from "./memory.js" */
+/** @import {PendingUpload} from "./storage.js" */
 
-/** @type {Unfinished | undefined} the composer speaks for this one */
-let inHand;
+/** @type {PendingUpload | undefined} the form itself shows this one */
+let current;
 /** What is on show. Drawing it again would take a button from under a click. */
 let shown = "";
 
-/** @param {Unfinished | undefined} upload */
-export function setUploadInHand(upload) {
-  inHand = upload;
+/** @param {PendingUpload | undefined} upload */
+export function setCurrentUpload(upload) {
+  current = upload;
   return showNotices();
 }
 
 async function showNotices() {
-  const others = listUploads().filter(({ begun }) => begun !== inHand?.begun);
+  const others = listUploads().filter(({ begun }) => begun !== current?.begun);
   const state = JSON.stringify([others, location.hash]);
   if (shown === state) return;
   shown = state;
@@ -27,7 +27,7 @@ async function showNotices() {
   if (shown === state) byId("unfinished").replaceChildren(...notices);
 }
 
-/** @param {Unfinished} upload */
+/** @param {PendingUpload} upload */
 async function noticeFor(upload) {
   const text = h("span", {}, "The upload of ", h("strong", {}, upload.name || "a long text"), ` ${await statusOf(upload)}`);
   const notice = h("div", { className: "notice" }, text);
@@ -44,7 +44,7 @@ async function noticeFor(upload) {
   return notice;
 }
 
-/** @param {Unfinished} upload */
+/** @param {PendingUpload} upload */
 async function statusOf(upload) {
   if (upload.cancelled) return "is cancelled, but the server has not confirmed it yet. This page keeps asking.";
   if (upload.link) return "has finished, and is in My items.";
@@ -55,14 +55,14 @@ async function statusOf(upload) {
 
 /**
  * Deletes an upload, for as long as it takes to reach the server.
- * @param {Unfinished} upload
+ * @param {PendingUpload} upload
  */
 const cancelUpload = (upload) =>
   retry(() => discardUpload(upload), { tries: Infinity, onRetry: showNotices }).finally(showNotices);
 
 /**
  * Deletes an upload, but waits for only one try. A notice stands for the rest.
- * @param {Unfinished} upload
+ * @param {PendingUpload} upload
  */
 export const abandonUpload = (upload) => discardUpload(upload).catch(() => void attempt(() => cancelUpload(upload)));
 

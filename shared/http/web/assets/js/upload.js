@@ -8,45 +8,45 @@ import { api, bytesOf, hasStatus, Problem, request, retry } from "./api.js";
 /** @typedef {Item & {part_size: number, parts: Part[]}} Upload */
 
 /**
- * @typedef {object} Watch
+ * @typedef {object} UploadOptions
  * @property {AbortSignal} signal
  * @property {(stored: number, total: number) => void} onProgress counts only what would survive a lost connection
  * @property {() => void} onRetry
  */
 
 /** How many rounds in a row may store nothing. They take a minute or more. */
-const maxFruitlessRounds = 7;
-const silenceSeconds = 15;
+const maxFailedRounds = 7;
+const idleTimeoutSeconds = 15;
 
 /**
  * Sends whatever a begun upload still lacks, and completes it.
  * @param {{id: string, token?: string, ref?: string}} begun
  * @param {Source} source
- * @param {Watch} watch
+ * @param {UploadOptions} options
  * @returns {Promise<Item>}
  */
-export async function finishUpload({ id, token, ref }, source, watch) {
+export async function finishUpload({ id, token, ref }, source, options) {
   const path = `uploads/${encodeURIComponent(id)}`;
-  const { signal, onRetry } = watch;
+  const { signal, onRetry } = options;
 
   /**
    * @param {number} failures
    * @returns {Promise<Item | undefined>}
    */
   async function round(failures) {
-    // What looks like silence may be a very slow line, so the patience grows.
-    const timeout = silenceSeconds * (1 + failures);
-    // Asking again each round also renews signed URLs that have lapsed.
+    // What looks like silence may be a very slow line, so the timeout grows.
+    const timeout = idleTimeoutSeconds * (1 + failures);
+    // Asking again each round also renews signed URLs that have expired.
     /** @type {Upload} */
     const upload = await api("GET", path, { token, ref, signal, timeout });
     if (upload.size !== source.size) throw new Problem("The name now belongs to another item.", { status: 404 });
-    if (upload.parts.length > 0) return void (await sendParts(upload, source, timeout, watch));
-    watch.onProgress(source.size, source.size);
+    if (upload.parts.length > 0) return void (await sendParts(upload, source, timeout, options));
+    options.onProgress(source.size, source.size);
     return api("POST", `${path}/complete`, { token, ref, signal });
   }
 
   for (;;) {
-    const item = await retry(round, { tries: maxFruitlessRounds, signal, onRetry });
+    const item = await retry(round, { tries: maxFailedRounds, signal, onRetry });
     if (item) return item;
   }
 }
@@ -56,14 +56,14 @@ export async function finishUpload({ id, token, ref }, source, watch) {
  * @param {Upload} upload
  * @param {Source} source
  * @param {number} timeout
- * @param {Watch} watch
+ * @param {UploadOptions} options
  */
 async function sendParts({ parts, part_size }, source, timeout, { signal, onProgress }) {
   const start = (/** @type {Part} */ part) => (part.number - 1) * part_size;
   const end = (/** @type {Part} */ part) => Math.min(part.number * part_size, source.size);
   // The server lists the first hundred missing parts, so a full list may not be all of them.
-  const horizon = parts.length < 100 ? source.size : Math.max(...parts.map(end));
-  const before = parts.reduce((sum, part) => sum - (end(part) - start(part)), horizon);
+  const listedEnd = parts.length < 100 ? source.size : Math.max(...parts.map(end));
+  const before = parts.reduce((sum, part) => sum - (end(part) - start(part)), listedEnd);
   let stored = before;
   onProgress(stored, source.size);
 
@@ -100,6 +100,6 @@ async function putPart(part, body, signal, timeout) {
   } catch (error) {
     if (hasStatus(error, 0)) await bytesOf(body.slice(0, 1)); // an unreadable file looks like a lost connection
     if (!(error instanceof Problem) || hasStatus(error, 0, 507)) throw error;
-    throw new Problem(`Storage answered ${error.status} to a part of the file.`); // worth a fresh URL
+    throw new Problem(`Storage responded with ${error.status} to a part of the file.`); // worth a fresh URL
   }
 }

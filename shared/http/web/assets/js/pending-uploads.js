@@ -1,21 +1,21 @@
 // The uploads that this browser has begun and not finished.
 
-import { api, hasStatus, isPassing, itemPath } from "./api.js";
+import { api, hasStatus, isTransient, itemPath } from "./api.js";
 import { hashKey } from "./e2e.js";
-import { remember, unfinished } from "./memory.js";
+import { pendingUploads, remember } from "./storage.js";
 
 /** @import {Item} from "./api.js" */
-/** @import {Unfinished} from "./memory.js" */
+/** @import {PendingUpload} from "./storage.js" */
 
-const uploadLifeMs = 24 * 60 * 60 * 1000;
+const uploadTTLMs = 24 * 60 * 60 * 1000;
 
 /** @param {File} file */
 export const fingerprint = ({ name, size, lastModified }) => JSON.stringify([name, size, lastModified]);
 
 /** Returns the uploads that the server has not yet given up on. */
 export function listUploads() {
-  for (const { id, begun } of unfinished.all()) if (Date.now() - begun > uploadLifeMs) unfinished.remove(id);
-  return unfinished.all();
+  for (const { id, begun } of pendingUploads.all()) if (Date.now() - begun > uploadTTLMs) pendingUploads.remove(id);
+  return pendingUploads.all();
 }
 
 /** @param {File} file */
@@ -24,40 +24,40 @@ export const findUpload = (file) =>
 
 /**
  * An encrypted upload can go on only while its key is in the fragment.
- * @param {Unfinished} upload
+ * @param {PendingUpload} upload
  */
 export const canResume = async ({ sealed }) => !sealed || sealed.keyHash === (await hashKey(location.hash.slice(1)));
 
 /**
  * Reports whether this very upload is remembered, and not a later one of the same name.
- * @param {Unfinished} upload
+ * @param {PendingUpload} upload
  */
-export const isRemembered = ({ id, begun }) => unfinished.get(id)?.begun === begun;
+export const isRemembered = ({ id, begun }) => pendingUploads.get(id)?.begun === begun;
 
-/** @param {Unfinished} upload */
+/** @param {PendingUpload} upload */
 export function forgetUpload(upload) {
-  if (isRemembered(upload)) unfinished.remove(upload.id);
+  if (isRemembered(upload)) pendingUploads.remove(upload.id);
 }
 
 /**
- * Reports whether an error means that the upload is no more. A token is refused once its name has another holder.
- * @param {Unfinished} upload
+ * Reports whether an error means that the upload is no more. A token is rejected once its name belongs to another item.
+ * @param {PendingUpload} upload
  * @param {unknown} error
  */
 export const isGone = ({ token }, error) => hasStatus(error, 404) || (token !== undefined && hasStatus(error, 401));
 
 /**
- * Deletes an upload. Until the server has confirmed or refused that, it is remembered as cancelled.
- * @param {Unfinished} upload
+ * Deletes an upload. Until the server has confirmed or rejected that, it is remembered as cancelled.
+ * @param {PendingUpload} upload
  */
 export async function discardUpload(upload) {
   const { id, token, ref } = upload;
-  if (isRemembered(upload)) unfinished.put({ ...upload, cancelled: true });
+  if (isRemembered(upload)) pendingUploads.put({ ...upload, cancelled: true });
   try {
     // By its name alone, another item might be deleted. The server drops the upload within a day.
     if (token || ref) await api("DELETE", itemPath(id), { token, ref, timeout: 10 });
   } catch (error) {
-    if (!isPassing(error) && isRemembered(upload)) unfinished.put({ ...upload, cancelled: false });
+    if (!isTransient(error) && isRemembered(upload)) pendingUploads.put({ ...upload, cancelled: false });
     if (!isGone(upload, error)) throw error;
   }
   forgetUpload(upload);
@@ -65,20 +65,20 @@ export async function discardUpload(upload) {
 
 /**
  * Brings what is remembered of an upload up to date with the server, and reports whether it may still be unfinished.
- * @param {Unfinished} upload
+ * @param {PendingUpload} upload
  */
 export async function checkUpload(upload) {
   const { id, token, ref } = upload;
   try {
     /** @type {Item} */
     const item = await api("GET", `uploads/${encodeURIComponent(id)}`, { token, ref, timeout: 10 });
-    // Only the last answer was lost. By its name alone, though, this might be another item.
+    // Only the last response was lost. By its name alone, though, this might be another item.
     if (item.state === "ready" && (token || ref) && isRemembered(upload)) {
       remember(item, token);
-      unfinished.put({ ...upload, ...unfinished.get(id), link: item.short_url });
+      pendingUploads.put({ ...upload, ...pendingUploads.get(id), link: item.short_url });
     }
   } catch (error) {
     if (isGone(upload, error)) forgetUpload(upload);
   }
-  return isRemembered(upload) && !unfinished.get(id)?.link;
+  return isRemembered(upload) && !pendingUploads.get(id)?.link;
 }

@@ -1,4 +1,4 @@
-// What this browser remembers: the items that it made without a key, and unfinished uploads.
+// What this browser stores: the items that it created without a key, unfinished uploads, and the last request to open a gate.
 // Content, passwords and encryption keys are never kept.
 
 /** @import {Item} from "./api.js" */
@@ -8,7 +8,7 @@
  * Where storage is blocked or full nothing is remembered, and the manage link still works.
  * @template {{id: string}} T
  */
-class Shelf {
+class RecordStore {
   /** @param {string} prefix */
   constructor(prefix) {
     this.prefix = prefix;
@@ -16,35 +16,33 @@ class Shelf {
 
   /** @returns {T[]} */
   all() {
-    const entries = withStorage((storage) => Object.entries(storage)) ?? [];
+    const entries = tryStorage(() => Object.entries(localStorage)) ?? [];
     return entries.filter(([key]) => key.startsWith(this.prefix)).map(([, value]) => JSON.parse(value));
   }
 
-  /** @param {string} id */
+  /** @type {(id: string) => T | undefined} */
   get(id) {
-    /** @type {T | undefined} */
-    const record = withStorage((storage) => JSON.parse(storage.getItem(this.prefix + id) ?? ""));
-    return record;
+    return tryStorage(() => JSON.parse(localStorage.getItem(this.prefix + id) ?? ""));
   }
 
   /** @param {T} record */
   put(record) {
-    withStorage((storage) => storage.setItem(this.prefix + record.id, JSON.stringify(record)));
+    tryStorage(() => localStorage.setItem(this.prefix + record.id, JSON.stringify(record)));
   }
 
   /** @param {string} id */
   remove(id) {
-    withStorage((storage) => storage.removeItem(this.prefix + id));
+    tryStorage(() => localStorage.removeItem(this.prefix + id));
   }
 }
 
 /**
  * @template T
- * @param {(storage: Storage) => T} use
+ * @param {() => T} use
  */
-function withStorage(use) {
+function tryStorage(use) {
   try {
-    return use(localStorage);
+    return use();
   } catch {
     return undefined;
   }
@@ -52,24 +50,24 @@ function withStorage(use) {
 
 /** @typedef {Item & {ended?: number}} RememberedItem ended is when the server first said that it is gone */
 
-/** @type {Shelf<RememberedItem>} */
-export const remembered = new Shelf("item:");
+/** @type {RecordStore<RememberedItem>} */
+export const remembered = new RecordStore("item:");
 
 /**
- * @typedef {object} Unfinished
+ * @typedef {object} PendingUpload
  * @property {string} id
  * @property {string} [token]
  * @property {string} [ref]
  * @property {number} begun when, which also tells it from another upload of the same name
  * @property {boolean} [cancelled] and not yet known to be deleted
- * @property {string} [link] set once it is found to have finished, though no page heard so
+ * @property {string} [link] set once it is found to have finished, though the response was lost
  * @property {string} name
  * @property {string} file identifies the file's name, size and time
- * @property {{salt: number[], keyHash: string}} [sealed]
+ * @property {{salt: number[], keyHash: string}} [sealed] set if it is encrypted
  */
 
-/** @type {Shelf<Unfinished>} */
-export const unfinished = new Shelf("upload:");
+/** @type {RecordStore<PendingUpload>} */
+export const pendingUploads = new RecordStore("upload:");
 
 /** What a row of My items needs. */
 const keptFields = "id ref kind short_url created_at expires_at starts paused title tags name size encrypted gates views_left";
@@ -94,7 +92,7 @@ export function forget(id, token) {
   if (remembered.get(id)?.token === token) remembered.remove(id);
 }
 
-const endedLifeMs = 30 * 24 * 60 * 60 * 1000;
+const endedTTLMs = 30 * 24 * 60 * 60 * 1000;
 
 /**
  * Notes that the server no longer has an item. Its token is kept for a while, since a backup may bring the item back.
@@ -105,6 +103,26 @@ export function markEnded(id, token) {
   const item = remembered.get(id);
   if (!item || item.token !== token) return;
   const { ended = Date.now() } = item;
-  if (Date.now() - ended > endedLifeMs) remembered.remove(id);
+  if (Date.now() - ended > endedTTLMs) remembered.remove(id);
   else remembered.put({ ...item, ended });
+}
+
+/** @typedef {{id: string, nonce: string, needsPassword: boolean, until: number}} OpenRequest */
+
+/**
+ * If the response never arrives, the same nonce gets the item again. Where storage is blocked, a reload still sends it.
+ * @param {OpenRequest} request
+ */
+export const saveOpenRequest = (request) => tryStorage(() => sessionStorage.setItem("opening", JSON.stringify(request)));
+
+export const forgetOpenRequest = () => tryStorage(() => sessionStorage.removeItem("opening"));
+
+/**
+ * Returns this tab's request to open the item, if it can still be repeated.
+ * @param {string} name
+ */
+export function repeatableOpenRequest(name) {
+  /** @type {OpenRequest | undefined} */
+  const request = tryStorage(() => JSON.parse(sessionStorage.getItem("opening") ?? ""));
+  return request?.id.toLowerCase() === name.toLowerCase() && request.until > Date.now() ? request : undefined;
 }

@@ -1,0 +1,49 @@
+// What several pages do with an item: describe it, link to its manage page, and delete it.
+
+import { apiDelete, itemPath } from "./api.js";
+import { count, expiry, relative } from "./format.js";
+import { forget } from "./storage.js";
+
+/** @import {Item} from "./api.js" */
+/** @typedef {{token?: string, key?: string}} Secrets */
+
+/**
+ * Returns the address of the page that manages an item. Browsers never send its fragment.
+ * @param {string} id
+ * @param {Secrets} [secrets]
+ */
+export function manageURL(id, secrets = {}) {
+  const url = new URL(`/-/manage/${encodeURIComponent(id)}`, location.href);
+  url.hash = String(new URLSearchParams(Object.entries(secrets).filter(([, value]) => value)));
+  return url.href;
+}
+
+/** @param {Item} item */
+export const labelOf = (item) =>
+  item.title || item.name || item.url || `${item.encrypted ? "Encrypted" : "Untitled"} ${item.kind}`;
+
+/** @param {Item} item */
+export function describe({ expires_at, starts, gates = [], views_left, encrypted, paused }) {
+  return [
+    paused && "paused",
+    expiry(expires_at),
+    starts && Date.parse(starts) > Date.now() && `opens ${relative(starts)}`,
+    gates.includes("max_views") && (views_left ? `${count(views_left, "view")} left` : "limited views"),
+    gates.includes("password") && "password",
+    gates.includes("private") && "private",
+    encrypted && "encrypted",
+  ].flatMap((fact) => fact || []);
+}
+
+/**
+ * Deletes an item after asking, and reports whether it is gone.
+ * @param {string} id
+ * @param {string} [token]
+ * @param {string} [ref]
+ */
+export async function removeItem(id, token, ref) {
+  if (!confirm(`Delete ${id}? Its link will stop working, and this cannot be undone.`)) return false;
+  await apiDelete(itemPath(id), { token, ref });
+  forget(id, token);
+  return true;
+}
