@@ -66,7 +66,8 @@ func Main(version string) int {
 		version = info.Main.Version
 	}
 	var grammar commands
-	grammar.Create.Attributes, grammar.Edit.Attributes = attributeFlags(item.NewLink, item.NewPaste), attributeFlags(item.EditLink, item.EditPaste)
+	grammar.Create.declare(item.NewLink, item.NewPaste)
+	grammar.Edit.declare(item.EditLink, item.EditPaste)
 	app := newApp(&grammar.Globals)
 	parser := kong.Must(&grammar,
 		kong.Name("snip"), kong.Description(description), kong.Vars{"version": "snip " + version},

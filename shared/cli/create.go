@@ -27,28 +27,26 @@ type createCmd struct {
 	QR      bool  `name:"qr" help:"Show a QR code too."`
 }
 
-func (cmd *createCmd) Run(ctx context.Context, app *App, c *client.Client, command *kong.Context) error {
+func (cmd *createCmd) Run(ctx context.Context, app *App, c *client.Client, command *kong.Context) (err error) {
 	if len(command.Args) == 0 && isTerminal(os.Stdin) {
 		return printHelp(command)
 	}
-	if err := cmd.checkInputs(command); err != nil {
+	options := cmd.options()
+	options.Alias, options.Reuse, options.Encrypted = field(cmd.Alias), field(cmd.Reuse), item.SetUnlessZero(cmd.Encrypt)
+	if err := cmd.checkInputs(command, options); err != nil {
 		return err
 	}
-	options, err := cmd.options(ctx)
-	if err != nil {
+	if options.Password, err = cmd.password.read(ctx, true); err != nil {
 		return err
-	}
-	options.Alias, options.Reuse = field(cmd.Alias), field(cmd.Reuse)
-	if cmd.Encrypt {
-		options.Encrypted = item.Set(true)
 	}
 
 	maker := creator{app, c, cmd.QR}
 	switch {
-	case cmd.URL != nil:
+	case options.URL.Given:
 		return maker.link(ctx, options)
-	case cmd.Content != nil:
-		return maker.paste(ctx, memoryInput([]byte(*cmd.Content)), options)
+	case options.Content.Given:
+		in := memoryInput(takeContent(&options))
+		return maker.paste(ctx, in, options)
 	case len(cmd.Inputs) == 0:
 		return maker.file(ctx, stdinArgument, options)
 	case len(cmd.Inputs) == 1:
@@ -58,9 +56,9 @@ func (cmd *createCmd) Run(ctx context.Context, app *App, c *client.Client, comma
 }
 
 // checkInputs finds a mistake in any argument before the first is shared.
-func (cmd *createCmd) checkInputs(command *kong.Context) error {
+func (cmd *createCmd) checkInputs(command *kong.Context, o item.Options) error {
 	switch {
-	case cmd.URL != nil && cmd.Content != nil, len(cmd.Inputs) > 0 && (cmd.URL != nil || cmd.Content != nil):
+	case o.URL.Given && o.Content.Given, len(cmd.Inputs) > 0 && (o.URL.Given || o.Content.Given):
 		return errors.New("give only one of --url, --content and arguments")
 	case cmd.Alias != nil && len(cmd.Inputs) > 1:
 		return errors.New("--alias can name only one item")
@@ -142,11 +140,7 @@ func (m creator) paste(ctx context.Context, in *input, options item.Options) err
 		return m.upload(ctx, in, options)
 	}
 	secret := newSecret(options)
-	source, err := secret.encrypt(in, &options)
-	if err != nil {
-		return err
-	}
-	if err := setContent(source, &options); err != nil {
+	if err := setContent(&options, in, secret); err != nil {
 		return err
 	}
 	paste, err := m.client.Create(ctx, item.Paste, options)
@@ -156,8 +150,19 @@ func (m creator) paste(ctx context.Context, in *input, options item.Options) err
 	return m.printCreated(paste, secret.fragment())
 }
 
-// setContent puts a small paste's bytes among its options.
-func setContent(source client.Source, options *item.Options) error {
+// takeContent removes the text of --content from the options, since it is an input like any other.
+func takeContent(options *item.Options) []byte {
+	content := []byte(options.Content.Value)
+	options.Content = item.Field[string]{}
+	return content
+}
+
+// setContent puts a small paste's bytes among its options, encrypted unless s is nil.
+func setContent(options *item.Options, in *input, s *secret) error {
+	source, err := s.encrypt(in, options)
+	if err != nil {
+		return err
+	}
 	data, err := io.ReadAll(source.From(0))
 	options.ContentBase64 = item.Set(data)
 	return err

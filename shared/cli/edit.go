@@ -48,12 +48,12 @@ func (cmd *editCmd) Run(ctx context.Context, app *App) error {
 	return cmd.editPaste(ctx, app, app.asOwner(ctx, h), options)
 }
 
-func (cmd *editCmd) changes(ctx context.Context) (item.Options, error) {
-	if cmd.Input != "" && (cmd.URL != nil || cmd.Content != nil) {
-		return item.Options{}, errors.New("give only one of --url, --content and an argument")
+func (cmd *editCmd) changes(ctx context.Context) (options item.Options, err error) {
+	options = cmd.options()
+	if cmd.Input != "" && (options.URL.Given || options.Content.Given) {
+		return options, errors.New("give only one of --url, --content and an argument")
 	}
-	options, err := cmd.options(ctx)
-	if err != nil {
+	if options.Password, err = cmd.password.read(ctx, true); err != nil {
 		return options, err
 	}
 	options.BaseRevision = field(cmd.BaseRevision)
@@ -78,14 +78,14 @@ func (cmd *editCmd) editLink(ctx context.Context, app *App, h handle, options it
 		}
 		options.URL = item.Set(cmd.Input)
 	}
-	if options.Content = field(cmd.Content); len(options.Given()) == 0 {
+	if len(options.Given()) == 0 {
 		return errors.New("give the link a new target or an option")
 	}
 	return app.save(ctx, h, options)
 }
 
 func (cmd *editCmd) editPaste(ctx context.Context, app *App, h handle, options item.Options) error {
-	switch piped := cmd.Input == "" && cmd.Content == nil && isRedirected(os.Stdin); {
+	switch piped := cmd.Input == "" && !options.Content.HasValue() && isRedirected(os.Stdin); {
 	case piped && len(options.Given()) == 0:
 		cmd.Input = stdinArgument
 	case piped: // it may be the list of a "while read" loop
@@ -94,8 +94,8 @@ func (cmd *editCmd) editPaste(ctx context.Context, app *App, h handle, options i
 	var content []byte
 	var err error
 	switch {
-	case cmd.Content != nil:
-		content = []byte(*cmd.Content)
+	case options.Content.HasValue():
+		content = takeContent(&options)
 	case isURL(cmd.Input):
 		return errors.New("this is a paste, which has no target")
 	case cmd.Input != "":
@@ -169,11 +169,7 @@ func (a *App) saveContent(ctx context.Context, h handle, content []byte, options
 		options.Name = cmp.Or(options.Name, item.Set(name))
 		revision = &secret{*key, e2ee.NewSalt()}
 	}
-	source, err := revision.encrypt(memoryInput(content), &options)
-	if err != nil {
-		return err
-	}
-	if err := setContent(source, &options); err != nil {
+	if err := setContent(&options, memoryInput(content), revision); err != nil {
 		return err
 	}
 	return a.save(ctx, h, options)

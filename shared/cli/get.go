@@ -154,26 +154,20 @@ func (cmd *getCmd) begin(ctx context.Context, app *App, h handle) (*client.Downl
 	return h.client.Download(ctx, h.ID, cmd.Revision)
 }
 
-func (cmd *getCmd) prepareOpening(ctx context.Context, h handle) error {
-	password, err := cmd.passwordFor(ctx, h)
-	if err == nil {
-		earlier := cmd.opening.Key
-		cmd.opening = client.NewOpening(h.ID, password)
-		cmd.opening.Key = cmp.Or(earlier, cmd.opening.Key)
+func (cmd *getCmd) prepareOpening(ctx context.Context, h handle) (err error) {
+	var password item.Field[string]
+	if slices.Contains(h.Gates, item.GatePassword) {
+		cmd.AskPassword = true // unless another flag gives it
+		if password, err = cmd.read(ctx, false); errors.Is(err, errNoTerminal) {
+			return errors.New("it needs a password: give --password-file or --password")
+		} else if err != nil {
+			return err
+		}
 	}
-	return err
-}
-
-func (cmd *getCmd) passwordFor(ctx context.Context, h handle) (string, error) {
-	if !slices.Contains(h.Gates, item.GatePassword) {
-		return "", nil
-	}
-	cmd.AskPassword = true // unless another flag gives it
-	password, err := cmd.read(ctx, false)
-	if errors.Is(err, errNoTerminal) {
-		err = errors.New("it needs a password: give --password-file or --password")
-	}
-	return *password, err
+	earlier := cmd.opening.Key
+	cmd.opening = client.NewOpening(h.ID, password.Value)
+	cmd.opening.Key = cmp.Or(earlier, cmd.opening.Key)
+	return nil
 }
 
 // key returns what decrypts the paste, or nil if it needs nothing. A key is used

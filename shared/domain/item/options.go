@@ -1,6 +1,7 @@
 package item
 
 import (
+	"iter"
 	"reflect"
 	"slices"
 	"strings"
@@ -9,28 +10,29 @@ import (
 )
 
 // Options is what a caller asks for when creating or editing an item, not yet checked. It reads from JSON and,
-// through SetText, from forms and queries. The "for" tag lists the uses that take a field. The field of an
-// attribute also has its help text, and any other tag that kong should see on its flag.
+// through SetText, from forms and queries. The "for" tag lists the uses that take a field. A field with a "help"
+// tag is a flag of the CLI, and may have kong's other tags. That text also describes an attribute in the OpenAPI document,
+// unless there is a "doc" tag.
 type Options struct {
 	Alias    Field[string]   `json:"alias,omitzero" for:"link paste upload"`
-	Expires  Field[When]     `json:"expires,omitzero" for:"link paste upload link-edit paste-edit"`
-	Starts   Field[When]     `json:"starts,omitzero" for:"link paste upload link-edit paste-edit"`
-	Paused   Field[bool]     `json:"paused,omitzero" for:"link paste upload link-edit paste-edit" help:"Keep the item unknown to all who cannot edit it."`
-	MaxViews Field[int]      `json:"max_views,omitzero" for:"link paste upload link-edit paste-edit"`
+	Expires  Field[When]     `json:"expires,omitzero" for:"link paste upload link-edit paste-edit" short:"e" placeholder:"WHEN" help:"When it ends: 10m, 1h, 7d, 2w, 6mo, 1y, a date, a date and time, or never."`
+	Starts   Field[When]     `json:"starts,omitzero" for:"link paste upload link-edit paste-edit" placeholder:"WHEN" help:"Until when it is unknown to others."`
+	Paused   Field[bool]     `json:"paused,omitzero" for:"link paste upload link-edit paste-edit" help:"Make it unknown to all who cannot edit it, until --no-paused." doc:"Keep the item unknown to all who cannot edit it."`
+	MaxViews Field[int]      `json:"max_views,omitzero" for:"link paste upload link-edit paste-edit" placeholder:"N" help:"Erase it after this many views; 1 is burn after reading."`
 	Password Field[string]   `json:"password,omitzero" for:"link paste upload link-edit paste-edit"`
-	Private  Field[bool]     `json:"private,omitzero" for:"link paste upload link-edit paste-edit"`
-	Readers  Field[[]string] `json:"readers,omitzero" for:"link paste upload link-edit paste-edit"`
-	Editors  Field[[]string] `json:"editors,omitzero" for:"link paste upload link-edit paste-edit"`
-	Title    Field[string]   `json:"title,omitzero" for:"link paste upload link-edit paste-edit" placeholder:"TEXT" help:"A title for the owner's list."`
-	Tags     Field[[]string] `json:"tags,omitzero" for:"link paste upload link-edit paste-edit" aliases:"tag" placeholder:"TAG" help:"Tags for the owner's list."`
+	Private  Field[bool]     `json:"private,omitzero" for:"link paste upload link-edit paste-edit" help:"Only you and the named users may open it."`
+	Readers  Field[[]string] `json:"readers,omitzero" for:"link paste upload link-edit paste-edit" placeholder:"USER" help:"Users who may open it; makes it private."`
+	Editors  Field[[]string] `json:"editors,omitzero" for:"link paste upload link-edit paste-edit" placeholder:"USER" help:"Users who may change it."`
+	Title    Field[string]   `json:"title,omitzero" for:"link paste upload link-edit paste-edit" placeholder:"TEXT" help:"A title for your list."`
+	Tags     Field[[]string] `json:"tags,omitzero" for:"link paste upload link-edit paste-edit" aliases:"tag" placeholder:"TAG" help:"Tags for your list."`
 
-	URL          Field[string] `json:"url,omitzero" for:"link link-edit"`
+	URL          Field[string] `json:"url,omitzero" for:"link link-edit" placeholder:"URL" help:"The target, which here needs no scheme."`
 	Reuse        Field[bool]   `json:"reuse,omitzero" for:"link"`
 	Permanent    Field[bool]   `json:"permanent,omitzero" for:"link link-edit" help:"Redirect with 301."`
 	ForwardQuery Field[bool]   `json:"forward_query,omitzero" for:"link link-edit" help:"Append the visitor's query to the target."`
-	FallbackURL  Field[string] `json:"fallback_url,omitzero" for:"link link-edit"`
+	FallbackURL  Field[string] `json:"fallback_url,omitzero" for:"link link-edit" placeholder:"URL" help:"Where to go once it has expired."`
 
-	Content       Field[string] `json:"content,omitzero" for:"paste paste-edit"`
+	Content       Field[string] `json:"content,omitzero" for:"paste paste-edit" placeholder:"TEXT" help:"The text itself, instead of a file."`
 	ContentBase64 Field[[]byte] `json:"content_base64,omitzero" for:"paste paste-edit"` // for bytes that are not text
 	Name          Field[string] `json:"name,omitzero" for:"paste upload paste-edit" placeholder:"NAME" help:"The file name."`
 	Language      Field[string] `json:"language,omitzero" for:"paste upload paste-edit" short:"l" placeholder:"NAME" help:"The language to highlight it as."`
@@ -86,6 +88,9 @@ var options = func() (all []*Option) {
 	}
 	return all
 }()
+
+// AllOptions yields the fields of Options, in order.
+func AllOptions() iter.Seq[*Option] { return slices.Values(options) }
 
 // LookupOption returns the option of this name, or nil.
 func LookupOption(name string) *Option {

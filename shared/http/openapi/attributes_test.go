@@ -1,6 +1,7 @@
 package openapi_test
 
 import (
+	"cmp"
 	"flag"
 	"fmt"
 	"os"
@@ -65,7 +66,7 @@ func attributeProperty(opt *item.Option, nullable bool) string {
 	schema := map[reflect.Kind]string{
 		reflect.Bool: `"type": "boolean"`, reflect.String: `"type": "string"`, reflect.Slice: `"type": "array", "items": {"type": "string"}`,
 	}[stored.Type.Kind()]
-	description := opt.Field.Tag.Get("help")
+	description := cmp.Or(opt.Field.Tag.Get("doc"), opt.Field.Tag.Get("help"))
 	if nullable {
 		schema += `, "nullable": true`
 	}
