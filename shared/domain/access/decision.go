@@ -82,6 +82,11 @@ func Decide(it *item.Item, r Request, now time.Time) Decision {
 	return d
 }
 
+// IsKnown reports whether anyone at all may know that the item exists.
+func IsKnown(it *item.Item, now time.Time) bool {
+	return Decide(it, Request{Action: Manage}, now).Status != NotFound
+}
+
 // IsPublic reports whether the item, which may be nil, is ready and there for anyone without a gate.
 func IsPublic(it *item.Item, now time.Time) bool {
 	return it.Live(now) && it.Visible(now) && !it.Gated() && it.Upload == nil

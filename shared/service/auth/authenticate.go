@@ -105,7 +105,7 @@ func (s *Service) rejectCredential(ctx context.Context, creds access.Credentials
 		if err != nil {
 			return err
 		}
-		if access.Decide(e.Item, access.Request{Action: access.Manage, Caller: caller}, s.now()).Status == access.NotFound {
+		if !access.IsKnown(e.Item, s.now()) || !caller.Expects(e.Item) {
 			return catalog.ErrNotFound
 		}
 		attempts.Name += " " + e.ID

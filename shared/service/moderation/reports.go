@@ -88,7 +88,7 @@ func (s *Service) fileReport(ctx context.Context, caller access.Caller, in NewRe
 func (s *Service) findReported(ctx context.Context, typed string) (catalog.Entry, error) {
 	for _, id := range s.cfg.Targets.ItemNames(typed) {
 		e, err := s.cfg.Catalog.Resolve(ctx, naming.Name{ID: id}, s.cfg.Now())
-		if err == nil && access.Decide(e.Item, access.Request{Action: access.Manage}, s.cfg.Now()).Status == access.NotFound {
+		if err == nil && !access.IsKnown(e.Item, s.cfg.Now()) {
 			continue
 		}
 		if !fault.Is(err, fault.NotFound) {

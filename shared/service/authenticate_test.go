@@ -8,6 +8,8 @@ import (
 	"github.com/stretchr/testify/require"
 
 	"snip/shared/domain/access"
+	"snip/shared/domain/fault"
+	"snip/shared/domain/item"
 	"snip/shared/domain/naming"
 	"snip/shared/host/server"
 	"snip/shared/host/server/servertest"
@@ -27,4 +29,19 @@ func TestAChosenKeyCannotBeGuessedByWayOfManyItems(t *testing.T) {
 	}
 	require.NotEqual(t, access.Admin, try(stranger, s.AdminKey, "another"))
 	require.Equal(t, access.Admin, try(office, s.AdminKey, ""), "a colleague's guesses do not lock the admin out")
+}
+
+func TestAnUnknownCredentialFindsNoPausedItem(t *testing.T) {
+	w := newWorld(t)
+	it := w.paste(ops, []byte("text"), item.Options{})
+	authenticate := func(ref string) fault.Kind {
+		_, err := w.Services.Auth.Authenticate(t.Context(), access.Credentials{Address: anyone.Address, Secret: "revoked", Item: it.LookupName(), Ref: ref})
+		return fault.From(err).Kind
+	}
+	require.Equal(t, fault.Unauthenticated, authenticate(it.Ref()))
+	require.Equal(t, fault.NotFound, authenticate("another"))
+
+	w.edit(ops, it.ID, item.Options{Paused: item.Set(true)})
+	require.Equal(t, fault.NotFound, authenticate(""))
+	require.Equal(t, fault.NotFound, authenticate(it.Ref()))
 }
