@@ -1,6 +1,44 @@
 package naming
 
+import (
+	"errors"
+	"fmt"
+	"slices"
+	"strings"
+	"unicode"
+	"unicode/utf8"
+)
+
 // Name is what a request calls an item. It may be spelt more loosely than the item's own id.
 type Name struct {
 	ID string // a generated id, an alias or an imported code
+}
+
+// Reserved reports whether a first path segment belongs to the service, in any letter case.
+// To add one would hide somebody's alias, so new routes go under -, api or p.
+func Reserved(segment string) bool {
+	switch strings.ToLower(segment) {
+	case "-", "api", "documents", "favicon.ico", "p", "raw", "rest", "robots.txt", "url", "v4",
+		"ping", "sping": // API Gateway serves these itself
+		return true
+	}
+	return false
+}
+
+// CheckCode says why a name cannot be an imported code, which is matched exactly and may have dots and slashes.
+func CheckCode(code string) error {
+	segments := strings.Split(code, "/")
+	switch {
+	case len(code) > MaxNameBytes:
+		return fmt.Errorf("it is longer than %d bytes", MaxNameBytes)
+	case !utf8.ValidString(code) || strings.ContainsFunc(code, unicode.IsControl):
+		return errors.New("it has a control character, or is not UTF-8 text")
+	case slices.ContainsFunc(segments, func(s string) bool { return s == "" || s == "." || s == ".." }):
+		return fmt.Errorf("%.80q has a part between slashes that is empty, . or .., which browsers and proxies remove", code)
+	case Reserved(Fold(segments[0])):
+		return fmt.Errorf("%q is reserved for the service's own paths", segments[0])
+	case strings.HasSuffix(code, "+"):
+		return errors.New("it ends in +, which here asks for a link's preview")
+	}
+	return nil
 }

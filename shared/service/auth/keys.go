@@ -1,6 +1,7 @@
 package auth
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"fmt"
@@ -13,6 +14,7 @@ import (
 	"snip/shared/domain/access"
 	"snip/shared/domain/fault"
 	"snip/shared/domain/naming"
+	"snip/shared/service/paging"
 	"snip/shared/storage/kv"
 	"snip/shared/storage/record"
 	"snip/shared/storage/region"
@@ -166,4 +168,29 @@ func (k *Keys) Revoke(ctx context.Context, id string) error {
 		defer k.cache.Invalidate(key.Hash)
 	}
 	return primary.Commit(context.WithoutCancel(ctx), kv.Delete(byID(id)), kv.Delete(byHash(key.Hash)))
+}
+
+// CreateKey makes a key for a user, and returns its secret.
+func (s *Service) CreateKey(ctx context.Context, caller access.Caller, user string, tier access.Tier) (Key, string, error) {
+	if err := caller.RequireAdmin(); err != nil {
+		return Key{}, "", err
+	}
+	return s.keys.Create(ctx, user, cmp.Or(tier, access.Standard), s.now())
+}
+
+// ListKeys returns a page of every user's keys.
+func (s *Service) ListKeys(ctx context.Context, caller access.Caller, p paging.Page) ([]Key, string, error) {
+	size, badPage := p.Size()
+	if err := cmp.Or(caller.RequireAdmin(), badPage); err != nil {
+		return nil, "", err
+	}
+	return s.keys.List(ctx, p.Cursor, size)
+}
+
+// RevokeKey ends a key.
+func (s *Service) RevokeKey(ctx context.Context, caller access.Caller, id string) error {
+	if err := cmp.Or(caller.RequireAdmin(), paging.CheckID(id)); err != nil {
+		return err
+	}
+	return s.keys.Revoke(ctx, id)
 }

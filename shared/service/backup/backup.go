@@ -53,6 +53,12 @@ type Archive struct {
 	Items      []Saved
 }
 
+// Moderation is the block lists and the reports in a part of an archive.
+type Moderation struct {
+	Blocks  blocklist.Blocks
+	Reports []reports.Report
+}
+
 // Saved is an item, or the tombstone that one has left. A paste comes once for each revision, in order.
 type Saved struct {
 	Item     *item.Item // its Content and UID mean nothing on another host

@@ -1,11 +1,13 @@
 package backup
 
 import (
+	"cmp"
 	"context"
 	"strings"
 
 	"snip/shared/domain/access"
 	"snip/shared/domain/item"
+	"snip/shared/service/blocklist"
 	"snip/shared/service/paging"
 	"snip/shared/storage/catalog"
 )
@@ -117,4 +119,22 @@ func (s *Service) saveItems(ctx context.Context, page *ArchivePage, entries []ca
 	err = workers.Wait()
 	page.Items = append(page.Items, saved...)
 	return err
+}
+
+// exportModeration returns a page of the block lists or, after those, of up to limit reports, and the cursor
+// of the next. The first and the last cursor are empty.
+func (s *Service) exportModeration(ctx context.Context, cursor string, limit int) (page Moderation, next string, err error) {
+	const inReports = "/" // which no entry of a block list begins with
+	after, blocksDone := strings.CutPrefix(cursor, inReports)
+	if !blocksDone {
+		blocks, err := s.cfg.Blocks.List(ctx, blocklist.Query{After: after})
+		return Moderation{Blocks: blocks.Blocks}, cmp.Or(blocks.Next, inReports), err
+	}
+	if !paging.IsID(after) {
+		return page, "", paging.ErrBadCursor
+	}
+	if page.Reports, next, err = s.cfg.Reports.List(ctx, after, limit); next != "" {
+		next = inReports + next
+	}
+	return page, next, err
 }

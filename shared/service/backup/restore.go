@@ -122,3 +122,18 @@ func (s *Service) restoreAllButItems(ctx context.Context, part Archive) error {
 	}
 	return s.restoreModeration(ctx, part.Moderation)
 }
+
+func (s *Service) restoreModeration(ctx context.Context, part Moderation) error {
+	if _, err := s.cfg.Blocks.Add(ctx, part.Blocks); err != nil {
+		return err
+	}
+	for _, report := range part.Reports {
+		if report.ID == "" || !paging.IsID(report.ID) {
+			return fault.New(fault.Invalid, "%.80q is not the id of a report", report.ID)
+		}
+		if err := s.cfg.Reports.Put(ctx, report); err != nil {
+			return err
+		}
+	}
+	return nil
+}
