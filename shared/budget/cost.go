@@ -1,6 +1,6 @@
 package budget
 
-// SmallBody is the largest body that is parsed within Free.
+// SmallBody is the largest body that is parsed within Unreserved.
 const SmallBody = Unreserved / 4
 
 // What to reserve, in bytes. Each is the usual peak, rounded up: the garbage collector's own headroom takes the rest.

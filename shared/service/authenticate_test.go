@@ -15,7 +15,7 @@ import (
 	"snip/shared/host/server/servertest"
 )
 
-func TestAChosenKeyCannotBeGuessedByWayOfManyItems(t *testing.T) {
+func TestAConfiguredKeyCannotBeGuessedByWayOfManyItems(t *testing.T) {
 	s := servertest.Start(t, func(c *server.Config) { c.AdminKey = "correct-horse-battery-staple" })
 	try := func(address, key, item string) access.Tier {
 		caller, _ := s.Services.Auth.Authenticate(t.Context(), access.Credentials{Address: netip.MustParseAddr(address), Secret: key, Item: naming.Name{ID: item}})

@@ -39,10 +39,10 @@ func TestOneSweepLeavesNothingOfAnExpiredPaste(t *testing.T) {
 	assert.Zero(t, w.blobFiles())
 	records := w.records()
 	delete(records, "ranking")
-	assert.Equal(t, map[string]int{"item": 1}, records, "only the owner's claim on the name")
+	assert.Equal(t, map[string]int{"item": 1}, records, "only the owner's tombstone")
 }
 
-func TestAPasteWhoseLifeWasExtendedIsWhole(t *testing.T) {
+func TestAPasteWhoseExpiryWasExtendedIsWhole(t *testing.T) {
 	w, data := newWorld(t), incompressible(2<<20)
 	longer, forever := w.paste(ops, data, expiring("1h")), w.paste(ops, data, expiring("1h"))
 	w.edit(ops, longer.ID, expiring("1y"))

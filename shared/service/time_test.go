@@ -29,7 +29,7 @@ func TestAnIdempotencyKeyLastsADay(t *testing.T) {
 
 	w.Advance(23 * time.Hour)
 	again, err := create("example.com", deadline)
-	require.NoError(t, err, "a repeat gets the first answer, though its expiry has passed")
+	require.NoError(t, err, "a repeat gets the first response, though its expiry has passed")
 	assert.Equal(t, first.Token, again.Token)
 	_, err = create("example.org", "1h")
 	assert.True(t, fault.Is(err, fault.KeyReused), err)
@@ -57,7 +57,7 @@ func TestALinkWithAFallbackOutlastsItsExpiry(t *testing.T) {
 	assert.Equal(t, "https://example.com/", header.Get("Location"))
 }
 
-func TestTheDefaultLifeCountsFromTheStart(t *testing.T) {
+func TestTheDefaultLifetimeCountsFromTheStart(t *testing.T) {
 	it := newWorld(t).paste(ops, []byte("later"), item.Options{Starts: item.Set[item.When]("60d")})
 	assert.Equal(t, it.Created.AddDate(0, 0, 90), it.Expires)
 }
@@ -88,18 +88,18 @@ func TestAnAliasCannotCatchTheVisitorsOfADeletedLink(t *testing.T) {
 	assert.Equal(t, "/-/not-found", header.Get("Location"))
 }
 
-func TestAnAliasCannotStandInForABurntPaste(t *testing.T) {
+func TestAnAliasCannotReplaceABurntPaste(t *testing.T) {
 	w := newWorld(t)
 	burn := w.paste(anyone, []byte("secret"), item.Options{MaxViews: item.Set(1)})
 	w.fetch(http.MethodPost, w.Services.URLs.Short(burn), nil)
 	for _, alias := range []string{strings.ToLower(burn.ID), strings.ToUpper(burn.ID)} {
-		_, _ = w.link(anyone, item.Options{Alias: item.Set(alias)}) // refused where it keeps the generated form
+		_, _ = w.link(anyone, item.Options{Alias: item.Set(alias)}) // rejected where it keeps the generated form
 	}
 	status, _, _ := w.fetch(http.MethodGet, w.Services.URLs.Short(burn), nil)
 	assert.Equal(t, http.StatusNotFound, status)
 }
 
-func TestALargeRevisionKeepsAnAnonymousPastesLifeLimited(t *testing.T) {
+func TestALargeRevisionKeepsAnAnonymousPastesLifetimeLimited(t *testing.T) {
 	w := newWorld(t)
 	it := w.paste(anyone, incompressible(2<<20), item.Options{})
 	holder := anyone

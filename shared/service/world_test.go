@@ -58,7 +58,7 @@ func (w world) edit(caller access.Caller, id string, o item.Options) {
 
 func (w world) sweep() { require.NoError(w.t, w.Sweep(w.t.Context())) }
 
-// fetch returns the answer to one request, without following a redirect.
+// fetch returns the response to one request, without following a redirect.
 func (w world) fetch(method, url string, body []byte) (status int, header http.Header, got []byte) {
 	req, err := http.NewRequestWithContext(w.t.Context(), method, url, bytes.NewReader(body))
 	require.NoError(w.t, err)

@@ -9,7 +9,7 @@ import (
 	"snip/shared/domain/naming"
 )
 
-// Tier decides a caller's quota. A key of the admin tier also makes its holder an admin.
+// Tier decides a caller's quota. A key of the admin tier also makes its user an admin.
 type Tier string
 
 // The tiers. All but Anonymous belong to keys.
@@ -85,7 +85,7 @@ func (c Caller) Deny(rule, credential string) error {
 	return fault.New(fault.Unauthenticated, "%s", rule).WithHint("send %s as \"Authorization: Bearer …\"", credential)
 }
 
-// RequireUser refuses a caller who has no key.
+// RequireUser rejects a caller who has no key.
 func (c Caller) RequireUser() error {
 	if c.User == "" {
 		return c.Deny("only a signed-in user can do this", "a key")
@@ -93,7 +93,7 @@ func (c Caller) RequireUser() error {
 	return nil
 }
 
-// RequireAdmin refuses a caller who is not an admin.
+// RequireAdmin rejects a caller who is not an admin.
 func (c Caller) RequireAdmin() error {
 	if !c.Admin {
 		return c.Deny("only an admin can do this", "an admin key")

@@ -3,7 +3,7 @@
 // It is given texts, not edits, and among repeated lines one text can come from several edits. A diff
 // library picks one of them, which moves the other person's change in silence when it picks wrongly.
 // So this package has a diff of its own, which keeps only the lines whose place is certain.
-// The editor merges by the same rules, in diff.js and align.js, also what this package has refused.
+// The editor merges by the same rules, in diff.js and align.js, also what this package has rejected.
 package merge
 
 import (

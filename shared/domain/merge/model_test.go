@@ -118,5 +118,5 @@ func TestAnyEditsLandInPlaceOrConflict(t *testing.T) {
 	}
 	require.Greater(t, amongEqual, 500, "merges in which both sides edited a line that is like its neighbour")
 	t.Logf("%d of %d merged", merged, tried)
-	require.Greater(t, merged, max(10_000, tried*3/4), "a merge that refuses everything is never wrong")
+	require.Greater(t, merged, max(10_000, tried*3/4), "a merge that rejects everything is never wrong")
 }

@@ -23,7 +23,7 @@ func Host(typed string) (string, error) {
 	return strings.Trim(u.Hostname(), "."), nil
 }
 
-// Domain is Host for a domain to be blocked. It refuses what would block nothing, or something other than was meant.
+// Domain is Host for a domain to be blocked. It rejects what would block nothing, or something other than was meant.
 func Domain(typed string) (string, error) {
 	typed = strings.TrimSpace(typed)
 	host, err := Host(typed)

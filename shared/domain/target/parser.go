@@ -21,7 +21,7 @@ var (
 	reveal = strings.NewReplacer(escapeMark+"e", escapeMark, escapeMark+"p", punycodePrefix)
 )
 
-// As the URL Standard has it. The library's own profile refuses an underscore beside a letter outside ASCII.
+// As the URL Standard has it. The library's own profile rejects an underscore beside a letter outside ASCII.
 var international = idna.New(idna.MapForLookup(), idna.BidiRule(), idna.StrictDomainName(false), idna.CheckHyphens(false), idna.Transitional(false))
 
 var parser = whatwg.NewParser(
@@ -30,7 +30,7 @@ var parser = whatwg.NewParser(
 	whatwg.WithPostParseHostFunc(func(_ *whatwg.Url, host string) string { return reveal.Replace(host) }),
 )
 
-// hidePunycode leaves a host that it cannot read for the library to refuse.
+// hidePunycode leaves a host that it cannot read for the library to reject.
 func hidePunycode(u *whatwg.Url, host string) string {
 	decoded, err := url.PathUnescape(host)
 	if err != nil || !u.IsSpecialScheme() || !utf8.ValidString(decoded) {

@@ -43,7 +43,7 @@ func NewPolicy(baseURL string, schemes []string) *Policy {
 	return p
 }
 
-// Normalize returns the target as the URL Standard writes it, or says why it is refused.
+// Normalize returns the target as the URL Standard writes it, or says why it is rejected.
 func (p *Policy) Normalize(typed string) (string, error) { return p.normalize(typed, MaxBytes) }
 
 // Readmit is Normalize for a target that has been through it before, here or
@@ -87,7 +87,7 @@ func hostAndPort(u *whatwg.Url) string {
 	return strings.TrimRight(u.Hostname(), ".") + ":" + u.Port()
 }
 
-// redirects reports whether this service may answer the path with a link's target.
+// redirects reports whether this service may respond to the path with a link's target.
 func redirects(escaped string) bool {
 	path, err := url.PathUnescape(escaped)
 	if err != nil {

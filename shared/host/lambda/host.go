@@ -21,7 +21,7 @@ import (
 	"snip/shared/storage/region"
 )
 
-// deadlineMargin is kept back from an invocation's time, in which to log and answer.
+// deadlineMargin is kept back from an invocation's time, in which to log and respond.
 const deadlineMargin = time.Second
 
 // Host is one function's view of the stack.

@@ -23,7 +23,7 @@ type Config struct {
 	CountryHeader  string   `help:"Header in which a trusted proxy gives the visitor's country." default:"CF-IPCountry"`
 	MetricsListen  string   `help:"Address on which to serve Prometheus metrics; none unless given." placeholder:"HOST:PORT"`
 
-	RequestMemory settings.Size `group:"Limits" help:"Memory for the bodies and answers of requests under way. One user or address may take a quarter." default:"128MiB"`
+	RequestMemory settings.Size `group:"Limits" help:"Memory for the bodies and responses of requests under way. One user or address may take a quarter." default:"128MiB"`
 
 	settings.Settings `embed:""`
 }

@@ -54,5 +54,5 @@ func parseHop(hop string) netip.Addr {
 	return httpx.ParseAddress(hop)
 }
 
-// country is for a request that has been through unwrap.
+// country is for a request that has been through resolveClient.
 func (t proxyTrust) country(r *http.Request) string { return first(r.Header[t.countryHeader]) }

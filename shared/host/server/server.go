@@ -129,10 +129,10 @@ func (s *Server) listen(address string) (endpoint, error) {
 	return e, nil
 }
 
-func (s *Server) ensureAdminKey(ctx context.Context, chosen string) error {
+func (s *Server) ensureAdminKey(ctx context.Context, configured string) error {
 	keys, now := s.Parts.Keys, s.Parts.Now()
-	if chosen != "" {
-		return keys.SetAdminKey(ctx, chosen, now)
+	if configured != "" {
+		return keys.SetAdminKey(ctx, configured, now)
 	}
 	existing, _, err := keys.List(ctx, "", 1)
 	if err == nil && len(existing) == 0 {
@@ -141,7 +141,7 @@ func (s *Server) ensureAdminKey(ctx context.Context, chosen string) error {
 	return err
 }
 
-// Serve answers requests and runs the jobs until ctx ends. Then it lets requests
+// Serve handles requests and runs the jobs until ctx ends. Then it lets requests
 // finish, stores the last visits, and closes the data directory.
 func (s *Server) Serve(ctx context.Context) error {
 	stopJobs := s.startJobs(context.WithoutCancel(ctx))

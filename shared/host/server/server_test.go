@@ -12,13 +12,13 @@ import (
 	"snip/shared/host/server/servertest"
 )
 
-type answer struct {
+type response struct {
 	status int
 	header http.Header
 	body   string
 }
 
-func send(t *testing.T, method, url, body string, headers ...string) answer {
+func send(t *testing.T, method, url, body string, headers ...string) response {
 	t.Helper()
 	req, err := http.NewRequestWithContext(t.Context(), method, url, strings.NewReader(body))
 	require.NoError(t, err)
@@ -30,7 +30,7 @@ func send(t *testing.T, method, url, body string, headers ...string) answer {
 	defer resp.Body.Close()
 	text, err := io.ReadAll(resp.Body)
 	require.NoError(t, err)
-	return answer{resp.StatusCode, resp.Header, string(text)}
+	return response{resp.StatusCode, resp.Header, string(text)}
 }
 
 func TestOnlyATrustedProxyNamesTheClient(t *testing.T) {

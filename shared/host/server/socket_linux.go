@@ -6,7 +6,7 @@ import (
 	"golang.org/x/sys/unix"
 )
 
-// maxUnsentBytes is how much of an answer may wait in the kernel, besides what is already on its way. Otherwise
+// maxUnsentBytes is how much of a response may wait in the kernel, besides what is already on its way. Otherwise
 // each client that does not read could leave megabytes there, outside the budget but inside a container's limit.
 const maxUnsentBytes = 128 << 10
 

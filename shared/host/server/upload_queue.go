@@ -11,11 +11,11 @@ import (
 
 const (
 	uploadWorkers = 2
-	// A small upload is ready by the time that its completion is answered.
+	// A small upload is ready by the time that its completion gets a response.
 	finalizeWait = time.Second
 )
 
-// uploadQueue is the queue before the metadata job. What it drops or loses in a crash, the sweep brings back.
+// uploadQueue is the queue before the Finalizer. What it drops or loses in a crash, the sweep brings back.
 type uploadQueue struct {
 	queue chan string
 

@@ -87,7 +87,7 @@ func CheckAdminKey(secret string) error {
 	return nil
 }
 
-// SetAdminKey makes secret an admin key, in place of the one that was chosen before.
+// SetAdminKey makes secret an admin key, in place of the one that was configured before.
 func (k *Keys) SetAdminKey(ctx context.Context, secret string, now time.Time) error {
 	if err := CheckAdminKey(secret); err != nil {
 		return err
@@ -111,19 +111,17 @@ func (k *Keys) Find(ctx context.Context, secret string) (key Key, found bool, er
 	if k.cache == nil {
 		return k.load(ctx, byHash(hash))
 	}
-	key, err = k.cache.Get(context.WithoutCancel(ctx), hash, otter.LoaderFunc[string, Key](k.loadForCache))
+	key, err = k.cache.Get(context.WithoutCancel(ctx), hash, otter.LoaderFunc[string, Key](func(ctx context.Context, hash string) (Key, error) {
+		key, found, err := k.load(ctx, byHash(hash))
+		if err == nil && !found {
+			err = otter.ErrNotFound
+		}
+		return key, err
+	}))
 	if errors.Is(err, otter.ErrNotFound) {
 		return Key{}, false, nil
 	}
 	return key, err == nil, err
-}
-
-func (k *Keys) loadForCache(ctx context.Context, hash string) (Key, error) {
-	key, found, err := k.load(ctx, byHash(hash))
-	if err == nil && !found {
-		err = otter.ErrNotFound
-	}
-	return key, err
 }
 
 func (k *Keys) load(ctx context.Context, at kv.Key) (key Key, found bool, err error) {

@@ -30,7 +30,7 @@ func (p Passwords) Hash(ctx context.Context, caller access.Caller, password stri
 		return "", nil
 	}
 	err = p.quotas.RunExpensive(ctx, caller, func() error {
-		hash = HashPassword(password)
+		hash = hashPassword(password)
 		return nil
 	})
 	return hash, err
@@ -51,7 +51,7 @@ func (p Passwords) Check(ctx context.Context, caller access.Caller, it *item.Ite
 		if err := p.limiter.Take(ctx, guesses, 1); err != nil {
 			return err
 		}
-		if !PasswordMatches(password, it.PasswordHash) {
+		if !passwordMatches(password, it.PasswordHash) {
 			return &fault.Error{Kind: fault.Forbidden, Field: "password", Message: "the password is wrong"}
 		}
 		return p.limiter.Refund(context.WithoutCancel(ctx), guesses, 1)
@@ -71,14 +71,14 @@ const (
 	maxParallelism = 4
 )
 
-// HashPassword returns a salted hash in the PHC string format. It takes 19 MiB while it runs.
-func HashPassword(password string) string {
+// hashPassword returns a salted hash in the PHC string format. It takes 19 MiB while it runs.
+func hashPassword(password string) string {
 	hash, _ := passwordCost.HashEncoded(normalize(password)) // fails only for a nil password or another mode
 	return string(hash)
 }
 
-// PasswordMatches reports whether hash was made from password. A malformed or too costly hash matches none.
-func PasswordMatches(password, hash string) bool {
+// passwordMatches reports whether hash was made from password. A malformed or too costly hash matches none.
+func passwordMatches(password, hash string) bool {
 	parsed, err := argon2.Decode([]byte(hash))
 	if cost := parsed.Config; err != nil || cost.MemoryCost > maxMemoryKiB || cost.TimeCost > maxPasses || cost.Parallelism > maxParallelism {
 		return false

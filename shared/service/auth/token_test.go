@@ -22,7 +22,7 @@ func newKeys(t *testing.T) *auth.Keys {
 	return auth.NewKeys(region.Single(dir.Records, dir.Blobs))
 }
 
-func honors(t *testing.T, keys *auth.Keys, credential string, it *item.Item) bool {
+func verifies(t *testing.T, keys *auth.Keys, credential string, it *item.Item) bool {
 	token, isToken := auth.ParseToken(credential)
 	if !isToken {
 		return false
@@ -38,11 +38,11 @@ func TestATokenThatNamesNoKeyLastsWhileItsOwnerHasOne(t *testing.T) {
 	keys, it := newKeys(t), &item.Item{ID: "menu", Owner: "carol", TokenHash: hash[:]}
 	_, _, err := keys.Create(t.Context(), "dave", access.Standard, time.Now())
 	require.NoError(t, err)
-	assert.False(t, honors(t, keys, token, it))
+	assert.False(t, verifies(t, keys, token, it))
 
 	_, _, err = keys.Create(t.Context(), "carol", access.Standard, time.Now())
 	require.NoError(t, err)
-	assert.True(t, honors(t, keys, token, it))
+	assert.True(t, verifies(t, keys, token, it))
 }
 
 func TestATokenDoesNotPassToTheNextKeyWithTheSameID(t *testing.T) {
@@ -52,11 +52,11 @@ func TestATokenDoesNotPassToTheNextKeyWithTheSameID(t *testing.T) {
 	require.NoError(t, err)
 	token, hash := auth.NewToken("menu", access.Caller{Principal: access.Principal{User: key.User}, KeyID: key.ID, KeyHash: key.Hash})
 	it := &item.Item{ID: "menu", Owner: key.User, TokenHash: hash}
-	assert.True(t, honors(t, keys, token, it))
+	assert.True(t, verifies(t, keys, token, it))
 
 	require.NoError(t, keys.SetAdminKey(ctx, "the-operators-second-choice", time.Now()))
-	assert.False(t, honors(t, keys, token, it))
+	assert.False(t, verifies(t, keys, token, it))
 	require.NoError(t, keys.Revoke(ctx, key.ID))
-	assert.False(t, honors(t, keys, token, it))
-	assert.False(t, honors(t, keys, token+key.Hash, it), "whoever held the key knows its hash")
+	assert.False(t, verifies(t, keys, token, it))
+	assert.False(t, verifies(t, keys, token+key.Hash, it), "whoever held the key knows its hash")
 }

@@ -55,7 +55,7 @@ func (s *Service) Export(ctx context.Context, caller access.Caller, purpose Purp
 		page.Keys, within, err = s.cfg.Keys.List(ctx, within, limit)
 	case part == "abuse":
 		page.Moderation, within, err = s.exportModeration(ctx, within, limit)
-	case part == "items" || part == "aliases": // apart, since a restore refuses a code that would hide an alias
+	case part == "items" || part == "aliases": // apart, since a restore rejects a code that would hide an alias
 		var entries []catalog.Entry
 		if entries, within, err = s.cfg.Catalog.Scan(ctx, within, limit); err == nil {
 			err = s.saveItems(ctx, &page, entries, part == "aliases", purpose)

@@ -55,7 +55,7 @@ func (r *restoreStep) run(ctx context.Context) error {
 	return kv.RetryOnConflict(ctx, func() error { return r.try(ctx) })
 }
 
-// check refuses what this service could not have made, since an archive may come from anywhere.
+// check rejects what this service could not have made, since an archive may come from anywhere.
 func (r *restoreStep) check() error {
 	it, checkName := r.Item, naming.CheckCode
 	if it.Alias {
@@ -172,8 +172,8 @@ func (r *restoreStep) try(ctx context.Context) error {
 	return nil
 }
 
-func mayReuseName(it *item.Item, holder catalog.Entry) bool {
-	return access.Principal{User: it.Owner}.CanReuseName(holder.Item)
+func mayReuseName(it *item.Item, ended catalog.Entry) bool {
+	return access.Principal{User: it.Owner}.CanReuseName(ended.Item)
 }
 
 // nextPaste returns what is to hold the name after this step: the paste itself, a placeholder, or nil for no change.

@@ -18,16 +18,16 @@ import (
 // Blocklist reads and changes the lists. It is safe for concurrent use.
 type Blocklist struct {
 	regions *region.Set
-	lag     time.Duration
+	ttl     time.Duration
 
 	mu     sync.Mutex // held while loading, so that a load cannot outlive a change
 	loaded atomic.Pointer[Snapshot]
 	stale  atomic.Bool // this process has made a change since the load
 }
 
-// New returns lists that are read again after lag or, when that is zero, only after a change of its own.
-func New(regions *region.Set, lag time.Duration) *Blocklist {
-	return &Blocklist{regions: regions, lag: lag}
+// New returns lists that are read again after ttl or, when that is zero, only after a change of its own.
+func New(regions *region.Set, ttl time.Duration) *Blocklist {
+	return &Blocklist{regions: regions, ttl: ttl}
 }
 
 // Current returns the lists, to check against.
@@ -49,7 +49,7 @@ func (l *Blocklist) Current(ctx context.Context, now time.Time) (*Snapshot, erro
 		return nil, err
 	}
 	// Until its next change, a long list may still be whole in the root. One key serves only so many bytes a second.
-	ttl := l.lag * time.Duration(1+len(records[0].Value)/maxInlineBytes)
+	ttl := l.ttl * time.Duration(1+len(records[0].Value)/maxInlineBytes)
 	s := &Snapshot{regions: l.regions, until: now.UTC().Add(ttl)} // UTC drops the monotonic reading, which a frozen function may not advance
 	if s.root, err = record.Value[root](records[0]); err != nil {
 		return nil, err
@@ -92,7 +92,7 @@ func (l *Blocklist) recent(now time.Time) *Snapshot {
 	if l.stale.Load() {
 		return nil
 	}
-	if s := l.loaded.Load(); s != nil && (l.lag == 0 || now.Before(s.until)) {
+	if s := l.loaded.Load(); s != nil && (l.ttl == 0 || now.Before(s.until)) {
 		return s
 	}
 	return nil

@@ -24,7 +24,7 @@ import (
 	"snip/shared/storage/region"
 )
 
-const lag = 2 * time.Second
+const ttl = 2 * time.Second
 
 var (
 	rootKey = kv.Key{Partition: "blocks"}
@@ -80,7 +80,7 @@ type instance struct {
 }
 
 func (m *meter) instance(t *testing.T) instance {
-	return instance{blocklist.New(region.Single(m, nil), lag), t}
+	return instance{blocklist.New(region.Single(m, nil), ttl), t}
 }
 
 func (in instance) add(entries blocklist.Blocks) int {
@@ -136,16 +136,16 @@ func TestALongListCostsLittleToCheckOrAddTo(t *testing.T) {
 	assert.EqualValues(t, 2, gets, "a cold instance reads the root, and then the host's shards")
 	assert.Less(t, read, int64(40<<10))
 
-	gets, read, _ = m.cost(func() { assert.True(t, resolve.blocks("www.phishing-054321.example", start.Add(lag))) })
+	gets, read, _ = m.cost(func() { assert.True(t, resolve.blocks("www.phishing-054321.example", start.Add(ttl))) })
 	assert.EqualValues(t, 1, gets, "a warm one reads only the root")
 	assert.Less(t, read, int64(4<<10))
 
-	assert.False(t, resolve.blocks("late.example", start.Add(lag)))
+	assert.False(t, resolve.blocks("late.example", start.Add(ttl)))
 	_, _, written := m.cost(func() { admin.add(blocklist.Blocks{Domains: []string{"late.example"}}) })
 	assert.Less(t, written, int64(16<<10))
-	assert.True(t, resolve.blocks("late.example", start.Add(2*lag)))
+	assert.True(t, resolve.blocks("late.example", start.Add(2*ttl)))
 
-	current, err := resolve.Current(t.Context(), start.Add(2*lag))
+	current, err := resolve.Current(t.Context(), start.Add(2*ttl))
 	require.NoError(t, err)
 	assert.Zero(t, testing.AllocsPerRun(10, func() { _, _ = current.HasTarget(t.Context(), "https://a-host-with-quite-a-long-name.docs.example/") }))
 }
@@ -263,7 +263,7 @@ func TestTheListsFollowAModel(t *testing.T) {
 		listed := admin.listed(blocklist.Query{Limit: 1 + len(model)/(1+random.IntN(4))})
 		require.Equal(t, slices.Sorted(maps.Keys(model)), slices.Sorted(slices.Values(listed)))
 
-		now := start.Add(time.Duration(round) * lag)
+		now := start.Add(time.Duration(round) * ttl)
 		for range 50 {
 			h, a := host(), address()
 			_, parent, _ := strings.Cut(h, ".")

@@ -1,4 +1,4 @@
-// Package blocklist keeps the block lists and the reports that lead to them.
+// Package blocklist keeps the lists of blocked domains and addresses.
 package blocklist
 
 import (

@@ -91,7 +91,7 @@ func (c *Creator) create(ctx context.Context, caller access.Caller, use item.Use
 	if err == nil {
 		created, err = c.insert(ctx, caller, it, req, also)
 	}
-	if created.Item != it { // refused, or an earlier item is the result
+	if created.Item != it { // rejected, or an earlier item is the result
 		c.cfg.Quotas.RefundBytes(ctx, caller, storedBytes(it))
 	} else if in != nil {
 		in.Kept = true

@@ -14,7 +14,7 @@ import (
 // Validator applies the rules on what an item may be. It stores nothing.
 type Validator struct{ cfg *Config }
 
-// CheckCreate refuses a caller who may create nothing, so that a host need not read their body.
+// CheckCreate rejects a caller who may create nothing, so that a host need not read their body.
 func (v *Validator) CheckCreate(caller access.Caller) error {
 	switch {
 	case caller.SignedOut: // and would never find, in their list, what they went on to make

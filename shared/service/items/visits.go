@@ -15,7 +15,7 @@ import (
 )
 
 const (
-	// rankingTime bounds how long one request reads an owner's list, well within a function's life.
+	// rankingTime bounds how long one request reads an owner's list, well within a function's timeout.
 	rankingTime  = 10 * time.Second
 	rankingBatch = 1000
 )
@@ -39,7 +39,7 @@ func (l *Lister) VisitsOf(ctx context.Context, caller access.Caller, items []*it
 }
 
 // MostVisited returns the most visited of the caller's items that pass the filter. A list too long to read
-// in one request is ranked in stretches, newest first, and the cursor is then that of the next stretch.
+// in one request is ranked in parts, newest first, and the cursor is then that of the next part.
 func (l *Lister) MostVisited(ctx context.Context, caller access.Caller, f Filter, p paging.Page) ([]visits.Ranked, string, error) {
 	limit, match, err := l.checkListing(caller, f, p)
 	if err != nil {

@@ -56,8 +56,8 @@ type Row struct {
 	Unreadable error
 }
 
-// RejectedRow says why a row was not taken.
-type RejectedRow struct {
+// RefusedRow says why a row was not taken.
+type RefusedRow struct {
 	Line   int
 	Reason string
 }
@@ -65,7 +65,7 @@ type RejectedRow struct {
 // Import brings links in for one user, during one request. Rows are dealt with in order.
 type Import struct {
 	Created, Present int
-	Refused          []RejectedRow
+	Refused          []RefusedRow
 	// NextLine is the first row that is left for another request, after RetryAfter. It is 0 until there is one.
 	NextLine   int
 	RetryAfter time.Duration
@@ -86,7 +86,7 @@ type Import struct {
 type incomingLink struct {
 	Row
 	link      *item.Item
-	marker    string // stands in for the name of a row that has none
+	marker    string // takes the place of the name of a row that has none
 	paid      bool
 	present   bool
 	rejection error
@@ -179,7 +179,7 @@ func (im *Import) count(ctx context.Context, batch []*incomingLink) error {
 	for _, in := range batch {
 		switch {
 		case in.rejection != nil:
-			im.Refused = append(im.Refused, RejectedRow{in.Line, in.rejection.Error()})
+			im.Refused = append(im.Refused, RefusedRow{in.Line, in.rejection.Error()})
 		case in.present:
 			im.Present++
 		default:

@@ -15,7 +15,7 @@ const (
 	MaxSize     = 200
 )
 
-// ErrBadCursor refuses a cursor that no page gave out.
+// ErrBadCursor rejects a cursor that no page gave out.
 var ErrBadCursor error = fault.InField("cursor", "it is not the value of next from an earlier page")
 
 // Page selects part of a list. The zero value is its start.

@@ -12,7 +12,7 @@ import (
 	"snip/shared/service/ratelimit"
 )
 
-// CheckSpace refuses new items and content when storage is nearly full.
+// CheckSpace rejects new items and content when storage is nearly full.
 func (q *Quotas) CheckSpace() error { return q.checkSpace() }
 
 // LargestPaste returns the size of the largest paste that the caller may make.
@@ -34,7 +34,7 @@ func (q *Quotas) TooLarge(caller access.Caller) error {
 		WithHint("that is the limit for the %s tier", caller.Tier)
 }
 
-// CheckSize refuses a paste that is empty or too large.
+// CheckSize rejects a paste that is empty or too large.
 func (q *Quotas) CheckSize(caller access.Caller, size int64) error {
 	switch {
 	case size <= 0:

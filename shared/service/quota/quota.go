@@ -76,7 +76,7 @@ func (q *Quotas) latestExpiry(caller access.Caller, it *item.Item, now time.Time
 	return now.Add(q.settings.AnonymousLargeLife)
 }
 
-// CheckExpiry refuses an item that would live longer than the caller may have it.
+// CheckExpiry rejects an item that would live longer than the caller may have it.
 func (q *Quotas) CheckExpiry(caller access.Caller, it *item.Item, now time.Time) error {
 	if outlasts(it.Expires, q.latestExpiry(caller, it, now)) {
 		return fault.InField("expires", "without a key, a paste that is or was over %s may live at most %g days", q.settings.AnonymousLarge, q.settings.AnonymousLargeLife.Hours()/24)

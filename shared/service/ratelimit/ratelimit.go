@@ -8,7 +8,7 @@ import (
 	"snip/shared/domain/fault"
 )
 
-// Bucket names an allowance and gives its terms, which are the same each time the name is used.
+// Bucket names a token bucket and gives its rate and size, which are the same each time the name is used.
 type Bucket struct {
 	Name      string
 	PerSecond float64 // 0 for no limit

@@ -18,7 +18,7 @@ import (
 	"snip/shared/storage/kv"
 )
 
-// maxSignedParts keeps a response small, and its URLs likely to be used within their life.
+// maxSignedParts keeps a response small, and its URLs likely to be used before they expire.
 const maxSignedParts = 100
 
 // Service serves the client of an upload.

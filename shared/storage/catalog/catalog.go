@@ -1,5 +1,5 @@
 // Package catalog files items in the store: under their names, in their owner's
-// list, and in the queue that the sweep works from. A cache stands in front.
+// list, and in the queue that the sweep works from. Reads go through a cache.
 //
 // It knows where things are kept. Who may see or change them is for package access.
 package catalog

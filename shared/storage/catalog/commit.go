@@ -22,7 +22,7 @@ func (c *Catalog) Commit(ctx context.Context, actor access.Principal, ch Change,
 // CommitAll packs changes into as few commits as the store takes, and has up to parallelism of those under way.
 // When it fails, any of the changes may have been made.
 func (c *Catalog) CommitAll(ctx context.Context, actor access.Principal, changes []Change, parallelism int, now time.Time) error {
-	// A record that one change writes would fail another's check, and the write's own condition stands in for that.
+	// A record that one change writes would fail another's check, and the write's own condition makes that check needless.
 	all, written := make([][]kv.Write, len(changes)), map[kv.Key]bool{}
 	for i, ch := range changes {
 		all[i] = c.writes(actor, ch, now)

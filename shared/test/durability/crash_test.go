@@ -31,7 +31,7 @@ type state = [sha256.Size]byte
 // tracked is what a writer knows of one item.
 type tracked struct {
 	kind item.Kind
-	// could is one state after an acknowledged write, and two after a write that got no answer.
+	// could is one state after an acknowledged write, and two after a write that got no response.
 	could []state
 	// verified is false until the item has been read back from a later process.
 	verified bool
@@ -39,11 +39,11 @@ type tracked struct {
 
 // writer makes and changes items of its own, and so knows what each must hold.
 type writer struct {
-	random  *rand.Rand
-	items   map[string]*tracked
-	live    []string
-	issued  int
-	answers int
+	random    *rand.Rand
+	items     map[string]*tracked
+	live      []string
+	issued    int
+	responses int
 }
 
 func (w *writer) content() []byte {
@@ -114,7 +114,7 @@ func (w *writer) upload(p *process) error {
 	if _, err := p.call(http.MethodPut, upload.Parts[0].URL, "", content); err != nil {
 		return err
 	}
-	// Whether or not the completion is answered, the part was, and so the paste can be completed.
+	// Whether or not the completion gets a response, the part did, and so the paste can be completed.
 	w.made(upload.ID, item.Paste, content)
 	return p.awaitReady(upload.ID)
 }
@@ -145,7 +145,7 @@ func (p *process) read(id string) (state, error) {
 	if err == nil && it.State == apitypes.Pending {
 		err = p.awaitReady(id)
 	}
-	if refused, _ := errors.AsType[refusal](err); refused.status == http.StatusNotFound {
+	if rejected, _ := errors.AsType[statusError](err); rejected.status == http.StatusNotFound {
 		return state{}, nil
 	}
 	if err == nil && it.Kind == item.Paste {
@@ -167,9 +167,9 @@ func (w *writer) verify(t *testing.T, p *process, all bool) {
 	}
 }
 
-// killUnderLoad kills the server at a random moment after each writer has had some answers.
+// killUnderLoad kills the server at a random moment after each writer has had some responses.
 func killUnderLoad(t *testing.T, p *process, writers []*writer) {
-	const answersEach = 10
+	const responsesEach = 10
 	var busy, stopped sync.WaitGroup
 	for _, w := range writers {
 		busy.Add(1)
@@ -178,10 +178,10 @@ func killUnderLoad(t *testing.T, p *process, writers []*writer) {
 			defer isBusy()
 			for n := 1; ; n++ {
 				if err := w.writeOnce(p); err != nil {
-					assert.NotErrorAs(t, err, new(refusal))
+					assert.NotErrorAs(t, err, new(statusError))
 					return
 				}
-				if w.answers++; n == answersEach {
+				if w.responses++; n == responsesEach {
 					isBusy()
 				}
 			}
@@ -210,13 +210,13 @@ func TestKillsLoseNothingAcknowledged(t *testing.T) {
 	}
 	p.stop(t)
 
-	issued, ids, answers := 0, map[string]*tracked{}, 0
+	issued, ids, responses := 0, map[string]*tracked{}, 0
 	for _, w := range writers {
-		issued, answers = issued+w.issued, answers+w.answers
+		issued, responses = issued+w.issued, responses+w.responses
 		maps.Copy(ids, w.items)
 	}
 	assert.Equal(t, issued, len(ids), "an id was issued twice")
-	t.Logf("%d kills, %d acknowledged writes, %d ids", *kills, answers, issued)
+	t.Logf("%d kills, %d acknowledged writes, %d ids", *kills, responses, issued)
 
 	// Once every paste has expired, one sweep must collect whatever the kills left half done.
 	server := servertest.Start(t, func(c *server.Config) { c.Data = data })

@@ -15,7 +15,7 @@ var errInjected = fault.New(fault.Unavailable, "an injected failure")
 
 // failure is one way for a call to go wrong.
 type failure struct {
-	applied bool // the call has its effect, and only the answer is lost
+	applied bool // the call has its effect, and only the response is lost
 	lasting bool // every later call fails too, as if the process had died
 }
 
@@ -43,12 +43,12 @@ func (f *faults) call(do func() error) error {
 		return do()
 	}
 	if now && f.applied {
-		_ = do() // whatever it answered is lost
+		_ = do() // whatever it returned is lost
 	}
 	return errInjected
 }
 
-func answer[T any](f *faults, do func() (T, error)) (result T, err error) {
+func callWithFaults[T any](f *faults, do func() (T, error)) (result T, err error) {
 	if err = f.call(func() (err error) {
 		result, err = do()
 		return err
@@ -64,11 +64,11 @@ type faultyStore struct {
 }
 
 func (s faultyStore) Get(ctx context.Context, read kv.Consistency, keys ...kv.Key) ([]kv.Record, error) {
-	return answer(s.faults, func() ([]kv.Record, error) { return s.Store.Get(ctx, read, keys...) })
+	return callWithFaults(s.faults, func() ([]kv.Record, error) { return s.Store.Get(ctx, read, keys...) })
 }
 
 func (s faultyStore) Query(ctx context.Context, q kv.Query) ([]kv.Record, error) {
-	return answer(s.faults, func() ([]kv.Record, error) { return s.Store.Query(ctx, q) })
+	return callWithFaults(s.faults, func() ([]kv.Record, error) { return s.Store.Query(ctx, q) })
 }
 
 func (s faultyStore) Commit(ctx context.Context, writes ...kv.Write) error {
@@ -97,15 +97,15 @@ func (b faultyBlobs) Delete(ctx context.Context, name string) error {
 }
 
 func (b faultyBlobs) Begin(ctx context.Context, name string) (string, error) {
-	return answer(b.faults, func() (string, error) { return b.Store.Begin(ctx, name) })
+	return callWithFaults(b.faults, func() (string, error) { return b.Store.Begin(ctx, name) })
 }
 
-func (b faultyBlobs) PartRequest(ctx context.Context, u blob.Upload, number int, life time.Duration) (blob.SignedRequest, error) {
-	return answer(b.faults, func() (blob.SignedRequest, error) { return b.Store.PartRequest(ctx, u, number, life) })
+func (b faultyBlobs) PartRequest(ctx context.Context, u blob.Upload, number int, ttl time.Duration) (blob.SignedRequest, error) {
+	return callWithFaults(b.faults, func() (blob.SignedRequest, error) { return b.Store.PartRequest(ctx, u, number, ttl) })
 }
 
 func (b faultyBlobs) Parts(ctx context.Context, u blob.Upload) ([]int, error) {
-	return answer(b.faults, func() ([]int, error) { return b.Store.Parts(ctx, u) })
+	return callWithFaults(b.faults, func() ([]int, error) { return b.Store.Parts(ctx, u) })
 }
 
 func (b faultyBlobs) Complete(ctx context.Context, u blob.Upload) error {

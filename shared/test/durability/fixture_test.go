@@ -31,7 +31,7 @@ type notes struct {
 	Key, Token             string
 	ReusedID, IdempotentID string
 	UploadBlob             string
-	Held                   []string // ids whose last view can be had again with the nonce
+	Retained               []string `json:"Held"` // ids whose last view can be had again with the nonce
 }
 
 const (
@@ -66,8 +66,8 @@ func (w *world) populate() (n notes) {
 	w.paste(anonymous, options(w, `{"alias": "secret", "max_views": 2, "password": "`+password+`"}`), inRecord)
 	require.NoError(w.t, errorOf(w.Reader.Open(ctx, anonymous, naming.Name{ID: "secret"}, items.OpenRequest{Password: password})))
 	w.link(owner, options(w, `{"alias": "paused", "paused": true}`))
-	n.Held = []string{w.paste(owner, options(w, `{"max_views": 1}`), inBlob).Item.ID}
-	require.NoError(w.t, errorOf(w.Reader.Open(ctx, anonymous, naming.Name{ID: n.Held[0]}, items.OpenRequest{Nonce: nonce})))
+	n.Retained = []string{w.paste(owner, options(w, `{"max_views": 1}`), inBlob).Item.ID}
+	require.NoError(w.t, errorOf(w.Reader.Open(ctx, anonymous, naming.Name{ID: n.Retained[0]}, items.OpenRequest{Nonce: nonce})))
 	w.history(owner, "notes")
 	if w.host.soleWriter {
 		require.NoError(w.t, w.counted("notes").Flush(ctx, w.now)) // and left in the journal
@@ -75,7 +75,7 @@ func (w *world) populate() (n notes) {
 	n.UploadBlob = w.upload(owner, "file")
 	require.NoError(w.t, w.importLinks())
 
-	// Half a restore, a claim on a name with bytes that wait for the sweep, and a blob whose request died.
+	// Half a restore, a tombstone with bytes that wait for the sweep, and a blob whose request died.
 	require.NoError(w.t, w.restore(archivedHistory()[:1]))
 	w.history(owner, "deleted")
 	require.NoError(w.t, w.Editor.Delete(ctx, owner, item.Paste, naming.Name{ID: "deleted"}))
@@ -149,10 +149,10 @@ func (w *world) requireAsNoted(n notes) {
 	assert.NoError(t, errorOf(w.Reader.Get(ctx, owner, naming.Name{ID: "STRASSE"})))
 	assert.NoError(t, errorOf(w.Reader.Open(ctx, anonymous, naming.Name{ID: "secret"}, items.OpenRequest{Password: password})))
 	assert.True(t, fault.Is(errorOf(w.Reader.Open(ctx, anonymous, naming.Name{ID: "secret"}, items.OpenRequest{Password: password})), fault.NotFound), "the last view is spent")
-	for _, id := range n.Held {
+	for _, id := range n.Retained {
 		assert.NoError(t, errorOf(w.Reader.Open(ctx, anonymous, naming.Name{ID: id}, items.OpenRequest{Nonce: nonce})))
 	}
-	assert.True(t, fault.Is(errorOf(w.Creator.CreateLink(ctx, anonymous, linkRequest(named("deleted")))), fault.Conflict), "the name is claimed")
+	assert.True(t, fault.Is(errorOf(w.Creator.CreateLink(ctx, anonymous, linkRequest(named("deleted")))), fault.Conflict), "the name has a tombstone")
 
 	assert.Equal(t, n.ReusedID, w.link(owner, options(w, `{"reuse": true}`)).Item.ID)
 	repeated, err := w.Creator.CreateLink(ctx, owner, keyed(linkRequest(named(""))))

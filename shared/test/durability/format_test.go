@@ -124,7 +124,7 @@ func writeFixture(t *testing.T, on host, path string) {
 	require.NoError(t, w.dir.Close())
 }
 
-// table is DynamoDB's answer to a Scan.
+// table is DynamoDB's response to a Scan.
 type table struct{ Items []jsontext.Value }
 
 // saveTable writes the items that the DynamoDB adapter puts for the world's records.

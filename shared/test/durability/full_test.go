@@ -42,8 +42,8 @@ func occupy(t *testing.T, dir string, leave int64) (release func()) {
 }
 
 func isFull(err error) bool {
-	refused, _ := errors.AsType[refusal](err)
-	return refused.status == http.StatusInsufficientStorage && strings.Contains(refused.body, "disk is nearly full")
+	rejected, _ := errors.AsType[statusError](err)
+	return rejected.status == http.StatusInsufficientStorage && strings.Contains(rejected.body, "disk is nearly full")
 }
 
 func (p *process) requireRecovered(t *testing.T) {
@@ -79,7 +79,7 @@ func TestAFullDiskEndsAStreamAndGetsItsSpaceBack(t *testing.T) {
 	p := start(t, data)
 	unknownLength := io.MultiReader(bytes.NewReader(make([]byte, 2*room)))
 	_, err := p.stream(http.MethodPut, "/", adminKey, unknownLength)
-	require.Error(t, err) // a client that is still sending may see the connection close before the answer
+	require.Error(t, err) // a client that is still sending may see the connection close before the response
 	assert.Empty(t, blobsOnDisk(t, data))
 	p.requireRecovered(t)
 	p.stop(t)
@@ -94,7 +94,7 @@ func TestAFullDiskWithNoByteLeftLosesNothing(t *testing.T) {
 	link, err := p.createLink("https://example.com/0")
 	require.NoError(t, err)
 
-	// An edit of a link is not refused ahead of time, so it meets the end of the disk inside SQLite.
+	// An edit of a link is not rejected ahead of time, so it meets the end of the disk inside SQLite.
 	release, target := occupy(t, disk, 0), link.URL
 	for n := 1; err == nil; n++ {
 		next := "https://example.com/" + strconv.Itoa(n)

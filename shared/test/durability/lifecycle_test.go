@@ -63,10 +63,10 @@ func TestSIGTERMFinishesRequestsAndStoresVisits(t *testing.T) {
 
 	p = start(t, data)
 	p.requireHolds(t, id, content)
-	answer, err := p.call(http.MethodGet, "/api/v1/items/"+link.ID+"/visits", adminKey, nil)
+	response, err := p.call(http.MethodGet, "/api/v1/items/"+link.ID+"/visits", adminKey, nil)
 	require.NoError(t, err)
 	var counts apitypes.Visits
-	require.NoError(t, json.Unmarshal(answer, &counts))
+	require.NoError(t, json.Unmarshal(response, &counts))
 	assert.EqualValues(t, visits, counts.Total)
 }
 

@@ -33,35 +33,35 @@ type request struct {
 
 // reply is what a caller learns.
 type reply struct {
-	refusal  fault.Kind // Internal, the zero value, for none
+	fault    fault.Kind // Internal, the zero value, for none
 	text     string
 	revision int
 }
 
-// held is the paste at an alias. The zero value is none.
-type held struct {
+// pasteState is the paste at an alias. The zero value is none.
+type pasteState struct {
 	text            string
 	revision, views int
 }
 
 // step is the whole of what an alias should do, one request at a time.
-func (h held) step(r request) (held, reply) {
+func (h pasteState) step(r request) (pasteState, reply) {
 	switch exists := h.revision > 0; {
 	case r.verb == "create" && exists:
-		return h, reply{refusal: fault.Conflict}
+		return h, reply{fault: fault.Conflict}
 	case r.verb == "create":
-		return held{r.text, 1, r.views}, reply{revision: 1}
+		return pasteState{r.text, 1, r.views}, reply{revision: 1}
 	case !exists:
-		return h, reply{refusal: fault.NotFound}
+		return h, reply{fault: fault.NotFound}
 	case r.verb == "edit":
-		return held{r.text, h.revision + 1, h.views}, reply{revision: h.revision + 1}
+		return pasteState{r.text, h.revision + 1, h.views}, reply{revision: h.revision + 1}
 	case r.verb == "delete":
-		return held{}, reply{}
+		return pasteState{}, reply{}
 	}
 	shown := reply{text: h.text, revision: h.revision}
 	if r.verb == "open" && h.views > 0 {
 		if h.views--; h.views == 0 {
-			return held{}, shown
+			return pasteState{}, shown
 		}
 	}
 	return h, shown
@@ -76,9 +76,9 @@ var model = porcupine.Model{
 		}
 		return slices.Collect(maps.Values(byAlias))
 	},
-	Init: func() any { return held{} },
+	Init: func() any { return pasteState{} },
 	Step: func(state, input, output any) (bool, any) {
-		next, want := state.(held).step(input.(request))
+		next, want := state.(pasteState).step(input.(request))
 		return want == output.(reply), next
 	},
 }
@@ -117,7 +117,7 @@ func (r request) send(ctx context.Context, s *service.Services) (reply, error) {
 		}
 	}
 	if fault.Is(err, fault.NotFound) || fault.Is(err, fault.Conflict) {
-		return reply{refusal: fault.From(err).Kind}, nil
+		return reply{fault: fault.From(err).Kind}, nil
 	} else if err != nil {
 		return reply{}, err
 	}
@@ -178,8 +178,8 @@ func TestHistoriesOnSQLiteAreLinearizable(t *testing.T) {
 func TestTheBinarysCacheShowsEveryAcknowledgedChange(t *testing.T) {
 	w := newWorld(t, onBinary)
 	history := w.race([]service.Parts{w.parts}, 300, "getCached", []int{0})
-	// A refused write can have met a change that is stored but not yet acknowledged, which the cache need not show.
+	// A rejected write can have met a change that is stored but not yet acknowledged, which the cache need not show.
 	requireLinearizable(t, slices.DeleteFunc(history, func(op porcupine.Operation) bool {
-		return op.Input.(request).verb != "getCached" && op.Output.(reply).refusal != 0
+		return op.Input.(request).verb != "getCached" && op.Output.(reply).fault != 0
 	}))
 }

@@ -171,7 +171,7 @@ func (w *world) requireNothingLeft() {
 		if isItem(r) {
 			e, err := catalog.ParseEntry(r)
 			require.NoError(w.t, err)
-			assert.True(w.t, e.Tombstone && e.Content == nil && e.URL == "", "more than a claim on a name is left of %s", e.ID)
+			assert.True(w.t, e.Tombstone && e.Content == nil && e.URL == "", "more than a tombstone is left of %s", e.ID)
 		} else if r.ExpiresAt.IsZero() {
 			assert.Contains(w.t, []string{"ids", "key", "keys", "blocks", "reports", "ranking", "receipt", "pages"}, kindOf(r))
 		}

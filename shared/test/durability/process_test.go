@@ -103,13 +103,13 @@ func followSignedURLs(next *http.Request, via []*http.Request) error {
 	return nil
 }
 
-// refusal is a whole answer that is an error. Any other error means that no answer came.
-type refusal struct {
+// statusError is a whole response that is an error. Any other error means that no response came.
+type statusError struct {
 	status int
 	body   string
 }
 
-func (r refusal) Error() string { return fmt.Sprint(r.status, " ", r.body) }
+func (r statusError) Error() string { return fmt.Sprint(r.status, " ", r.body) }
 
 // call sends one request, and never repeats it.
 func (p *process) call(method, path, credential string, body []byte) ([]byte, error) {
@@ -132,12 +132,12 @@ func (p *process) stream(method, path, credential string, body io.Reader) ([]byt
 	defer response.Body.Close()
 	content, err := io.ReadAll(response.Body)
 	if err == nil && response.StatusCode >= http.StatusBadRequest {
-		err = refusal{response.StatusCode, string(content)}
+		err = statusError{response.StatusCode, string(content)}
 	}
 	return content, err
 }
 
-// callJSON returns the answer as an upload, which has every field of an item too.
+// callJSON returns the response as an upload, which has every field of an item too.
 func (p *process) callJSON(method, path, credential string, fields map[string]any) (out apitypes.Upload, err error) {
 	body, err := json.Marshal(fields)
 	if err == nil {

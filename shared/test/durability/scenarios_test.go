@@ -117,7 +117,7 @@ var scenarios = map[string]scenario{
 
 	"edit into a record": {editHistory(item.Options{ContentBase64: item.Set(noise(inRecord, 3))}), true},
 	"edit into a blob":   {editHistory(item.Options{ContentBase64: item.Set(noise(inBlob, 3))}), true},
-	"extend a life":      {editHistory(item.Options{Expires: item.Set[item.When]("never")}), true},
+	"extend an expiry":   {editHistory(item.Options{Expires: item.Set[item.When]("never")}), true},
 	"limit the views":    {editHistory(item.Options{MaxViews: item.Set(5)}), true},
 	"edit a reused link": {repeatable: true, prepare: func(w *world) func() error {
 		id := w.link(owner, &item.Options{Reuse: item.Set(true)}).Item.ID

@@ -188,9 +188,9 @@ func (w *world) crashWhilePasting() {
 func (w *world) upload(caller access.Caller, alias string) string {
 	created, parts, err := w.Uploads.Begin(w.t.Context(), caller, uploadRequest(named(alias)))
 	require.NoError(w.t, err)
-	answer := httptest.NewRecorder()
-	signedurl.Handler{Blobs: w.dir.Blobs}.ServeHTTP(answer, httptest.NewRequest(http.MethodPut, parts[0].URL, bytes.NewReader(noise(inBlob, 0))))
-	require.Equal(w.t, http.StatusOK, answer.Code)
+	response := httptest.NewRecorder()
+	signedurl.Handler{Blobs: w.dir.Blobs}.ServeHTTP(response, httptest.NewRequest(http.MethodPut, parts[0].URL, bytes.NewReader(noise(inBlob, 0))))
+	require.Equal(w.t, http.StatusOK, response.Code)
 	return created.Item.Content.Blob.Name
 }
 

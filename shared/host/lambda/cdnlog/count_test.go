@@ -66,7 +66,7 @@ type world struct {
 func (w *world) Commit(ctx context.Context, writes ...kv.Write) error {
 	err := w.Store.Commit(ctx, writes...)
 	if w.failAt.Add(-1) == 0 {
-		return errors.New("the answer was lost")
+		return errors.New("the response was lost")
 	}
 	return err
 }
@@ -118,18 +118,18 @@ func TestWhichRequestsAreVisits(t *testing.T) {
 	w.create(item.Link, "café", item.Options{})
 	w.create(item.Paste, "notes", item.Options{})
 	w.create(item.Link, "gated", item.Options{MaxViews: item.Set(9)})
-	w.create(item.Paste, "sealed", item.Options{Password: item.Set("open sesame")})
+	w.create(item.Paste, "locked", item.Options{Password: item.Set("open sesame")})
 
 	log := logged(before, "GET /caf%25C3%25A9 302")
 	visits := map[string][]string{
 		"café":   {"GET /caf%25C3%25A9 302", "GET /CAFE%25CC%2581. 301", "GET /caf%C3%A9/ 302"},
 		"notes":  {"GET /p/notes 200", "GET /p/notes.txt/raw 304", "GET /p/notes/raw 302", "GET /raw/notes 200"},
 		"gated":  {"POST /p/gated 303"},
-		"sealed": {"POST /p/sealed 200"},
+		"locked": {"POST /p/locked 200"},
 		"": {
 			"HEAD /caf%25C3%25A9 302", "GET /caf%25C3%25A9+ 302", "GET /caf%25C3%25A9 503", "GET /caf%25C3%25A9 000", "GET /p/caf%25C3%25A9 200",
 			"GET /api/v1/long/caf%25C3%25A9 301", "GET /notes 302", "GET /p/notes/raw 206", "GET /p/notes/qr.svg 200", "HEAD /p/notes 200",
-			"GET /gated 302", "POST /p/gated 403", "GET /p/sealed 200", "GET /unknown 302", "GET /%25zz 302", "GET / 200",
+			"GET /gated 302", "POST /p/gated 403", "GET /p/locked 200", "GET /unknown 302", "GET /%25zz 302", "GET / 200",
 		},
 	}
 	for _, requests := range visits {

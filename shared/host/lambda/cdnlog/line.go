@@ -69,7 +69,7 @@ func lines(log io.Reader) iter.Seq2[line, error] {
 }
 
 func (f fields) line() line {
-	status, _ := strconv.Atoi(f.Status) // anything else is no answer, like the 000 of a viewer who left
+	status, _ := strconv.Atoi(f.Status) // anything else is no response, like the 000 of a viewer who left
 	return line{time.UnixMilli(f.Millis), f.Method, unescape(f.Path), status,
 		visits.Visitor{UserAgent: unescape(f.UserAgent), Referrer: unescape(f.Referrer), Country: unescape(f.Country)}}
 }

@@ -13,7 +13,7 @@ import (
 // Finalize reads part of an uploaded blob, and reports whether more is left.
 type Finalize func(ctx context.Context, blob string) (more bool, err error)
 
-// Job inspects an object, and queues its event again while some is left,
+// Job finalizes an uploaded object, and queues its event again while some is left,
 // since the largest would take longer than one invocation may.
 func Job(finalize Finalize, config aws.Config, queueURL string) func(context.Context, lambda.Object) error {
 	queue := sqs.NewFromConfig(config)

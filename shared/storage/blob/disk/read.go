@@ -22,7 +22,18 @@ func (s *Store) Open(_ context.Context, name string, offset int64) (io.ReadClose
 func (s *Store) OpenFile(name string) (io.ReadSeekCloser, error) { return s.openFrom(name, 0) }
 
 func (s *Store) openFrom(name string, offset int64) (io.ReadSeekCloser, error) {
-	r, err := s.open(name)
+	r := &reader{store: s, name: name}
+	err := s.withLock(name, func(st *stripe) error {
+		sizes, err := os.ReadFile(s.path(name, completeMarker))
+		if err != nil {
+			return notFound(err)
+		}
+		if _, err := fmt.Sscanf(string(sizes), sizesFormat, &r.size, &r.partSize); err != nil {
+			return fmt.Errorf("disk: a blob's marker is damaged: %w", err)
+		}
+		st.retain(name)
+		return nil
+	})
 	if err != nil {
 		return nil, err
 	}
@@ -42,21 +53,6 @@ type reader struct {
 	file      *os.File  // the open part, or nil
 	content   io.Reader // its bytes from next to end, as offsets in the blob
 	next, end int64
-}
-
-func (s *Store) open(name string) (*reader, error) {
-	r := &reader{store: s, name: name}
-	return r, s.withLock(name, func(st *stripe) error {
-		sizes, err := os.ReadFile(s.path(name, completeMarker))
-		if err != nil {
-			return notFound(err)
-		}
-		if _, err := fmt.Sscanf(string(sizes), sizesFormat, &r.size, &r.partSize); err != nil {
-			return fmt.Errorf("disk: a blob's marker is damaged: %w", err)
-		}
-		st.retain(name)
-		return nil
-	})
 }
 
 // ReadAt reads a range that lies within the blob.

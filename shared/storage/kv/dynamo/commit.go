@@ -170,7 +170,9 @@ func (s *Store) step(w kv.Write) types.TransactWriteItem {
 func conflictWith(items map[kv.Key]attributes) (err error) {
 	found := make(map[kv.Key]kv.Record, len(items))
 	for key, item := range items {
-		if found[key], err = decodeAt(key, item); err != nil {
+		if len(item) == 0 {
+			found[key] = kv.Record{Key: key}
+		} else if found[key], err = decode(item); err != nil {
 			return err
 		}
 	}

@@ -91,14 +91,6 @@ func decode(item attributes) (kv.Record, error) {
 	return record, nil
 }
 
-// decodeAt decodes what a call found under one key, which may be nothing.
-func decodeAt(key kv.Key, item attributes) (kv.Record, error) {
-	if len(item) == 0 {
-		return kv.Record{Key: key}, nil
-	}
-	return decode(item)
-}
-
 func decodeAll(items []attributes) (records []kv.Record, err error) {
 	records = make([]kv.Record, len(items))
 	for i, item := range items {

@@ -18,12 +18,12 @@ import (
 	"snip/shared/storage/idempotency"
 )
 
-func withAllowance(t *testing.T, daily settings.Size) world {
+func withDailyQuota(t *testing.T, daily settings.Size) world {
 	return world{servertest.Start(t, func(c *server.Config) { c.AnonymousDaily = daily }), t}
 }
 
-// untilRefused returns how many times write succeeded before the allowance ran out.
-func untilRefused(t *testing.T, write func(n int) error) int {
+// untilRejected returns how many times write succeeded before the quota ran out.
+func untilRejected(t *testing.T, write func(n int) error) int {
 	t.Helper()
 	for n := range 90 {
 		if err := write(n); err != nil {
@@ -31,12 +31,12 @@ func untilRefused(t *testing.T, write func(n int) error) int {
 			return n
 		}
 	}
-	require.FailNow(t, "the allowance never ran out")
+	require.FailNow(t, "the quota never ran out")
 	return 0
 }
 
 func TestAMergedRevisionIsChargedInFull(t *testing.T) {
-	w := withAllowance(t, 10<<20)
+	w := withDailyQuota(t, 10<<20)
 	var lines []string
 	for n := range 200 {
 		lines = append(lines, fmt.Sprintln("line", n))
@@ -47,7 +47,7 @@ func TestAMergedRevisionIsChargedInFull(t *testing.T) {
 	holder.TokenUID = it.UID
 	w.edit(holder, it.ID, item.Options{Content: item.Set(first + strings.Repeat("x", 1_000_000))})
 
-	assert.Equal(t, 9, untilRefused(t, func(n int) error {
+	assert.Equal(t, 9, untilRejected(t, func(n int) error {
 		text := strings.Replace(first, lines[2*n], "changed "+lines[2*n], 1)
 		_, err := w.Services.Editor.Edit(t.Context(), holder, item.Paste, it.LookupName(), &item.Options{Content: item.Set(text), BaseRevision: item.Set(1)})
 		return err
@@ -55,9 +55,9 @@ func TestAMergedRevisionIsChargedInFull(t *testing.T) {
 }
 
 func TestALinkIsChargedForItsText(t *testing.T) {
-	w := withAllowance(t, 10_500)
+	w := withDailyQuota(t, 10_500)
 	title := item.Set(strings.Repeat("x", 1000))
-	assert.Equal(t, 10, untilRefused(t, func(int) error {
+	assert.Equal(t, 10, untilRejected(t, func(int) error {
 		_, err := w.link(anyone, item.Options{Title: title})
 		return err
 	}))
@@ -66,7 +66,7 @@ func TestALinkIsChargedForItsText(t *testing.T) {
 func TestOnlyWhatIsStoredIsCharged(t *testing.T) {
 	for name, size := range map[string]int{"in a record": 10_000, "in a blob": 200_000, "streamed": 400_000} {
 		t.Run(name, func(t *testing.T) {
-			w := withAllowance(t, settings.Size(size*5/2))
+			w := withDailyQuota(t, settings.Size(size*5/2))
 			create := func(alias, key string) (items.Created, error) {
 				return w.Services.Creator.CreatePaste(t.Context(), anyone, items.CreateRequest{
 					Options: &item.Options{Alias: item.Set(alias)}, Body: bytes.NewReader(incompressible(size)), Size: int64(size),
@@ -86,12 +86,12 @@ func TestOnlyWhatIsStoredIsCharged(t *testing.T) {
 			}
 			assert.Equal(t, files, w.blobFiles(), "what is not charged is not kept")
 
-			assert.Equal(t, 1, untilRefused(t, func(n int) error {
+			assert.Equal(t, 1, untilRejected(t, func(n int) error {
 				_, err := create(fmt.Sprint("next-", n), "")
 				return err
 			}))
 			again, err := create("first", "once")
-			require.NoError(t, err, "a repeat gets the first answer, though there is no room for another")
+			require.NoError(t, err, "a repeat gets the first response, though there is no room for another")
 			assert.Equal(t, first.Token, again.Token)
 		})
 	}
