@@ -7,6 +7,7 @@ import (
 	"snip/shared/format/apitypes"
 	"snip/shared/http/httpx"
 	"snip/shared/service/auth"
+	"snip/shared/service/paging"
 )
 
 func (a api) whoAmI(w http.ResponseWriter, _ *http.Request, caller access.Caller) error {
@@ -15,7 +16,7 @@ func (a api) whoAmI(w http.ResponseWriter, _ *http.Request, caller access.Caller
 	})
 }
 
-// readAsAdmin refuses anyone else before it reads their body.
+// readAsAdmin rejects anyone else before it reads their body.
 func readAsAdmin[T any](r *http.Request, caller access.Caller) (in T, err error) {
 	if err = caller.RequireAdmin(); err == nil {
 		err = httpx.ReadJSON(r, &in)
@@ -37,21 +38,9 @@ func (a api) createKey(w http.ResponseWriter, r *http.Request, caller access.Cal
 	return httpx.WriteJSON(w, http.StatusCreated, out)
 }
 
-func (a api) listKeys(w http.ResponseWriter, r *http.Request, caller access.Caller) error {
-	page, err := pageOf(r)
-	if err != nil {
-		return err
-	}
+func (a api) listKeys(r *http.Request, caller access.Caller, page paging.Page) (apitypes.Keys, error) {
 	keys, next, err := a.Auth.ListKeys(r.Context(), caller, page)
-	if err != nil {
-		return err
-	}
-	return httpx.WriteJSON(w, http.StatusOK, apitypes.Keys{Keys: apitypes.ListOf(keys, describeKey), Next: apitypes.Next(next)})
-}
-
-func (a api) revokeKey(w http.ResponseWriter, r *http.Request, caller access.Caller) error {
-	id := r.PathValue("key")
-	return writeDeleted(w, id, a.Auth.RevokeKey(r.Context(), caller, id))
+	return apitypes.Keys{Keys: apitypes.ListOf(keys, describeKey), Next: apitypes.Next(next)}, err
 }
 
 func describeKey(k auth.Key) apitypes.Key {

@@ -2,9 +2,11 @@
 package api
 
 import (
+	"context"
 	"net/http"
 	"strconv"
 
+	"snip/shared/domain/access"
 	"snip/shared/domain/fault"
 	"snip/shared/domain/item"
 	"snip/shared/http/httpx"
@@ -22,11 +24,11 @@ func Handlers(s *service.Services) httpx.Handlers {
 	a := api{s}
 	handlers := httpx.Handlers{route.OpenAPI: serveOpenAPI, route.Health: a.health, route.Preflight: preflight}
 	for name, h := range map[route.Route]httpx.CallerHandler{
-		route.CreateLink:   a.createLink,
-		route.CreatePaste:  a.createPaste,
-		route.Shorten:      a.shorten,
-		route.ShortenSlash: a.shorten,
-		route.ShortenPath:  a.shortenPath,
+		route.CreateLink:   a.create(a.readCreateRequest, s.Creator.CreateLink),
+		route.CreatePaste:  a.create(a.readCreateRequest, s.Creator.CreatePaste),
+		route.Shorten:      a.create(a.readCreateRequest, a.reuseOrCreateLink),
+		route.ShortenSlash: a.create(a.readCreateRequest, a.reuseOrCreateLink),
+		route.ShortenPath:  a.create(readTargetInPath, a.reuseOrCreateLink),
 		route.PostRaw:      a.postRaw,
 		route.PutRaw:       a.putRaw,
 
@@ -42,22 +44,22 @@ func Handlers(s *service.Services) httpx.Handlers {
 		route.DeleteLink:    a.delete(item.Link),
 		route.DeletePaste:   a.delete(item.Paste),
 		route.DeleteItem:    a.delete(items.AnyKind),
-		route.ListItems:     a.listItems,
-		route.ListRevisions: a.listRevisions,
+		route.ListItems:     paged(a.listItems),
+		route.ListRevisions: paged(a.listRevisions),
 		route.GetVisits:     a.getVisits,
 
 		route.WhoAmI:        a.whoAmI,
 		route.CreateKey:     a.createKey,
-		route.ListKeys:      a.listKeys,
-		route.RevokeKey:     a.revokeKey,
+		route.ListKeys:      paged(a.listKeys),
+		route.RevokeKey:     deleteBy("key", s.Auth.RevokeKey),
 		route.AddBlock:      a.addBlock,
 		route.AddBlocks:     changeBlocks(s.Moderation.BlockAll),
 		route.RemoveBlocks:  changeBlocks(s.Moderation.UnblockAll),
-		route.ListBlocks:    a.listBlocks,
-		route.RemoveBlock:   a.removeBlock,
+		route.ListBlocks:    paged(a.listBlocks),
+		route.RemoveBlock:   deleteBy("entry", s.Moderation.Unblock),
 		route.CreateReport:  a.createReport,
-		route.ListReports:   a.listReports,
-		route.DismissReport: a.dismissReport,
+		route.ListReports:   paged(a.listReports),
+		route.DismissReport: deleteBy("report", s.Moderation.DismissReport),
 		route.TakeDown:      a.takeDown,
 	} {
 		handlers[name] = httpx.Authenticated(s.Auth, h)
@@ -87,13 +89,28 @@ func preflight(w http.ResponseWriter, _ *http.Request) error {
 	return nil
 }
 
-func pageOf(r *http.Request) (paging.Page, error) {
-	query, err := httpx.Query(r)
-	page := paging.Page{Cursor: query.Get("cursor")}
-	if limit := query.Get("limit"); err == nil && limit != "" {
-		if page.Limit, err = strconv.Atoi(limit); err != nil || page.Limit < 1 {
-			err = fault.InField("limit", "it must be a number between 1 and %d", paging.MaxSize)
+// paged serves one page of a list.
+func paged[T any](list func(*http.Request, access.Caller, paging.Page) (T, error)) httpx.CallerHandler {
+	return func(w http.ResponseWriter, r *http.Request, caller access.Caller) (err error) {
+		query := r.URL.Query() // the mux has checked it
+		page := paging.Page{Cursor: query.Get("cursor")}
+		if limit := query.Get("limit"); limit != "" {
+			if page.Limit, err = strconv.Atoi(limit); err != nil || page.Limit < 1 {
+				return fault.InField("limit", "it must be a number between 1 and %d", paging.MaxSize)
+			}
 		}
+		out, err := list(r, caller, page)
+		if err != nil {
+			return err
+		}
+		return httpx.WriteJSON(w, http.StatusOK, out)
 	}
-	return page, err
+}
+
+// deleteBy serves a route that deletes what one value in its path names.
+func deleteBy(pathValue string, remove func(context.Context, access.Caller, string) error) httpx.CallerHandler {
+	return func(w http.ResponseWriter, r *http.Request, caller access.Caller) error {
+		id := r.PathValue(pathValue)
+		return writeDeleted(w, id, remove(r.Context(), caller, id))
+	}
 }

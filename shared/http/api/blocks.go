@@ -10,6 +10,7 @@ import (
 	"snip/shared/format/apitypes"
 	"snip/shared/http/httpx"
 	"snip/shared/service/moderation"
+	"snip/shared/service/paging"
 )
 
 func (a api) addBlock(w http.ResponseWriter, r *http.Request, caller access.Caller) error {
@@ -47,22 +48,10 @@ func changeBlocks(change func(context.Context, access.Caller, string) (moderatio
 	}
 }
 
-func (a api) listBlocks(w http.ResponseWriter, r *http.Request, caller access.Caller) error {
-	page, err := pageOf(r)
-	if err != nil {
-		return err
-	}
+func (a api) listBlocks(r *http.Request, caller access.Caller, page paging.Page) (apitypes.BlockPage, error) {
 	found, err := a.Moderation.ListBlocks(r.Context(), caller, r.URL.Query().Get("q"), page)
-	if err != nil {
-		return err
-	}
-	return httpx.WriteJSON(w, http.StatusOK, apitypes.BlockPage{
+	return apitypes.BlockPage{
 		Blocks: apitypes.Blocks{Domains: found.Domains, Addresses: apitypes.ListOf(found.Addresses, netip.Prefix.String)},
 		Total:  found.Total, Next: apitypes.Next(found.Next),
-	})
-}
-
-func (a api) removeBlock(w http.ResponseWriter, r *http.Request, caller access.Caller) error {
-	entry := r.PathValue("entry")
-	return writeDeleted(w, entry, a.Moderation.Unblock(r.Context(), caller, entry))
+	}, err
 }

@@ -2,6 +2,7 @@ package api
 
 import (
 	"cmp"
+	"context"
 	"net/http"
 
 	"snip/shared/domain/access"
@@ -11,44 +12,33 @@ import (
 	"snip/shared/service/items"
 )
 
-func (a api) createLink(w http.ResponseWriter, r *http.Request, caller access.Caller) error {
-	req, err := a.readCreateRequest(r, caller)
-	if err != nil {
-		return err
+// create serves a route that reads a request in one way, and creates one kind of item from it.
+func (a api) create(
+	read func(*http.Request, access.Caller) (items.CreateRequest, error),
+	create func(context.Context, access.Caller, items.CreateRequest) (items.Created, error),
+) httpx.CallerHandler {
+	return func(w http.ResponseWriter, r *http.Request, caller access.Caller) error {
+		req, err := read(r, caller)
+		if err != nil {
+			return err
+		}
+		created, err := create(r.Context(), caller, req)
+		if err != nil {
+			return err
+		}
+		out := a.describe(created.Item, true)
+		out.Token = created.Token
+		return httpx.WriteJSON(w, createdStatus(created), &out)
 	}
-	created, err := a.Creator.CreateLink(r.Context(), caller, req)
-	return a.writeCreated(w, created, err)
 }
 
-func (a api) createPaste(w http.ResponseWriter, r *http.Request, caller access.Caller) error {
-	req, err := a.readCreateRequest(r, caller)
-	if err != nil {
-		return err
-	}
-	created, err := a.Creator.CreatePaste(r.Context(), caller, req)
-	return a.writeCreated(w, created, err)
-}
-
-func (a api) shorten(w http.ResponseWriter, r *http.Request, caller access.Caller) error {
-	req, err := a.readCreateRequest(r, caller)
-	if err != nil {
-		return err
-	}
-	return a.createReused(w, r, caller, req)
-}
-
-func (a api) shortenPath(w http.ResponseWriter, r *http.Request, caller access.Caller) error {
-	req, err := createRequestOf(r, &item.Options{URL: item.Set(r.PathValue("url"))})
-	if err != nil {
-		return err
-	}
-	return a.createReused(w, r, caller, req)
-}
-
-func (a api) createReused(w http.ResponseWriter, r *http.Request, caller access.Caller, req items.CreateRequest) error {
+func (a api) reuseOrCreateLink(ctx context.Context, caller access.Caller, req items.CreateRequest) (items.Created, error) {
 	req.Options.Reuse = item.Set(true)
-	created, err := a.Creator.CreateLink(r.Context(), caller, req)
-	return a.writeCreated(w, created, err)
+	return a.Creator.CreateLink(ctx, caller, req)
+}
+
+func readTargetInPath(r *http.Request, _ access.Caller) (items.CreateRequest, error) {
+	return createRequestOf(r, &item.Options{URL: item.Set(r.PathValue("url"))})
 }
 
 func (a api) readCreateRequest(r *http.Request, caller access.Caller) (items.CreateRequest, error) {
@@ -81,15 +71,6 @@ func createRequestOf(r *http.Request, options *item.Options) (items.CreateReques
 		err = options.SetText("password", password[0])
 	}
 	return req, cmp.Or(err, setTransferOptions(r.Header, options))
-}
-
-func (a api) writeCreated(w http.ResponseWriter, created items.Created, err error) error {
-	if err != nil {
-		return err
-	}
-	out := a.describe(created.Item, true)
-	out.Token = created.Token
-	return httpx.WriteJSON(w, createdStatus(created), &out)
 }
 
 func createdStatus(created items.Created) int {

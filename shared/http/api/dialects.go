@@ -44,7 +44,7 @@ const secretField0x0 = "secret"
 
 // parse0x0Expiry takes a bare number in expires as 0x0.st does: hours, or milliseconds since 1970.
 func parse0x0Expiry(o *item.Options) {
-	const earliestMilliseconds = 1e12 // in 2001, and far more hours than any life
+	const earliestMilliseconds = 1e12 // in 2001, and far more hours than any lifetime
 	n, err := strconv.ParseInt(strings.TrimSpace(string(o.Expires.Value)), 10, 64)
 	switch {
 	case err != nil:

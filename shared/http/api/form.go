@@ -18,8 +18,8 @@ import (
 const (
 	maxFormOptions = 200
 	maxOptionBytes = 16 << 10
-	// maxFrameBytes bounds all of a form but its paste. Package multipart alone would hold 10 MB of a part's headers.
-	maxFrameBytes = 128 << 10
+	// maxOverheadBytes bounds all of a form but its paste. Package multipart alone would hold 10 MB of a part's headers.
+	maxOverheadBytes = 128 << 10
 )
 
 // postForm creates from a multipart form, whose one part that is not an option is the paste or the link.
@@ -27,7 +27,7 @@ func (a api) postForm(w http.ResponseWriter, r *http.Request, caller access.Call
 	if err := budget.Reserve(r.Context(), budget.RawBody); err != nil {
 		return err
 	}
-	body := &formBody{ReadCloser: r.Body, left: maxFrameBytes}
+	body := &formBody{ReadCloser: r.Body, left: maxOverheadBytes}
 	r.Body = body
 	parts, err := r.MultipartReader()
 	if err != nil {
@@ -68,7 +68,7 @@ type formBody struct {
 
 func (b *formBody) Read(p []byte) (int, error) {
 	if b.left < 0 {
-		return 0, fault.New(fault.Invalid, "the form's options and headers are longer than %d bytes", maxFrameBytes)
+		return 0, fault.New(fault.Invalid, "the form's options and headers are longer than %d bytes", maxOverheadBytes)
 	}
 	n, err := b.ReadCloser.Read(p)
 	b.left -= n

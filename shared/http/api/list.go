@@ -11,53 +11,39 @@ import (
 	"snip/shared/format/apitypes"
 	"snip/shared/http/httpx"
 	"snip/shared/service/items"
+	"snip/shared/service/paging"
 	"snip/shared/service/visits"
 )
 
-func (a api) listItems(w http.ResponseWriter, r *http.Request, caller access.Caller) error {
-	page, err := pageOf(r)
-	if err != nil {
-		return err
-	}
+func (a api) listItems(r *http.Request, caller access.Caller, page paging.Page) (apitypes.Items, error) {
 	query := r.URL.Query()
 	filter := items.Filter{Kind: item.Kind(query.Get("kind")), Tag: query.Get("tag"), Words: query.Get("q")}
-
-	var out apitypes.Items
 	switch order := query.Get("sort"); order {
 	case "", "newest":
 		found, next, err := a.Lister.List(r.Context(), caller, filter, page)
-		if err != nil {
-			return err
-		}
-		out.Items, out.Next = apitypes.ListOf(found, func(it *item.Item) apitypes.Item { return a.describe(it, true) }), apitypes.Next(next)
+		describe := func(it *item.Item) apitypes.Item { return a.describe(it, true) }
+		return apitypes.Items{Items: apitypes.ListOf(found, describe), Next: apitypes.Next(next)}, err
 	case "visits":
 		ranked, next, err := a.Lister.MostVisited(r.Context(), caller, filter, page)
-		if err != nil {
-			return err
-		}
-		out.Next = apitypes.Next(next)
-		out.Items = apitypes.ListOf(ranked, func(r visits.Ranked) apitypes.Item {
-			described := a.describe(r.Item, true)
-			described.Visits = &r.Total
-			return described
-		})
+		return apitypes.Items{Items: apitypes.ListOf(ranked, a.describeRanked), Next: apitypes.Next(next)}, err
 	default:
-		return fault.InField("sort", "%.40q is neither newest nor visits", order)
+		return apitypes.Items{}, fault.InField("sort", "%.40q is neither newest nor visits", order)
 	}
-	return httpx.WriteJSON(w, http.StatusOK, out)
 }
 
-func (a api) listRevisions(w http.ResponseWriter, r *http.Request, caller access.Caller) error {
-	page, err := pageOf(r)
-	if err != nil {
-		return err
-	}
+func (a api) describeRanked(r visits.Ranked) apitypes.Item {
+	out := a.describe(r.Item, true)
+	out.Visits = &r.Total
+	return out
+}
+
+func (a api) listRevisions(r *http.Request, caller access.Caller, page paging.Page) (apitypes.Revisions, error) {
 	history, err := a.Lister.Revisions(r.Context(), caller, httpx.ItemName(r), page)
 	if err != nil {
-		return err
+		return apitypes.Revisions{}, err
 	}
 	rawURL := a.describe(history.Item, true).RawURL
-	return httpx.WriteJSON(w, http.StatusOK, apitypes.Revisions{
+	return apitypes.Revisions{
 		Next: apitypes.Next(history.Next),
 		Revisions: apitypes.ListOf(history.Revisions, func(r item.Revision) apitypes.Revision {
 			return apitypes.Revision{
@@ -65,7 +51,7 @@ func (a api) listRevisions(w http.ResponseWriter, r *http.Request, caller access
 				SHA256: hex.EncodeToString(r.Content.SHA256), RawURL: rawURL + "?revision=" + strconv.Itoa(r.Number),
 			}
 		}),
-	})
+	}, nil
 }
 
 func (a api) getVisits(w http.ResponseWriter, r *http.Request, caller access.Caller) error {

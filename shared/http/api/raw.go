@@ -46,7 +46,7 @@ func (a api) postRaw(w http.ResponseWriter, r *http.Request, caller access.Calle
 	case "multipart/form-data":
 		return a.postForm(w, r, caller, req)
 	case "application/x-www-form-urlencoded": // what curl calls any body
-		if req.Body, err = refuseMistakenForm(req.Body); err != nil {
+		if req.Body, err = rejectMistakenForm(req.Body); err != nil {
 			return err
 		}
 	}
@@ -54,8 +54,8 @@ func (a api) postRaw(w http.ResponseWriter, r *http.Request, caller access.Calle
 	return a.writeRaw(w, created, err)
 }
 
-// refuseMistakenForm catches curl -d where -F was meant, which would publish the options along with the text.
-func refuseMistakenForm(body io.Reader) (io.Reader, error) {
+// rejectMistakenForm catches curl -d where -F was meant, which would publish the options along with the text.
+func rejectMistakenForm(body io.Reader) (io.Reader, error) {
 	head, err := io.ReadAll(io.LimitReader(body, formProbeBytes))
 	if err != nil {
 		return nil, err

@@ -7,6 +7,7 @@ import (
 	"snip/shared/format/apitypes"
 	"snip/shared/http/httpx"
 	"snip/shared/service/moderation"
+	"snip/shared/service/paging"
 )
 
 func (a api) createReport(w http.ResponseWriter, r *http.Request, caller access.Caller) error {
@@ -23,21 +24,9 @@ func (a api) createReport(w http.ResponseWriter, r *http.Request, caller access.
 	return httpx.WriteJSON(w, http.StatusCreated, apitypes.Report{ID: report.ID, Item: report.Item, Reason: report.Reason, CreatedAt: report.Created})
 }
 
-func (a api) listReports(w http.ResponseWriter, r *http.Request, caller access.Caller) error {
-	page, err := pageOf(r)
-	if err != nil {
-		return err
-	}
+func (a api) listReports(r *http.Request, caller access.Caller, page paging.Page) (apitypes.Reports, error) {
 	reports, next, err := a.Moderation.ListReports(r.Context(), caller, page)
-	if err != nil {
-		return err
-	}
-	return httpx.WriteJSON(w, http.StatusOK, apitypes.Reports{Reports: apitypes.ListOf(reports, a.describeOpenReport), Next: apitypes.Next(next)})
-}
-
-func (a api) dismissReport(w http.ResponseWriter, r *http.Request, caller access.Caller) error {
-	id := r.PathValue("report")
-	return writeDeleted(w, id, a.Moderation.DismissReport(r.Context(), caller, id))
+	return apitypes.Reports{Reports: apitypes.ListOf(reports, a.describeOpenReport), Next: apitypes.Next(next)}, err
 }
 
 func (a api) takeDown(w http.ResponseWriter, r *http.Request, caller access.Caller) error {

@@ -38,12 +38,12 @@ func describeForBitly(link counted, shortURL string) bitlink {
 
 func (b bitly) handlers() httpx.Handlers {
 	return httpx.Handlers{
-		route.BitlyShorten: onlyFromBody(httpx.Authenticated(b.Auth, needingKey(b.shorten))),
+		route.BitlyShorten: onlyFromBody(httpx.Authenticated(b.Auth, requireKey(b.shorten))),
 		route.BitlyExpand:  b.expand,
 	}
 }
 
-func (bitly) refuse(w http.ResponseWriter, p apitypes.Problem) error {
+func (bitly) writeError(w http.ResponseWriter, p apitypes.Problem) error {
 	code := strings.ToUpper(strings.ReplaceAll(p.Title, " ", "_"))
 	return httpx.WriteJSON(w, p.Status, map[string]string{"message": code, "description": p.Detail, "resource": "bitlinks"})
 }
@@ -70,13 +70,13 @@ func (b bitly) shorten(w http.ResponseWriter, r *http.Request, caller access.Cal
 
 // expand takes a code on any domain, since an imported link keeps only its code.
 func (b bitly) expand(w http.ResponseWriter, r *http.Request) error {
-	in, badBody := readJSON[struct {
+	in, bodyErr := readJSON[struct {
 		ID string `json:"bitlink_id"`
 	}](r)
 	_, path, _ := strings.Cut(withoutScheme(in.ID), "/")
 	code, err := url.PathUnescape(path)
 	if err != nil || code == "" {
-		return cmp.Or[error](badBody, fault.InField("bitlink_id", "it must be a domain and a code, such as %s/abc", b.URLs.Host()))
+		return cmp.Or[error](bodyErr, fault.InField("bitlink_id", "it must be a domain and a code, such as %s/abc", b.URLs.Host()))
 	}
 	creds := httpx.CredentialsOf(r)
 	creds.Item, creds.Write = naming.Name{ID: code}, false

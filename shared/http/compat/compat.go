@@ -1,7 +1,7 @@
 // Package compat speaks other services' protocols, so that their clients work against snip.
 //
 // Each is a translation onto the service's rules. It ignores unknown fields and keeps its own error shape,
-// but a filter, or an option that limits who sees something or for how long, is honoured or refused.
+// but a filter, or an option that limits who sees something or for how long, is honoured or rejected.
 package compat
 
 import (
@@ -19,7 +19,9 @@ import (
 func Handlers(s *service.Services, raw httpx.Handler) httpx.Handlers {
 	all := httpx.Handlers{}
 	for _, p := range []protocol{hastebin{s, raw}, pastebin{s, raw}, transfer{s}, newShlink(s), newKutt(s), newBitly(s)} {
-		maps.Copy(all, withOwnErrors(p))
+		maps.Copy(all, p.handlers().OnError(func(w http.ResponseWriter, r *http.Request, err error) error {
+			return p.writeError(w, httpx.ProblemFor(w, r, err))
+		}))
 	}
 	return all
 }
@@ -27,20 +29,7 @@ func Handlers(s *service.Services, raw httpx.Handler) httpx.Handlers {
 // protocol is one service's routes, and the shape of its errors.
 type protocol interface {
 	handlers() httpx.Handlers
-	refuse(w http.ResponseWriter, p apitypes.Problem) error
-}
-
-func withOwnErrors(p protocol) httpx.Handlers {
-	handlers := p.handlers()
-	for name, h := range handlers {
-		handlers[name] = func(w http.ResponseWriter, r *http.Request) error {
-			if err := h(w, r); err != nil {
-				return p.refuse(w, httpx.ProblemFor(w, r, err))
-			}
-			return nil
-		}
-	}
-	return handlers
+	writeError(w http.ResponseWriter, p apitypes.Problem) error
 }
 
 // withCredential returns the request as it would be with the key or token, if any, where snip expects it.
@@ -54,15 +43,15 @@ func withCredential(r *http.Request, credential string) *http.Request {
 
 // byAPIKey identifies the caller by the header that Shlink and Kutt share.
 func byAPIKey(s *service.Services, h httpx.CallerHandler) httpx.Handler {
-	identified := httpx.Authenticated(s.Auth, h)
+	authenticated := httpx.Authenticated(s.Auth, h)
 	return func(w http.ResponseWriter, r *http.Request) error {
-		return identified(w, withCredential(r, r.Header.Get("X-Api-Key")))
+		return authenticated(w, withCredential(r, r.Header.Get("X-Api-Key")))
 	}
 }
 
-// needingKey is for the shorteners' creates. Their answers have no place
+// requireKey is for the shorteners' creates. Their responses have no place
 // for a token, so a link that was made without a key could never be changed.
-func needingKey(h httpx.CallerHandler) httpx.CallerHandler {
+func requireKey(h httpx.CallerHandler) httpx.CallerHandler {
 	return func(w http.ResponseWriter, r *http.Request, caller access.Caller) error {
 		if err := caller.RequireUser(); err != nil {
 			return err

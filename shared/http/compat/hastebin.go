@@ -33,7 +33,7 @@ func (h hastebin) handlers() httpx.Handlers {
 	}
 }
 
-func (hastebin) refuse(w http.ResponseWriter, p apitypes.Problem) error {
+func (hastebin) writeError(w http.ResponseWriter, p apitypes.Problem) error {
 	return httpx.WriteJSON(w, p.Status, map[string]string{"message": p.Detail})
 }
 

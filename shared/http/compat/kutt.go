@@ -20,7 +20,7 @@ import (
 
 const (
 	kuttPageSize    = 10
-	kuttLongestPage = 50
+	kuttMaxPageSize = 50
 )
 
 type kutt struct{ shortener[kuttLink] }
@@ -42,16 +42,16 @@ type kuttRequest struct {
 }
 
 func (in kuttRequest) options() (*item.Options, error) {
-	life, err := kuttLife(in.ExpireIn)
+	expiry, err := kuttExpiry(in.ExpireIn)
 	return &item.Options{
-		URL: item.SetUnlessZero(in.Target), Title: item.SetUnlessZero(in.Description), Expires: item.SetUnlessZero(life), Password: item.SetUnlessZero(in.Password),
+		URL: item.SetUnlessZero(in.Target), Title: item.SetUnlessZero(in.Description), Expires: item.SetUnlessZero(expiry), Password: item.SetUnlessZero(in.Password),
 	}, err
 }
 
 // kuttSpan is the spans that the npm package ms reads, but for milliseconds. Each unit's first letter is snip's name for it.
 var kuttSpan = regexp.MustCompile(`^(\d+(?:\.\d+)?) *(s|(?:sec|second|min|minute|hr|hour|day|week|yr|year|month)s?|m|h|d|w|y|mo)$`)
 
-func kuttLife(text string) (item.When, error) {
+func kuttExpiry(text string) (item.When, error) {
 	parts := kuttSpan.FindStringSubmatch(strings.ToLower(strings.TrimSpace(text)))
 	switch {
 	case text == "":
@@ -89,7 +89,7 @@ func kuttID(link *item.Item) string {
 
 // byID runs h for the very link that the id names. A bare code names whichever link has it.
 func (k kutt) byID(h httpx.CallerHandler) httpx.Handler {
-	identified := byAPIKey(k.Services, h)
+	authenticated := byAPIKey(k.Services, h)
 	return func(w http.ResponseWriter, r *http.Request) error {
 		id := r.PathValue("id")
 		if colon := strings.LastIndex(id, ":"); colon >= 0 { // an imported code may have one of its own
@@ -97,7 +97,7 @@ func (k kutt) byID(h httpx.CallerHandler) httpx.Handler {
 			r.SetPathValue("id", id[:colon])
 			r.Header.Set(apitypes.HeaderRef, id[colon+1:])
 		}
-		return identified(w, r)
+		return authenticated(w, r)
 	}
 }
 
@@ -111,7 +111,7 @@ func describeForKutt(link counted, shortURL string) kuttLink {
 func (k kutt) handlers() httpx.Handlers {
 	return httpx.Handlers{
 		route.KuttHealth:        k.health,
-		route.KuttCreate:        onlyFromBody(byAPIKey(k.Services, needingKey(k.createLink))),
+		route.KuttCreate:        onlyFromBody(byAPIKey(k.Services, requireKey(k.createLink))),
 		route.KuttList:          byAPIKey(k.Services, k.listLinks),
 		route.KuttEdit:          onlyFromBody(k.byID(k.editLink)),
 		route.KuttDelete:        k.byID(k.deleteLink),
@@ -120,7 +120,7 @@ func (k kutt) handlers() httpx.Handlers {
 	}
 }
 
-func (kutt) refuse(w http.ResponseWriter, p apitypes.Problem) error {
+func (kutt) writeError(w http.ResponseWriter, p apitypes.Problem) error {
 	return httpx.WriteJSON(w, p.Status, map[string]string{"error": p.Detail})
 }
 
@@ -132,9 +132,9 @@ func (k kutt) health(w http.ResponseWriter, r *http.Request) error {
 }
 
 func (k kutt) createLink(w http.ResponseWriter, r *http.Request, caller access.Caller) error {
-	in, badBody := readJSON[kuttRequest](r)
-	options, badOption := in.options()
-	if err := cmp.Or(badBody, badOption, checkDomain(k.URLs, in.Domain)); err != nil {
+	in, bodyErr := readJSON[kuttRequest](r)
+	options, optionErr := in.options()
+	if err := cmp.Or(bodyErr, optionErr, checkDomain(k.URLs, in.Domain)); err != nil {
 		return err
 	}
 	if options.Alias = item.SetUnlessZero(in.CustomURL); in.Reuse {
@@ -144,13 +144,13 @@ func (k kutt) createLink(w http.ResponseWriter, r *http.Request, caller access.C
 }
 
 func (k kutt) listLinks(w http.ResponseWriter, r *http.Request, caller access.Caller) error {
-	query, badQuery := readFilters(r, "skip", "limit", "search", "all") // all widens an admin's list there, and nobody's here
-	skip, badSkip := number(query, "skip", 0, 0)
-	limit, badLimit := number(query, "limit", kuttPageSize, 1)
-	if err := cmp.Or(badQuery, badSkip, badLimit); err != nil {
+	query, queryErr := readFilters(r, "skip", "limit", "search", "all") // all widens an admin's list there, and nobody's here
+	skip, skipErr := number(query, "skip", 0, 0)
+	limit, limitErr := number(query, "limit", kuttPageSize, 1)
+	if err := cmp.Or(queryErr, skipErr, limitErr); err != nil {
 		return err
 	}
-	limit = min(limit, kuttLongestPage)
+	limit = min(limit, kuttMaxPageSize)
 	links, total, err := k.list(r, caller, window{phrase: query.Get("search"), skip: skip, limit: limit})
 	if err != nil {
 		return err
@@ -159,9 +159,9 @@ func (k kutt) listLinks(w http.ResponseWriter, r *http.Request, caller access.Ca
 }
 
 func (k kutt) editLink(w http.ResponseWriter, r *http.Request, caller access.Caller) error {
-	in, badBody := readJSON[kuttRequest](r)
-	options, badOption := in.options()
-	if err := cmp.Or(badBody, badOption); err != nil {
+	in, bodyErr := readJSON[kuttRequest](r)
+	options, optionErr := in.options()
+	if err := cmp.Or(bodyErr, optionErr); err != nil {
 		return err
 	}
 	if in.Address != "" && in.Address != r.PathValue("id") {

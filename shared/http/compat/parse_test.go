@@ -14,16 +14,16 @@ import (
 	"snip/shared/domain/fault"
 )
 
-func FuzzKuttLife(f *testing.F) {
+func FuzzKuttExpiry(f *testing.F) {
 	for _, seed := range []string{"2 days", "2.5 HRS", "1 month", "100", "5ms", " "} {
 		f.Add(seed)
 	}
 	f.Fuzz(func(t *testing.T, text string) {
-		life, err := kuttLife(text)
+		expiry, err := kuttExpiry(text)
 		if err != nil || text == "" {
 			return
 		}
-		expires, err := life.Resolve(time.Now())
+		expires, err := expiry.Resolve(time.Now())
 		if err != nil {
 			assert.ErrorContains(t, err, "9999")
 		} else {

@@ -28,9 +28,9 @@ const (
 	pastebinPrivate  = "2"
 )
 
-const pastebinLongestList = 1000
+const pastebinMaxListSize = 1000
 
-var pastebinLives = map[string]item.When{
+var pastebinExpiries = map[string]item.When{
 	"": "", "N": item.Never, "10M": "10m", "1H": "1h", "1D": "1d", "1W": "1w", "2W": "2w", "1M": "1mo", "6M": "6mo", "1Y": "1y",
 }
 
@@ -52,7 +52,7 @@ func (p pastebin) handlers() httpx.Handlers {
 	return httpx.Handlers{route.PastebinPost: onlyFromBody(p.post), route.PastebinRaw: p.show}
 }
 
-func (pastebin) refuse(w http.ResponseWriter, p apitypes.Problem) error {
+func (pastebin) writeError(w http.ResponseWriter, p apitypes.Problem) error {
 	return httpx.WriteText(w, p.Status, "Bad API request, "+p.Detail)
 }
 
@@ -74,30 +74,30 @@ func (p pastebin) post(w http.ResponseWriter, r *http.Request) error {
 	if err != nil {
 		return err
 	}
-	var answer string
+	var body string
 	switch form.Get("api_option") {
 	case "paste":
-		answer, err = p.create(w, r, caller, form)
+		body, err = p.create(w, r, caller, form)
 	case "list":
-		answer, err = p.list(r, caller, form)
+		body, err = p.list(r, caller, form)
 	case "delete":
-		answer, err = "Paste Removed", p.Editor.Delete(r.Context(), caller, item.Paste, httpx.ItemName(r))
+		body, err = "Paste Removed", p.Editor.Delete(r.Context(), caller, item.Paste, httpx.ItemName(r))
 	default:
 		err = fault.New(fault.Invalid, "invalid api_option; use paste, list or delete")
 	}
 	if err != nil {
 		return err
 	}
-	return httpx.WriteText(w, http.StatusOK, answer)
+	return httpx.WriteText(w, http.StatusOK, body)
 }
 
 func (p pastebin) create(w http.ResponseWriter, r *http.Request, caller access.Caller, form url.Values) (string, error) {
-	life, known := pastebinLives[form.Get("api_paste_expire_date")]
+	expiry, known := pastebinExpiries[form.Get("api_paste_expire_date")]
 	if !known {
 		return "", fault.New(fault.Invalid, "invalid api_paste_expire_date; use N, 10M, 1H, 1D, 1W, 2W, 1M, 6M or 1Y")
 	}
 	options := &item.Options{
-		Expires: item.SetUnlessZero(life), Title: item.SetUnlessZero(form.Get("api_paste_name")), Language: item.SetUnlessZero(form.Get("api_paste_format")),
+		Expires: item.SetUnlessZero(expiry), Title: item.SetUnlessZero(form.Get("api_paste_name")), Language: item.SetUnlessZero(form.Get("api_paste_format")),
 	}
 	switch form.Get("api_paste_private") {
 	case "", pastebinPublic, pastebinUnlisted:
@@ -119,7 +119,7 @@ func (p pastebin) list(r *http.Request, caller access.Caller, form url.Values) (
 	if err != nil {
 		return "", err
 	}
-	w := window{kind: item.Paste, limit: min(limit, pastebinLongestList)}
+	w := window{kind: item.Paste, limit: min(limit, pastebinMaxListSize)}
 	pastes, _, err := list(r.Context(), p.Services, caller, w)
 	if err != nil || len(pastes) == 0 {
 		return "No pastes found.", err

@@ -21,10 +21,7 @@ func readJSON[T any](r *http.Request) (T, error) {
 		Known   T              `json:",embed"`
 		Unknown map[string]any `json:",embed"`
 	}
-	body, err := httpx.ReadBody(r)
-	if err == nil {
-		err = httpx.ParseJSON(body, &in)
-	}
+	err := httpx.ReadJSON(r, &in)
 	for name, value := range in.Unknown {
 		err = cmp.Or(err, checkUnknown(name, value))
 	}
@@ -59,14 +56,14 @@ func number(values url.Values, name string, unset, least int) (int, error) {
 	return int(n), nil
 }
 
-// textRequest returns the draft of a paste that came as a form's field, which need not be UTF-8.
+// textRequest returns the request for a paste that came as a form's field, which need not be UTF-8.
 func textRequest(r *http.Request, options *item.Options, content string) items.CreateRequest {
 	req := items.CreateRequest{Options: options, Idempotency: httpx.IdempotencyKey(r)}
 	req.Body, req.Size = strings.NewReader(content), int64(len(content))
 	return req
 }
 
-// checkDomain refuses a link on any domain but the service's one.
+// checkDomain rejects a link on any domain but the service's one.
 func checkDomain(links urls.Builder, domain string) error {
 	if domain != "" && !strings.EqualFold(domain, links.Host()) {
 		return fault.InField("domain", "this service has only the domain %s", links.Host())

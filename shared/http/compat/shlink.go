@@ -102,7 +102,7 @@ func (s shlink) handlers() httpx.Handlers {
 	return httpx.Handlers{
 		route.ShlinkHealth:   s.health,
 		route.ShlinkHealthV3: s.health,
-		route.ShlinkCreate:   onlyFromBody(onOwnDomain(needingKey(s.createLink))),
+		route.ShlinkCreate:   onlyFromBody(onOwnDomain(requireKey(s.createLink))),
 		route.ShlinkList:     onOwnDomain(s.listLinks),
 		route.ShlinkGet:      onOwnDomain(s.get),
 		route.ShlinkEdit:     onlyFromBody(onOwnDomain(s.editLink)),
@@ -117,7 +117,7 @@ var shlinkErrorTypes = map[int]string{
 	http.StatusConflict:     "non-unique-slug",
 }
 
-func (shlink) refuse(w http.ResponseWriter, p apitypes.Problem) error {
+func (shlink) writeError(w http.ResponseWriter, p apitypes.Problem) error {
 	problem := struct {
 		Type string `json:"type"`
 		apitypes.Problem

@@ -17,7 +17,7 @@ import (
 
 const (
 	shlinkPageSize    = 10
-	shlinkLongestPage = 500 // of the longest targets, which must fit in a function's answer
+	shlinkMaxPageSize = 500 // of the longest targets, which must fit in a function's response
 	shlinkAllInOne    = -1
 )
 
@@ -33,17 +33,17 @@ type shlinkPage struct {
 }
 
 func (s shlink) listLinks(w http.ResponseWriter, r *http.Request, caller access.Caller) error {
-	query, badQuery := readFilters(r, "page", "itemsPerPage", "orderBy", "domain", "searchTerm", "startDate", "endDate",
+	query, queryErr := readFilters(r, "page", "itemsPerPage", "orderBy", "domain", "searchTerm", "startDate", "endDate",
 		"tags[]", "tagsMode", "excludeTags[]", "excludeTagsMode", "excludeMaxVisitsReached", "excludePastValidUntil")
-	current, badPage := number(query, "page", 1, 1)
-	asked, badSize := number(query, "itemsPerPage", shlinkPageSize, shlinkAllInOne)
-	keep, badFilter := shlinkFilter(query, s.Now())
-	if err := cmp.Or(badQuery, badPage, badSize, badFilter); err != nil {
+	current, pageErr := number(query, "page", 1, 1)
+	asked, sizeErr := number(query, "itemsPerPage", shlinkPageSize, shlinkAllInOne)
+	keep, filterErr := shlinkFilter(query, s.Now())
+	if err := cmp.Or(queryErr, pageErr, sizeErr, filterErr); err != nil {
 		return err
 	}
-	size := min(asked, shlinkLongestPage)
+	size := min(asked, shlinkMaxPageSize)
 	if size < 1 {
-		size = shlinkLongestPage
+		size = shlinkMaxPageSize
 	}
 	links, total, err := s.list(r, caller, window{phrase: query.Get("searchTerm"), keep: keep, skip: (current - 1) * size, limit: size})
 	if err != nil {

@@ -22,7 +22,7 @@ func (s shortener[T]) describeOne(link counted) T {
 	return s.describe(link, s.URLs.Short(link.Item))
 }
 
-// create answers with the given status, or with 200 for a link that reuse found.
+// create responds with the given status, or with 200 for a link that reuse found.
 func (s shortener[T]) create(w http.ResponseWriter, r *http.Request, caller access.Caller, options *item.Options, status int) error {
 	created, err := s.Creator.CreateLink(r.Context(), caller, items.CreateRequest{Options: options, Idempotency: httpx.IdempotencyKey(r)})
 	switch {
@@ -78,7 +78,7 @@ func orNull[T comparable](value T) *T {
 	return nil
 }
 
-// timeOrNull drops fractions of a second, which strict parsers of these protocols' times refuse.
+// timeOrNull drops fractions of a second, which strict parsers of these protocols' times reject.
 func timeOrNull(t time.Time) *time.Time {
 	if t.IsZero() {
 		return nil

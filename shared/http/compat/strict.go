@@ -1,6 +1,7 @@
 package compat
 
 import (
+	"cmp"
 	"net/http"
 	"net/url"
 	"regexp"
@@ -12,7 +13,7 @@ import (
 	"snip/shared/http/httpx"
 )
 
-// What a protocol lacks is refused wherever ignoring it could do harm.
+// What a protocol lacks is rejected wherever ignoring it could do harm.
 
 // protective matches the names that snip and its peers have for limits on who sees something, or for how long.
 var protective = regexp.MustCompile(`(?i)passw|passphrase|secret|encrypt|priva|readers|paused|burn|expir|^ttl$|^starts$|valid.?(since|until)|max.?(view|visit|click|download)|(view|visit|click)s?.?limit`)
@@ -29,7 +30,7 @@ func checkUnknown(name string, value any) error {
 	return nil
 }
 
-// onlyFromBody refuses the options that snip's own routes take from a query or a header, and h would not read.
+// onlyFromBody rejects the options that snip's own routes take from a query or a header, and h would not read.
 func onlyFromBody(h httpx.Handler) httpx.Handler {
 	return func(w http.ResponseWriter, r *http.Request) error {
 		query, err := httpx.Query(r)
@@ -53,30 +54,21 @@ func onlyFromBody(h httpx.Handler) httpx.Handler {
 // listEntry is how a query names one value of a list: tags[], or tags[0] from PHP.
 var listEntry = regexp.MustCompile(`\[\d*\]$`)
 
-// readFilters returns a list's query, and refuses what it does not name, since a script may delete whatever
+// readFilters returns a list's query, and rejects what it does not name, since a script may delete whatever
 // a list returns. Names that end in [] take several values, however those are spelt.
 func readFilters(r *http.Request, names ...string) (url.Values, error) {
 	query, err := httpx.Query(r)
-	if err != nil {
-		return nil, err
-	}
 	filters := url.Values{}
 	for name, values := range query {
-		switch list := listEntry.ReplaceAllString(name, "") + "[]"; {
-		case slices.Contains(names, list):
-			filters[list] = append(filters[list], values...)
-		case !slices.Contains(names, name):
-			return nil, fault.New(fault.Invalid, "unknown query parameter %.80q; this list takes %s", name, strings.Join(names, ", "))
-		case len(values) > 1:
-			return nil, fault.InField(name, "this parameter is given twice")
-		default:
-			filters[name] = values
+		if list := listEntry.ReplaceAllString(name, "") + "[]"; slices.Contains(names, list) {
+			name = list
 		}
+		filters[name] = append(filters[name], values...)
 	}
-	return filters, nil
+	return filters, cmp.Or(err, httpx.CheckQuery(filters, names))
 }
 
-// oneOf refuses a parameter that has a value, and none of those allowed.
+// oneOf rejects a parameter that has a value, and none of those allowed.
 func oneOf(query url.Values, name string, allowed ...string) error {
 	if value := query.Get(name); value != "" && !slices.Contains(allowed, value) {
 		return fault.InField(name, "it must be %s", strings.Join(allowed, " or "))

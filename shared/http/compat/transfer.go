@@ -20,7 +20,7 @@ func (t transfer) handlers() httpx.Handlers {
 	}}
 }
 
-func (transfer) refuse(w http.ResponseWriter, p apitypes.Problem) error {
+func (transfer) writeError(w http.ResponseWriter, p apitypes.Problem) error {
 	return httpx.WriteText(w, p.Status, p.Detail+"\n")
 }
 

@@ -4,8 +4,10 @@ import (
 	"bytes"
 	"encoding/hex"
 	"net/http"
+	"strconv"
 
 	"snip/shared/domain/access"
+	"snip/shared/domain/fault"
 	"snip/shared/domain/item"
 	"snip/shared/http/httpx"
 	"snip/shared/service/items"
@@ -13,17 +15,17 @@ import (
 
 var (
 	// A second guard, after the served type, against bytes running as a page of this origin.
-	inert        = []string{"default-src 'none'; img-src 'self'; media-src 'self'; style-src 'unsafe-inline'; sandbox"}
-	acceptRanges = []string{"bytes"}
-	noIndex      = []string{"noindex"}
+	sandboxPolicy = []string{"default-src 'none'; img-src 'self'; media-src 'self'; style-src 'unsafe-inline'; sandbox"}
+	acceptRanges  = []string{"bytes"}
+	noIndex       = []string{"noindex"}
 )
 
 func (v *view) sendRevision(w http.ResponseWriter, r *http.Request, caller access.Caller, viewable items.Viewable) error {
-	query, err := bytesQueryOf(r)
+	revision, download, err := parseRawQuery(r)
 	if err != nil {
 		return err
 	}
-	content, err := v.Reader.Content(r.Context(), caller, viewable, query.revision)
+	content, err := v.Reader.Content(r.Context(), caller, viewable, revision)
 	if err != nil {
 		return err
 	}
@@ -35,7 +37,7 @@ func (v *view) sendRevision(w http.ResponseWriter, r *http.Request, caller acces
 			return err
 		}
 		v.allowCaching(w, r, viewable)
-		describeBytes(w, viewable.Item, content, query.download)
+		setContentHeaders(w, viewable.Item, content, download)
 		if conditional(r) {
 			httpx.ServeBytes(w, r, bytes.NewReader(data))
 		} else {
@@ -45,8 +47,8 @@ func (v *view) sendRevision(w http.ResponseWriter, r *http.Request, caller acces
 		return nil
 	}
 
-	if !v.Streams && r.Method != http.MethodHead { // a URL that is signed for GET refuses HEAD
-		return v.sendSignedURL(w, r, http.StatusFound, viewable.Item, content, query.download)
+	if !v.Streams && r.Method != http.MethodHead { // a URL that is signed for GET rejects HEAD
+		return v.sendSignedURL(w, r, http.StatusFound, viewable.Item, content, download)
 	}
 	stream, err := v.Reader.Stream(r.Context(), content)
 	if err != nil {
@@ -54,9 +56,23 @@ func (v *view) sendRevision(w http.ResponseWriter, r *http.Request, caller acces
 	}
 	defer stream.Close()
 	v.allowCaching(w, r, viewable)
-	describeBytes(w, viewable.Item, content, query.download)
+	setContentHeaders(w, viewable.Item, content, download)
 	httpx.ServeBytes(w, r, stream)
 	return nil
+}
+
+// parseRawQuery ignores other parameters, which are someone's tracking.
+func parseRawQuery(r *http.Request) (revision int, download bool, err error) {
+	if r.URL.RawQuery == "" {
+		return 0, false, nil
+	}
+	query := r.URL.Query()
+	if query.Has("revision") {
+		if revision, err = strconv.Atoi(query.Get("revision")); err != nil || revision < 1 {
+			return 0, false, fault.InField("revision", "it must be a whole number from 1")
+		}
+	}
+	return revision, query.Has("download"), nil
 }
 
 func conditional(r *http.Request) bool {
@@ -73,13 +89,13 @@ func (v *view) sendSignedURL(w http.ResponseWriter, r *http.Request, status int,
 	return nil
 }
 
-func describeBytes(w http.ResponseWriter, it *item.Item, content *item.Content, download bool) {
+func setContentHeaders(w http.ResponseWriter, it *item.Item, content *item.Content, download bool) {
 	header, as := w.Header(), httpx.DownloadHeaders(it, content, download)
 	header["Content-Type"] = []string{as.ContentType}
 	if as.ContentDisposition != "" {
 		header["Content-Disposition"] = []string{as.ContentDisposition}
 	}
-	header["Content-Security-Policy"], header["X-Robots-Tag"] = inert, noIndex
+	header["Content-Security-Policy"], header["X-Robots-Tag"] = sandboxPolicy, noIndex
 	setETag(w, content)
 }
 

@@ -4,11 +4,9 @@ package content
 
 import (
 	"net/http"
-	"strconv"
 
 	"snip/shared/budget"
 	"snip/shared/domain/access"
-	"snip/shared/domain/fault"
 	"snip/shared/domain/item"
 	"snip/shared/http/httpx"
 	"snip/shared/http/route"
@@ -21,10 +19,10 @@ type Pages interface {
 	// Item shows a link's target, or a paste, which may be pending. opened is nil unless this request
 	// passed the item's gates, in which case its bytes can be had in no other way.
 	Item(w http.ResponseWriter, r *http.Request, viewable items.Viewable, opened *items.Opened) error
-	// Gate asks before a sealed item is opened. openErr is why the last try, with this nonce, failed, or nil.
+	// Gate asks before a locked item is opened. openErr is why the last try, with this nonce, failed, or nil.
 	Gate(w http.ResponseWriter, r *http.Request, viewable items.Viewable, openErr error, nonce string) error
 	// Error explains any other failure.
-	Error(w http.ResponseWriter, r *http.Request, err error)
+	Error(w http.ResponseWriter, r *http.Request, err error) error
 }
 
 // Options is what differs between the hosts.
@@ -45,28 +43,20 @@ type view struct {
 // Handlers returns the handlers of the routes under /p/.
 func Handlers(s *service.Services, pages Pages, options Options) httpx.Handlers {
 	v := &view{s, options, pages, httpx.NewCachePolicy(httpx.PasteCacheTTL, s.Reader.CacheTTL())}
-	handlers := httpx.Handlers{}
-	for r, h := range map[route.Route]httpx.CallerHandler{
-		route.Show:  v.show,
-		route.Open:  v.open,
-		route.Raw:   v.raw,
-		route.QRSVG: v.qr("image/svg+xml", qrSVG),
-		route.QRPNG: v.qr("image/png", qrPNG),
-	} {
-		handlers[r] = v.withErrorPage(httpx.Authenticated(s.Auth, h))
-	}
-	return handlers
+	return httpx.Handlers{
+		route.Show:  httpx.Authenticated(s.Auth, v.show),
+		route.Open:  httpx.Authenticated(s.Auth, v.open),
+		route.Raw:   httpx.Authenticated(s.Auth, v.raw),
+		route.QRSVG: httpx.Authenticated(s.Auth, v.qr("image/svg+xml", qrSVG)),
+		route.QRPNG: httpx.Authenticated(s.Auth, v.qr("image/png", qrPNG)),
+	}.OnError(v.showError)
 }
 
-func (v *view) withErrorPage(h httpx.Handler) httpx.Handler {
-	return func(w http.ResponseWriter, r *http.Request) error {
-		err := h(w, r)
-		if err != nil && httpx.WantsPage(r) {
-			v.pages.Error(w, r, err)
-			return nil
-		}
-		return err
+func (v *view) showError(w http.ResponseWriter, r *http.Request, err error) error {
+	if httpx.WantsPage(r) {
+		return v.pages.Error(w, r, err)
 	}
+	return err
 }
 
 var varyAccept = []string{"Accept"}
@@ -115,23 +105,4 @@ func (v *view) countRead(r *http.Request, viewable items.Viewable) {
 	if ranges := r.Header["Range"]; ranges == nil || ranges[0] == "bytes=0-" {
 		v.CountVisit.Count(r, viewable.Entry, viewable.Decision)
 	}
-}
-
-// bytesQuery is the query of a request for bytes. Other parameters are someone's tracking, and are ignored.
-type bytesQuery struct {
-	download bool
-	revision int
-}
-
-func bytesQueryOf(r *http.Request) (q bytesQuery, err error) {
-	if r.URL.RawQuery == "" {
-		return q, nil
-	}
-	query := r.URL.Query()
-	if q.download = query.Has("download"); query.Has("revision") {
-		if q.revision, err = strconv.Atoi(query.Get("revision")); err != nil || q.revision < 1 {
-			return q, fault.InField("revision", "it must be a whole number from 1")
-		}
-	}
-	return q, nil
 }

@@ -6,8 +6,6 @@ import (
 	"net/http"
 	"strings"
 
-	"github.com/go-json-experiment/json"
-
 	"snip/shared/domain/access"
 	"snip/shared/domain/fault"
 	"snip/shared/domain/item"
@@ -16,7 +14,7 @@ import (
 	"snip/shared/service/items"
 )
 
-// open answers with the whole item whatever the request's Range, since the view is spent either way.
+// open responds with the whole item whatever the request's Range, since the view is spent either way.
 func (v *view) open(w http.ResponseWriter, r *http.Request, caller access.Caller) error {
 	req, err := readOpenRequest(r)
 	if err != nil {
@@ -43,7 +41,7 @@ func (v *view) open(w http.ResponseWriter, r *http.Request, caller access.Caller
 	case opened.Content.Size > item.MaxTextBytes:
 		return v.sendSignedURL(w, r, http.StatusSeeOther, opened.Item, opened.Content, download)
 	default:
-		describeBytes(w, opened.Item, opened.Content, download)
+		setContentHeaders(w, opened.Item, opened.Content, download)
 		httpx.Write(w, http.StatusOK, opened.Bytes)
 	}
 	return nil
@@ -77,7 +75,7 @@ func readOpenFields(r *http.Request) (fields openFields, err error) {
 		return fields, err
 	}
 	if bytes.HasPrefix(bytes.TrimSpace(body), []byte("{")) { // curl calls JSON a form too
-		err := httpx.ParseJSON(body, &fields, json.RejectUnknownMembers(true))
+		err := httpx.ParseJSON(body, &fields)
 		return fields, err
 	}
 	form, err := httpx.ParseForm(r, body)

@@ -16,7 +16,7 @@ import (
 // KeyCookie holds the key of a browser that has signed in.
 const KeyCookie = "snip_key"
 
-// Authenticator is the rule that turns credentials into a caller.
+// Authenticator turns credentials into a caller.
 type Authenticator interface {
 	Authenticate(context.Context, access.Credentials) (access.Caller, error)
 }
@@ -25,9 +25,9 @@ type Authenticator interface {
 type CallerHandler func(http.ResponseWriter, *http.Request, access.Caller) error
 
 // Authenticated runs h once the caller is known and within their rate.
-func Authenticated(id Authenticator, h CallerHandler) Handler {
+func Authenticated(auth Authenticator, h CallerHandler) Handler {
 	return func(w http.ResponseWriter, r *http.Request) error {
-		caller, err := id.Authenticate(r.Context(), CredentialsOf(r))
+		caller, err := auth.Authenticate(r.Context(), CredentialsOf(r))
 		if err != nil {
 			return err
 		}
@@ -41,20 +41,20 @@ var sameOrigin http.CrossOriginProtection
 // CredentialsOf reads a request's credential and address. The cookie counts for
 // nothing on a change that another site asked for.
 func CredentialsOf(r *http.Request) access.Credentials {
-	a := access.Credentials{Address: Address(r), Item: ItemName(r), Write: r.Method != http.MethodGet && r.Method != http.MethodHead}
+	creds := access.Credentials{Address: Address(r), Item: ItemName(r), Write: r.Method != http.MethodGet && r.Method != http.MethodHead}
 	if ref := r.Header[apitypes.HeaderRef]; ref != nil {
-		a.Ref = ref[0]
+		creds.Ref = ref[0]
 	}
 	if authorization := r.Header["Authorization"]; authorization != nil {
 		// Any other scheme stays whole and is unknown, rather than passing as anonymous.
-		a.Secret = authorization[0]
-		if scheme, credential, _ := strings.Cut(a.Secret, " "); strings.EqualFold(scheme, "Bearer") && credential != "" {
-			a.Secret = strings.TrimSpace(credential)
+		creds.Secret = authorization[0]
+		if scheme, credential, _ := strings.Cut(creds.Secret, " "); strings.EqualFold(scheme, "Bearer") && credential != "" {
+			creds.Secret = strings.TrimSpace(credential)
 		}
 	} else if cookie, err := r.Cookie(KeyCookie); err == nil && sameOrigin.Check(r) == nil {
-		a.Secret, a.FromCookie = cookie.Value, true
+		creds.Secret, creds.FromCookie = cookie.Value, true
 	}
-	return a
+	return creds
 }
 
 // ItemName returns the name of the item in a request's path.

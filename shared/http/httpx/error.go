@@ -11,15 +11,12 @@ import (
 	"strconv"
 	"strings"
 
-	"github.com/go-json-experiment/json"
-	"github.com/go-json-experiment/json/jsontext"
-
 	"snip/shared/domain/fault"
 	"snip/shared/domain/item"
 	"snip/shared/format/apitypes"
 )
 
-// HeaderRequestID ties a failed answer to its line in the log. A host may set it first.
+// HeaderRequestID ties a failed response to its line in the log. A host may set it first.
 const HeaderRequestID = "X-Request-Id"
 
 var statuses = map[fault.Kind]int{
@@ -47,7 +44,7 @@ func WantsPage(r *http.Request) bool {
 const plainErrorPage = `<!doctype html><html lang="en"><meta name="viewport" content="width=device-width">` +
 	`<meta name="color-scheme" content="light dark"><title>That did not work</title><main><h1>That did not work</h1><p>%s</p></main>`
 
-// WriteError answers with err as a problem document, or as a page to someone who followed a link.
+// WriteError responds with err as a problem document, or as a page to someone who followed a link.
 func WriteError(w http.ResponseWriter, r *http.Request, err error) {
 	p := ProblemFor(w, r, err)
 	if r.Method != http.MethodGet || !WantsPage(r) || strings.HasPrefix(r.URL.Path, "/api/") {
@@ -59,7 +56,7 @@ func WriteError(w http.ResponseWriter, r *http.Request, err error) {
 	Write(w, p.Status, fmt.Appendf(nil, plainErrorPage, html.EscapeString(p.Message)))
 }
 
-// WriteProblem answers with a apitypes.Problem, or with a type that adds to one.
+// WriteProblem responds with an apitypes.Problem, or with a type that adds to one.
 func WriteProblem(w http.ResponseWriter, status int, problem any) {
 	writeJSON(w, status, []string{"application/problem+json"}, problem)
 }
@@ -86,52 +83,16 @@ func ProblemFor(w http.ResponseWriter, r *http.Request, err error) apitypes.Prob
 	}
 
 	p := apitypes.Problem{Title: http.StatusText(status), Status: status, Detail: f.Detail(), Field: f.Field, Message: f.Sentence()}
-	if collision, ok := errors.AsType[*item.EditConflict](err); ok {
-		p.Revision, p.Content = collision.Revision, collision.Text
+	if conflict, ok := errors.AsType[*item.EditConflict](err); ok {
+		p.Revision, p.Content = conflict.Revision, conflict.Text
 	}
 	return p
 }
 
-// clearHeaders drops the headers of the answer that an error replaces.
+// clearHeaders drops the headers of the response that an error replaces.
 func clearHeaders(header http.Header) {
 	header["Cache-Control"] = noStore
 	for _, name := range []string{"Content-Length", "Content-Encoding", "Content-Disposition", "Etag", "Location"} {
 		delete(header, name)
 	}
-}
-
-var jsonType = []string{"application/json"}
-
-// WriteJSON answers with v. It returns nil, so that a handler can end with it.
-func WriteJSON(w http.ResponseWriter, status int, v any) error {
-	writeJSON(w, status, jsonType, v)
-	return nil
-}
-
-// A message may quote input that is not UTF-8.
-var encoding = json.JoinOptions(jsontext.AllowInvalidUTF8(true), json.Deterministic(true))
-
-func writeJSON(w http.ResponseWriter, status int, contentType []string, v any) {
-	body, err := json.Marshal(v, encoding)
-	if err != nil {
-		panic(err) // only a type that JSON cannot hold fails
-	}
-	w.Header()["Content-Type"] = contentType
-	Write(w, status, append(body, '\n'))
-}
-
-var textType = []string{"text/plain; charset=utf-8"}
-
-// WriteText answers with plain text. Like WriteJSON, it returns nil.
-func WriteText(w http.ResponseWriter, status int, text string) error {
-	w.Header()["Content-Type"] = textType
-	Write(w, status, []byte(text))
-	return nil
-}
-
-// Write sends a whole body, whose headers are set. A failure means that the client has gone, and nobody is left to tell.
-func Write(w http.ResponseWriter, status int, body []byte) {
-	w.Header()["Content-Length"] = []string{strconv.Itoa(len(body))}
-	w.WriteHeader(status)
-	_, _ = w.Write(body)
 }

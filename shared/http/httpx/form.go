@@ -2,11 +2,13 @@ package httpx
 
 import (
 	"bytes"
+	"cmp"
 	"io"
 	"mime"
 	"mime/multipart"
 	"net/http"
 	"net/url"
+	"slices"
 	"strings"
 
 	"snip/shared/domain/fault"
@@ -33,7 +35,7 @@ func ParseForm(r *http.Request, body []byte) (form url.Values, err error) {
 		r.Body = io.NopCloser(bytes.NewReader(body))
 		form, err = readParts(r)
 	} else {
-		// Scripts leave semicolons in code as they are, which Go refuses and PHP takes.
+		// Scripts leave semicolons in code as they are, which Go rejects and PHP takes.
 		form, err = url.ParseQuery(strings.ReplaceAll(string(body), ";", "%3B"))
 	}
 	if err != nil {
@@ -65,4 +67,36 @@ func readParts(r *http.Request) (url.Values, error) {
 		form.Add(part.FormName(), string(value))
 	}
 	return nil, multipart.ErrMessageTooLarge
+}
+
+// ErrPasswordInQuery rejects a password in a URL.
+var ErrPasswordInQuery error = fault.InField("password", "it cannot be part of an address, since proxies log those").WithHint("send it as the header X-Password")
+
+// Query parses the query. Unlike URL.Query it rejects a malformed pair, which may be an option that must not be lost.
+func Query(r *http.Request) (url.Values, error) {
+	if r.URL.RawQuery == "" {
+		return nil, nil
+	}
+	values, err := url.ParseQuery(r.URL.RawQuery)
+	switch {
+	case err != nil:
+		return nil, fault.New(fault.Invalid, "the query is malformed: %.200v", err)
+	case values.Has("password"):
+		return nil, ErrPasswordInQuery
+	}
+	return values, nil
+}
+
+// CheckQuery rejects a parameter that a handler would ignore, since a misspelt filter would select everything.
+// Only names that end in [] may have several values.
+func CheckQuery(query url.Values, names []string) error {
+	for name, values := range query {
+		if !slices.Contains(names, name) {
+			return fault.New(fault.Invalid, "unknown query parameter %.80q; this route takes %s", name, cmp.Or(strings.Join(names, ", "), "none"))
+		}
+		if len(values) > 1 && !strings.HasSuffix(name, "[]") {
+			return fault.InField(name, "this parameter is given twice")
+		}
+	}
+	return nil
 }

@@ -8,27 +8,39 @@ import (
 	"maps"
 	"net/http"
 	"net/url"
-	"slices"
 	"strings"
 
 	"snip/shared/domain/fault"
 	"snip/shared/http/route"
 )
 
-// Handler answers a request, or returns the error to answer with.
+// Handler responds to a request, or returns the error to respond with.
 type Handler func(http.ResponseWriter, *http.Request) error
 
 // Handlers maps routes to their handlers.
 type Handlers map[route.Route]Handler
 
-// Header values that every answer has are shared, since allocation decides the speed of a redirect.
+// OnError passes every handler's errors to write, and returns the handlers. An error from write is written as usual.
+func (handlers Handlers) OnError(write func(http.ResponseWriter, *http.Request, error) error) Handlers {
+	for key, h := range handlers {
+		handlers[key] = func(w http.ResponseWriter, r *http.Request) error {
+			if err := h(w, r); err != nil {
+				return write(w, r, err)
+			}
+			return nil
+		}
+	}
+	return handlers
+}
+
+// Header values that every response has are shared, since allocation decides the speed of a redirect.
 var (
 	noStore  = []string{"no-store"}
 	noSniff  = []string{"nosniff"}
 	wildcard = []string{"*"}
 )
 
-// ErrNoRoute answers a path of the service's own that no route has.
+// ErrNoRoute is for a path of the service's own that no route has.
 var ErrNoRoute error = fault.New(fault.NotFound, "there is nothing at this address").WithHint("no route has this method and path, and /-/openapi.json lists them")
 
 // Mux serves some of the route table.
@@ -59,7 +71,7 @@ func NewMux(routes []route.Route, groups ...Handlers) *Mux {
 	return m
 }
 
-// withDefaults makes an answer no-store unless its handler says otherwise.
+// withDefaults makes a response no-store unless its handler says otherwise.
 func withDefaults(h Handler, crossOrigin bool) http.HandlerFunc {
 	return func(w http.ResponseWriter, r *http.Request) {
 		header := w.Header()
@@ -75,21 +87,11 @@ func withDefaults(h Handler, crossOrigin bool) http.HandlerFunc {
 	}
 }
 
-// withKnownQuery refuses a parameter that h would ignore, since a misspelt filter would select everything.
 func withKnownQuery(h Handler, names []string) Handler {
-	takes := cmp.Or(strings.Join(names, ", "), "none")
 	return func(w http.ResponseWriter, r *http.Request) error {
 		query, err := Query(r)
-		if err != nil {
+		if err := cmp.Or(err, CheckQuery(query, names)); err != nil {
 			return err
-		}
-		for name, values := range query {
-			if !slices.Contains(names, name) {
-				return fault.New(fault.Invalid, "unknown query parameter %.80q; this route takes %s", name, takes)
-			}
-			if len(values) > 1 {
-				return fault.InField(name, "this parameter is given twice")
-			}
 		}
 		return h(w, r)
 	}

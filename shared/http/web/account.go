@@ -40,7 +40,7 @@ func (s *Site) signIn(w http.ResponseWriter, r *http.Request) error {
 		err = fault.InField("key", "a cookie cannot hold some of this key's characters; sign in with a generated key")
 	}
 	if err != nil {
-		status := f.refuse(w, r, err, "key")
+		status := f.setError(w, r, err, "key")
 		return s.show(w, r, status, "sign-in", signInPage{Form: f, HasKey: hasKeyCookie(r)})
 	}
 	http.SetCookie(w, cookie)
@@ -106,7 +106,7 @@ func (s *Site) managePage(w http.ResponseWriter, r *http.Request) error {
 	return s.show(w, r, http.StatusOK, "manage", managePage{ID: r.PathValue("item")})
 }
 
-// shareX puts the caller's key in the file. Scripts are refused it, or they could read what HttpOnly hides.
+// shareX puts the caller's key in the file. Scripts may not fetch it, or they could read what HttpOnly hides.
 func (s *Site) shareX(kind item.Kind) httpx.CallerHandler {
 	return func(w http.ResponseWriter, r *http.Request, caller access.Caller) error {
 		var creds access.Credentials

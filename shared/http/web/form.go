@@ -15,13 +15,13 @@ import (
 
 // form is what was typed, and what was wrong with it.
 type form struct {
-	Values  url.Values
-	blamed  string
-	message string
-	account *account
+	Values     url.Values
+	errorField string
+	message    string
+	account    *account
 }
 
-// account says who is signed in, beside an error that another key might mend.
+// account says who is signed in, beside an error that another key might fix.
 type account struct{ User string }
 
 // field is one input, as the templates draw it.
@@ -34,7 +34,7 @@ type field struct {
 // Field is for templates.
 func (f form) Field(name, label, inputType, example string) field {
 	in := field{Name: name, Label: label, Type: inputType, Example: example, Value: f.Values.Get(name)}
-	if name == f.blamed {
+	if name == f.errorField {
 		in.Error, in.Account = f.message, f.account
 	}
 	return in
@@ -42,15 +42,15 @@ func (f form) Field(name, label, inputType, example string) field {
 
 // HasErrorOutside reports whether the error belongs to any field but the given ones.
 func (f form) HasErrorOutside(except ...string) bool {
-	return f.blamed != "" && !slices.Contains(except, f.blamed)
+	return f.errorField != "" && !slices.Contains(except, f.errorField)
 }
 
-// refuse puts err beside the field that it names, or else beside mainField, and returns the status to answer with.
-func (f *form) refuse(w http.ResponseWriter, r *http.Request, err error, mainField string) int {
+// setError puts err beside the field that it names, or else beside mainField, and returns the status to respond with.
+func (f *form) setError(w http.ResponseWriter, r *http.Request, err error, mainField string) int {
 	problem := httpx.ProblemFor(w, r, err)
-	f.blamed, f.message = mainField, problem.Message
+	f.errorField, f.message = mainField, problem.Message
 	if f.Values.Has(problem.Field) {
-		f.blamed = problem.Field
+		f.errorField = problem.Field
 	}
 	return problem.Status
 }
@@ -69,16 +69,16 @@ func redirectWithNonce(w http.ResponseWriter, r *http.Request, now time.Time) {
 	httpx.Redirect(w, http.StatusTemporaryRedirect, r.URL.Path+"?"+query.Encode())
 }
 
-// nonceLife is within the time for which the service knows a repeated create.
-const nonceLife = 23 * time.Hour
+// nonceTTL is within the time for which the service knows a repeated create.
+const nonceTTL = 23 * time.Hour
 
-var errSentLongAgo = fault.New(fault.Conflict, "this form was first sent long ago, so nothing was made now; send it again to make another")
+var errNonceExpired = fault.New(fault.Conflict, "this form was first sent long ago, so nothing was made now; send it again to make another")
 
 // nonceOf returns the nonce that redirectWithNonce gave to a request.
 func nonceOf(r *http.Request, now time.Time) (string, error) {
 	query := r.URL.Query()
-	if at, err := strconv.ParseInt(query.Get("at"), 10, 64); err != nil || now.Sub(time.Unix(at, 0)) > nonceLife {
-		return "", errSentLongAgo
+	if at, err := strconv.ParseInt(query.Get("at"), 10, 64); err != nil || now.Sub(time.Unix(at, 0)) > nonceTTL {
+		return "", errNonceExpired
 	}
 	return query.Get("nonce"), nil
 }

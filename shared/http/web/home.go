@@ -100,7 +100,7 @@ func (s *Site) submitNew(w http.ResponseWriter, r *http.Request) error {
 		created, err = s.create(r, caller, f.Values)
 	}
 	if err != nil {
-		status := f.refuse(w, r, err, "content")
+		status := f.setError(w, r, err, "content")
 		f.offerSignIn(status, caller.User)
 		return s.showHome(w, r, status, f, nil)
 	}

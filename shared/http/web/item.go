@@ -35,7 +35,7 @@ type linkPage struct {
 	Gone bool // this was its last view
 }
 
-// gatePage holds all that may be known of a sealed item.
+// gatePage holds all that may be known of a locked item.
 type gatePage struct {
 	ID                           string
 	Kind                         item.Kind
@@ -56,9 +56,9 @@ func (s *Site) Gate(w http.ResponseWriter, r *http.Request, viewable items.Viewa
 	status := http.StatusOK
 	if openErr != nil {
 		if !page.Password {
-			return s.showProblem(w, r, openErr)
+			return s.Error(w, r, openErr)
 		}
-		status = page.Form.refuse(w, r, openErr, "password")
+		status = page.Form.setError(w, r, openErr, "password")
 		// An earlier request of this form may have spent a view. Another site must not choose the nonce.
 		if crossOrigin.Check(r) == nil {
 			page.Nonce = cmp.Or(nonce, page.Nonce)

@@ -56,21 +56,13 @@ func draw(name string, data any) ([]byte, error) {
 	return render.Gzip(func(w io.Writer) error { return page.(*template.Template).Execute(w, data) })
 }
 
-// policies are the values of the Content-Security-Policy header.
-type policies struct {
-	usual []string
-	// gate lets a form's response redirect to a link's target, which form-action would stop.
-	gate []string
-}
-
-// newPolicies allows no inline script or style, and no other origin than storage.
+// contentSecurityPolicy allows no inline script or style, and no other origin than storage.
 // Content that cost a view comes as a data URL, and decrypted content as a blob.
-func newPolicies(svc *service.Services) (policies, error) {
+func contentSecurityPolicy(svc *service.Services) (string, error) {
 	storageOrigins, err := svc.Reader.DownloadOrigins(context.Background())
 	content := strings.Join(append([]string{"'self' data: blob:"}, storageOrigins...), " ")
-	common := "default-src 'none'; script-src 'self'; style-src 'self'; manifest-src 'self'; base-uri 'none'; frame-ancestors 'none'; " +
-		"img-src " + content + "; media-src " + content + "; connect-src " + content
-	return policies{usual: []string{common + "; form-action 'self'"}, gate: []string{common}}, err
+	return "default-src 'none'; script-src 'self'; style-src 'self'; manifest-src 'self'; base-uri 'none'; frame-ancestors 'none'; " +
+		"img-src " + content + "; media-src " + content + "; connect-src " + content, err
 }
 
 func (s *Site) show(w http.ResponseWriter, r *http.Request, status int, name string, data any) error {
@@ -94,23 +86,24 @@ var (
 )
 
 func (s *Site) send(w http.ResponseWriter, r *http.Request, status int, name string, gzipped []byte) error {
-	policies, err := s.policies()
+	policy, err := s.policy()
 	if err != nil {
 		return err
 	}
 	header := w.Header()
 	maps.Copy(header, pageHeaders)
-	header["Content-Security-Policy"] = policies.usual
-	if name == "gate" || name == "problem" { // which may offer to open an item again
-		header["Content-Security-Policy"] = policies.gate
+	// The forms that open a link are redirected to its target, which form-action would stop.
+	if name != "gate" && name != "problem" {
+		policy += "; form-action 'self'"
 	}
+	header.Set("Content-Security-Policy", policy)
 	if r.URL.Path != "/" {
 		header["X-Robots-Tag"] = noIndex
 	}
 	return sendGzipped(w, r, status, gzipped)
 }
 
-// sendGzipped unpacks the body only for the rare client that does not take gzip.
+// sendGzipped decompresses the body only for the rare client that does not take gzip.
 func sendGzipped(w http.ResponseWriter, r *http.Request, status int, body []byte) error {
 	header := w.Header()
 	header["X-Content-Type-Options"] = noSniff
@@ -118,11 +111,11 @@ func sendGzipped(w http.ResponseWriter, r *http.Request, status int, body []byte
 	if acceptsGzip(r) {
 		header["Content-Encoding"] = gzipEncoding
 	} else {
-		unpacker, err := gzip.NewReader(bytes.NewReader(body))
+		decompressor, err := gzip.NewReader(bytes.NewReader(body))
 		if err != nil {
 			return err
 		}
-		if body, err = io.ReadAll(unpacker); err != nil {
+		if body, err = io.ReadAll(decompressor); err != nil {
 			return err
 		}
 	}

@@ -21,7 +21,7 @@ import (
 // pasteKey is everything that the page of an ungated paste depends on.
 type pasteKey struct {
 	id, name, language string
-	incarnation        uint64
+	uid                uint64
 	revision           int
 	expires            time.Time
 	canEdit            bool
@@ -87,10 +87,10 @@ func (s *Site) describePaste(ctx context.Context, viewable items.Viewable, opene
 		if opened.Content.Size > item.MaxTextBytes {
 			page.DownloadBy, page.DownloadTTL = s.services.Now().Add(contentstore.SignedURLTTL), contentstore.SignedURLTTL
 		}
-		if page.Source, err = s.paidURL(ctx, opened, false); err != nil {
+		if page.Source, err = s.ungatedURL(ctx, opened, false); err != nil {
 			return page, err
 		}
-		if page.Download, err = s.paidURL(ctx, opened, true); err != nil {
+		if page.Download, err = s.ungatedURL(ctx, opened, true); err != nil {
 			return page, err
 		}
 	}
@@ -117,8 +117,8 @@ func (s *Site) describePaste(ctx context.Context, viewable items.Viewable, opene
 	return page, nil
 }
 
-// paidURL gives a browser the bytes that it has just passed a gate for, without its passing again.
-func (s *Site) paidURL(ctx context.Context, opened *items.Opened, download bool) (template.URL, error) {
+// ungatedURL gives a browser the bytes that it has just passed a gate for, without its passing again.
+func (s *Site) ungatedURL(ctx context.Context, opened *items.Opened, download bool) (template.URL, error) {
 	as := httpx.DownloadHeaders(opened.Item, opened.Content, download)
 	if opened.Content.Size > item.MaxTextBytes {
 		signed, err := s.services.Reader.DownloadURL(ctx, opened.Content, as)

@@ -11,23 +11,17 @@ import (
 	"snip/shared/http/httpx"
 )
 
-// Error implements content.Pages.
-func (s *Site) Error(w http.ResponseWriter, r *http.Request, err error) {
-	if err := s.showProblem(w, r, err); err != nil {
-		httpx.WriteError(w, r, err)
-	}
-}
-
 type problemPage struct {
 	Status           int
 	Heading, Message string
 	Name             string // of the item that was asked for, if any
 	Tried            string // the path that led nowhere
-	User, Next       string // who was refused, and where to come back to with another key
-	GatePath         string // the page of a paste whose bytes were refused
+	User, Next       string // who was denied, and where to come back to with another key
+	GatePath         string // the page of a paste whose bytes were denied
 }
 
-func (s *Site) showProblem(w http.ResponseWriter, r *http.Request, err error) error {
+// Error implements content.Pages.
+func (s *Site) Error(w http.ResponseWriter, r *http.Request, err error) error {
 	problem := httpx.ProblemFor(w, r, err)
 	page := problemPage{Status: problem.Status, Heading: "That did not work", Message: problem.Message, Name: r.PathValue("id")}
 	switch fault.From(err).Kind {
@@ -67,10 +61,10 @@ func triedPath(r *http.Request) string {
 
 // signedInUser returns "" if that cannot be told, since the page has a failure to explain already.
 func (s *Site) signedInUser(r *http.Request) string {
-	attempt := httpx.CredentialsOf(r)
-	if !attempt.FromCookie {
+	creds := httpx.CredentialsOf(r)
+	if !creds.FromCookie {
 		return ""
 	}
-	caller, _ := s.services.Auth.Authenticate(r.Context(), attempt)
+	caller, _ := s.services.Auth.Authenticate(r.Context(), creds)
 	return caller.User
 }

@@ -35,10 +35,10 @@ func (s *Site) submitReport(w http.ResponseWriter, r *http.Request) error {
 		httpx.Redirect(w, http.StatusSeeOther, "/-/report?sent")
 		return nil
 	}
-	blamed := "reason"
+	mainField := "reason"
 	if fault.Is(err, fault.NotFound) {
-		blamed = "id"
+		mainField = "id"
 	}
-	status := f.refuse(w, r, err, blamed)
+	status := f.setError(w, r, err, mainField)
 	return s.show(w, r, status, "report", reportPage{Form: f, Nonce: in.IdempotencyKey}) // the report may be filed, though the store did not say so
 }

@@ -20,9 +20,9 @@ type Site struct {
 	services  *service.Services
 	renderer  *render.Renderer
 	pastes    *render.Cache[pasteKey]
-	policies  func() (policies, error)
+	policy    func() (string, error)
 	emptyHome func() ([]byte, error)
-	// cachePolicy is for answers that change only with a deployment.
+	// cachePolicy is for responses that change only with a deployment.
 	cachePolicy httpx.CachePolicy
 }
 
@@ -32,7 +32,7 @@ func New(svc *service.Services) *Site {
 		services:    svc,
 		renderer:    render.New(render.Budget),
 		pastes:      render.NewCache[pasteKey](),
-		policies:    sync.OnceValues(func() (policies, error) { return newPolicies(svc) }),
+		policy:      sync.OnceValues(func() (string, error) { return contentSecurityPolicy(svc) }),
 		cachePolicy: httpx.NewCachePolicy(time.Minute, 0),
 	}
 	s.emptyHome = sync.OnceValues(func() ([]byte, error) { return draw("home", s.describeHome(form{}, nil)) })
@@ -41,49 +41,36 @@ func New(svc *service.Services) *Site {
 
 // Handlers returns the handlers of the pages' routes.
 func (s *Site) Handlers() httpx.Handlers {
-	identified := func(h httpx.CallerHandler) httpx.Handler { return httpx.Authenticated(s.services.Auth, h) }
-	handlers := httpx.Handlers{
-		route.Home:         s.shared(s.home),
-		route.SubmitNew:    fromOwnPages(s.submitNew),
+	authenticated := func(h httpx.CallerHandler) httpx.Handler { return httpx.Authenticated(s.services.Auth, h) }
+	return httpx.Handlers{
+		route.Home:         s.cacheable(s.home),
+		route.SubmitNew:    sameOriginOnly(s.submitNew),
 		route.ReceiveShare: s.receiveShare,
 		route.NotFound:     func(http.ResponseWriter, *http.Request) error { return errNoPage },
 		route.ReportPage:   s.reportPage,
-		route.SubmitReport: fromOwnPages(s.submitReport),
+		route.SubmitReport: sameOriginOnly(s.submitReport),
 
 		route.SignInPage:   s.signInPage,
-		route.SignIn:       fromOwnPages(s.signIn),
-		route.SignOut:      fromOwnPages(s.signOut),
-		route.ItemsPage:    identified(s.accountPage("items")),
+		route.SignIn:       sameOriginOnly(s.signIn),
+		route.SignOut:      sameOriginOnly(s.signOut),
+		route.ItemsPage:    authenticated(s.accountPage("items")),
 		route.ManagePage:   s.managePage,
-		route.SettingsPage: identified(s.accountPage("settings")),
-		route.ShareXFiles:  identified(s.shareX(item.Paste)),
-		route.ShareXLinks:  identified(s.shareX(item.Link)),
-		route.AdminPage:    identified(s.adminPage),
+		route.SettingsPage: authenticated(s.accountPage("settings")),
+		route.ShareXFiles:  authenticated(s.shareX(item.Paste)),
+		route.ShareXLinks:  authenticated(s.shareX(item.Link)),
+		route.AdminPage:    authenticated(s.adminPage),
 
 		route.Asset:    serveAsset,
-		route.Manifest: s.shared(serveManifest),
-		route.Favicon:  s.shared(serveFile("icon-192.png")),
-		route.Robots:   s.shared(serveFile("robots.txt")),
-	}
-	for name, h := range handlers {
-		handlers[name] = s.withErrorPage(h)
-	}
-	return handlers
+		route.Manifest: s.cacheable(serveManifest),
+		route.Favicon:  s.cacheable(serveFile("icon-192.png")),
+		route.Robots:   s.cacheable(serveFile("robots.txt")),
+	}.OnError(s.Error)
 }
 
 var errNoPage = fault.New(fault.NotFound, "there is no such page")
 
-func (s *Site) withErrorPage(h httpx.Handler) httpx.Handler {
-	return func(w http.ResponseWriter, r *http.Request) error {
-		if err := h(w, r); err != nil {
-			s.Error(w, r, err)
-		}
-		return nil
-	}
-}
-
-// shared lets caches keep the answer of a handler that never looks at who is calling.
-func (s *Site) shared(h httpx.Handler) httpx.Handler {
+// cacheable lets caches keep the response of a handler that never looks at who is calling.
+func (s *Site) cacheable(h httpx.Handler) httpx.Handler {
 	return func(w http.ResponseWriter, r *http.Request) error {
 		s.cachePolicy.Allow(w, r, time.Time{}, time.Time{})
 		return h(w, r)
@@ -92,8 +79,8 @@ func (s *Site) shared(h httpx.Handler) httpx.Handler {
 
 var crossOrigin http.CrossOriginProtection
 
-// fromOwnPages refuses a form that another site made the browser send.
-func fromOwnPages(h httpx.Handler) httpx.Handler {
+// sameOriginOnly rejects a form that another site made the browser send.
+func sameOriginOnly(h httpx.Handler) httpx.Handler {
 	return func(w http.ResponseWriter, r *http.Request) error {
 		if crossOrigin.Check(r) != nil {
 			return fault.New(fault.Forbidden, "this form was sent from another site, so nothing was done")

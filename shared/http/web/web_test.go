@@ -29,7 +29,7 @@ type site struct {
 	t testing.TB
 }
 
-type answer struct {
+type response struct {
 	status int
 	header http.Header
 	body   string
@@ -39,7 +39,7 @@ func start(t testing.TB, changes ...func(*server.Config)) site {
 	return site{servertest.Start(t, changes...), t}
 }
 
-func (s site) do(method, path, body string, headers ...string) answer {
+func (s site) do(method, path, body string, headers ...string) response {
 	s.t.Helper()
 	r, err := http.NewRequestWithContext(s.t.Context(), method, s.Services.Settings.BaseURL+path, strings.NewReader(body))
 	require.NoError(s.t, err)
@@ -47,18 +47,18 @@ func (s site) do(method, path, body string, headers ...string) answer {
 	for i := 0; i < len(headers); i += 2 {
 		r.Header.Set(headers[i], headers[i+1])
 	}
-	response, err := http.DefaultTransport.RoundTrip(r)
+	resp, err := http.DefaultTransport.RoundTrip(r)
 	require.NoError(s.t, err)
-	defer response.Body.Close()
-	content, err := io.ReadAll(response.Body)
+	defer resp.Body.Close()
+	content, err := io.ReadAll(resp.Body)
 	require.NoError(s.t, err)
-	return answer{response.StatusCode, response.Header, string(content)}
+	return response{resp.StatusCode, resp.Header, string(content)}
 }
 
-func (s site) get(path string, headers ...string) answer { return s.do("GET", path, "", headers...) }
+func (s site) get(path string, headers ...string) response { return s.do("GET", path, "", headers...) }
 
 // submit sends a form, and sends it again where a 307 says to.
-func (s site) submit(path, form string) answer {
+func (s site) submit(path, form string) response {
 	a := s.do("POST", path, form, "Content-Type", "application/x-www-form-urlencoded")
 	if a.status == http.StatusTemporaryRedirect {
 		return s.submit(a.header.Get("Location"), form)
@@ -151,11 +151,11 @@ func TestACachedPageFollowsEveryChange(t *testing.T) {
 	s.api("PATCH", "paste/text", `{"password": "sesame"}`)
 	assert.NotContains(t, s.get("/p/text").body, "changed")
 
-	s.api("POST", "paste", `{"alias": "again", "content": "first life", "expires": "never"}`)
-	require.Contains(t, s.get("/p/again").body, "first life")
+	s.api("POST", "paste", `{"alias": "again", "content": "first paste", "expires": "never"}`)
+	require.Contains(t, s.get("/p/again").body, "first paste")
 	s.api("DELETE", "paste/again", "")
-	s.api("POST", "paste", `{"alias": "again", "content": "second life", "expires": "never"}`)
-	assert.Contains(t, s.get("/p/again").body, "second life")
+	s.api("POST", "paste", `{"alias": "again", "content": "second paste", "expires": "never"}`)
+	assert.Contains(t, s.get("/p/again").body, "second paste")
 }
 
 func TestTheGateShowsNothingAndSpendsNothing(t *testing.T) {
@@ -174,7 +174,7 @@ func TestTextThatCannotBeShownExactlySaysSo(t *testing.T) {
 	s.put("long", "", long)
 	s.put("burnt", "max_views=1", long)
 	s.put("latin", "", "caf\xE9 au lait, s'il vous plait")
-	for _, page := range []answer{s.get("/p/long"), s.submit("/p/burnt", "")} {
+	for _, page := range []response{s.get("/p/long"), s.submit("/p/burnt", "")} {
 		assert.Contains(t, page.body, "alpha")
 		assert.Contains(t, page.body, "Only the start is shown")
 		assert.NotContains(t, page.body, "omega")
@@ -218,7 +218,7 @@ func TestTheFormTellsLinksFromText(t *testing.T) {
 	}
 }
 
-func TestARefusedFormKeepsWhatWasTyped(t *testing.T) {
+func TestARejectedFormKeepsWhatWasTyped(t *testing.T) {
 	s := start(t)
 	for form, field := range map[string]string{
 		"burn=on&max_views=3": "max_views",
@@ -251,7 +251,7 @@ func TestAReloadDaysLaterMakesNothing(t *testing.T) {
 	assert.Contains(t, page.body, "\nkept text</textarea>")
 }
 
-func TestTheTicketHasNoQRCodeThatWouldNotLoad(t *testing.T) {
+func TestTheResultHasNoQRCodeThatWouldNotLoad(t *testing.T) {
 	s := start(t)
 	for options, want := range map[string]bool{"": true, "&paused=on": false, "&starts=2999-01-01T00:00:00Z": false} {
 		made := s.submit("/-/new", "content=https://example.com/"+options)

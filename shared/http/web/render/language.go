@@ -81,14 +81,14 @@ func lexerForFile(name string) chroma.Lexer {
 	return nil
 }
 
-// A clue is a line that is typical of one language and rare in prose.
-type clue struct {
+// A heuristic is a line that is typical of one language and rare in prose.
+type heuristic struct {
 	language string
 	pattern  *regexp.Regexp
 }
 
-// clues are tried in order. chroma can recognise only a handful of languages by content.
-var clues = sync.OnceValue(func() (all []clue) {
+// heuristics are tried in order. chroma can recognise only a handful of languages by content.
+var heuristics = sync.OnceValue(func() (all []heuristic) {
 	for _, c := range [][2]string{
 		{"diff", `^(diff --git |@@ -\d+(,\d+)? \+\d+(,\d+)? @@)`},
 		{"php", `^<\?php`},
@@ -114,7 +114,7 @@ var clues = sync.OnceValue(func() (all []clue) {
 		{"markdown", `\A# \S.*\n\n(?s:.*)(^##+ \S|^[-*] \S|\]\(|\*\*\w)`},
 		{"css", `^[.#:a-z][^{\n]*\{\n\s+[a-z-]+: [^\n]+;$`},
 	} {
-		all = append(all, clue{c[0], regexp.MustCompile("(?m)" + c[1])})
+		all = append(all, heuristic{c[0], regexp.MustCompile("(?m)" + c[1])})
 	}
 	return all
 })
@@ -129,7 +129,7 @@ func guessLanguage(text string) string {
 		return "json"
 	}
 	head := strings.ReplaceAll(text[:min(len(text), 2048)], "\r\n", "\n")
-	for _, c := range clues() {
+	for _, c := range heuristics() {
 		if c.pattern.MatchString(head) {
 			return c.language
 		}

@@ -84,7 +84,7 @@ func TestLanguageComesFromOptionThenNameThenContent(t *testing.T) {
 			assert.Equal(t, want, slowRenderer.Render(source).Language, "%+v", source)
 		}
 	}
-	for _, c := range clues() {
+	for _, c := range heuristics() {
 		assert.NotNil(t, findLexer(c.language), c.language)
 	}
 }
