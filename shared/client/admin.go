@@ -55,7 +55,7 @@ func (c *Client) UnblockAll(ctx context.Context, list []byte) (BlockChanges, err
 }
 
 func (c *Client) changeBlocks(ctx context.Context, action string, list []byte) (BlockChanges, error) {
-	header := withHeader(nil, "Content-Type", "text/plain; charset=utf-8")
+	header := http.Header{"Content-Type": {"text/plain; charset=utf-8"}}
 	return Call[BlockChanges](ctx, c, Request{Method: http.MethodPost, Path: blocksPath + action, Header: header, Body: list, Retry: Patiently}, nil)
 }
 

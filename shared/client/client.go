@@ -78,6 +78,7 @@ type Request struct {
 	Retry  Retry
 
 	transport *http.Transport // nil for the usual one
+	isJSON    bool
 }
 
 // Do sends a request, and returns its response if that is a success or a redirect.
@@ -90,6 +91,9 @@ func (c *Client) attempt(ctx context.Context, r Request) (*http.Response, error)
 	req, err := newRequest(ctx, r.Method, c.Origin+r.Path, r.Header, bytes.NewReader(r.Body))
 	if err != nil {
 		return nil, err
+	}
+	if r.isJSON {
+		req.Header.Set("Content-Type", "application/json")
 	}
 	if c.Credential != "" {
 		req.Header.Set("Authorization", "Bearer "+c.Credential)
@@ -109,7 +113,7 @@ func Call[Out any](ctx context.Context, c *Client, r Request, in any) (out Out, 
 		if r.Body, err = json.Marshal(in); err != nil {
 			return out, err
 		}
-		r.Header = withHeader(r.Header, "Content-Type", "application/json")
+		r.isJSON = true
 	}
 	// The body is read within the attempt, so that a response which breaks off is asked for again.
 	body, err := retry(ctx, c, r.Retry, func() ([]byte, error) {
@@ -147,7 +151,7 @@ func get[Out any](ctx context.Context, c *Client, path string) (Out, error) {
 
 // create posts under an idempotency key, so that a retry cannot make a second item.
 func create[Out any](ctx context.Context, c *Client, path string, in any) (Out, error) {
-	header := withHeader(nil, apitypes.HeaderIdempotency, rand.Text())
+	header := http.Header{apitypes.HeaderIdempotency: {rand.Text()}}
 	return Call[Out](ctx, c, Request{Method: http.MethodPost, Path: path, Header: header}, in)
 }
 
@@ -165,12 +169,4 @@ func (c *Client) remove(ctx context.Context, path string) error {
 		return readError(resp)
 	}
 	return nil
-}
-
-func withHeader(header http.Header, name, value string) http.Header {
-	if header = header.Clone(); header == nil {
-		header = http.Header{}
-	}
-	header.Set(name, value)
-	return header
 }

@@ -57,11 +57,7 @@ func (c *Client) Download(ctx context.Context, id string, revision int) (*Downlo
 		}
 		return resp, nil
 	}
-	resp, err := retry(ctx, c, Briefly, func() (*http.Response, error) { return d.fetch(nil) })
-	if err != nil {
-		return nil, err
-	}
-	return d, d.begin(resp)
+	return d.begin(Briefly)
 }
 
 // redirect returns where a response points, and closes it, if it is a redirect.
@@ -87,15 +83,20 @@ func hashFromETag(resp *http.Response) string {
 	return strings.Trim(strings.TrimPrefix(resp.Header.Get("ETag"), "W/"), `"`)
 }
 
-func (d *Download) begin(resp *http.Response) error {
+// begin makes the first request.
+func (d *Download) begin(policy Retry) (*Download, error) {
+	resp, err := retry(d.ctx, d.client, policy, func() (*http.Response, error) { return d.fetch(nil) })
+	if err != nil {
+		return nil, err
+	}
 	if resp.StatusCode != http.StatusOK {
 		defer resp.Body.Close()
-		return readError(resp)
+		return nil, readError(resp)
 	}
 	_, disposition, _ := mime.ParseMediaType(resp.Header.Get("Content-Disposition")) // a paste may have no name
 	d.Size, d.Name = resp.ContentLength, disposition["filename"]
 	d.body, d.etag, d.hash = resp.Body, resp.Header.Get("ETag"), sha256.New()
-	return nil
+	return d, nil
 }
 
 // SHA256 returns the hash that the server states for the bytes.
@@ -130,8 +131,7 @@ func (d *Download) read(p []byte) (int, error) {
 }
 
 func (d *Download) resume() error {
-	header := withHeader(nil, "Range", fmt.Sprintf("bytes=%d-", d.offset))
-	resp, err := d.fetch(header)
+	resp, err := d.fetch(http.Header{"Range": {fmt.Sprintf("bytes=%d-", d.offset)}})
 	if err != nil {
 		return err
 	}

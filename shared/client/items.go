@@ -55,16 +55,11 @@ func (c *Client) Revisions(ctx context.Context, id string) iter.Seq2[Revision, e
 
 // list yields the rows of every page, fetching each page when it is reached. An error is the last thing it yields.
 func list[Page, Row any](ctx context.Context, c *Client, path string, query url.Values, split func(Page) ([]Row, *string)) iter.Seq2[Row, error] {
-	return listWith(ctx, c, nil, path, query, split)
-}
-
-// listWith is list for requests that carry a header.
-func listWith[Page, Row any](ctx context.Context, c *Client, header http.Header, path string, query url.Values, split func(Page) ([]Row, *string)) iter.Seq2[Row, error] {
 	return func(yield func(Row, error) bool) {
 		paged := url.Values{}
 		maps.Copy(paged, query)
 		for {
-			page, err := Call[Page](ctx, c, Request{Method: http.MethodGet, Path: path + "?" + paged.Encode(), Header: header}, nil)
+			page, err := Call[Page](ctx, c, Request{Method: http.MethodGet, Path: path + "?" + paged.Encode(), Header: knownFormat}, nil)
 			if err != nil {
 				yield(*new(Row), err)
 				return

@@ -64,11 +64,7 @@ func (o Opening) Paste(ctx context.Context, c *Client) (*Download, error) {
 		}
 		return fetchWithoutCredential(ctx, signedURL, header)
 	}
-	resp, err := retry(ctx, c, whileReopenable, func() (*http.Response, error) { return d.fetch(nil) })
-	if err != nil {
-		return nil, err
-	}
-	return d, d.begin(resp)
+	return d.begin(whileReopenable)
 }
 
 // opener sends an opening for as long as that cannot spend a second view.
@@ -82,14 +78,6 @@ func (o *opener) send(ctx context.Context, c *Client) (*http.Response, error) {
 	if !o.firstSent.IsZero() && now.Sub(o.firstSent) > reopenLimit {
 		return nil, errTooLateToReopen
 	}
-	resp, err := o.attempt(ctx, c)
-	if o.firstSent.IsZero() && !unprocessed(err) {
-		o.firstSent = now
-	}
-	return resp, err
-}
-
-func (o Opening) attempt(ctx context.Context, c *Client) (*http.Response, error) {
 	// A header would lose a password's outer spaces.
 	body, err := json.Marshal(struct {
 		Password string `json:"password,omitzero"`
@@ -97,6 +85,10 @@ func (o Opening) attempt(ctx context.Context, c *Client) (*http.Response, error)
 	if err != nil {
 		return nil, err
 	}
-	header := http.Header{"Content-Type": {"application/json"}, apitypes.HeaderIdempotency: {o.Key}}
-	return c.attempt(ctx, Request{Method: http.MethodPost, Path: pagePath(o.ID), Header: header, Body: body, transport: openTransport})
+	header := http.Header{apitypes.HeaderIdempotency: {o.Key}}
+	resp, err := c.attempt(ctx, Request{Method: http.MethodPost, Path: pagePath(o.ID), Header: header, Body: body, isJSON: true, transport: openTransport})
+	if o.firstSent.IsZero() && !unprocessed(err) {
+		o.firstSent = now
+	}
+	return resp, err
 }

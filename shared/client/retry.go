@@ -35,12 +35,6 @@ const (
 	maxRetryAfter = time.Minute
 )
 
-func newBackOff() *backoff.ExponentialBackOff {
-	return &backoff.ExponentialBackOff{
-		InitialInterval: 200 * time.Millisecond, Multiplier: 2, RandomizationFactor: 0.5, MaxInterval: 15 * time.Second,
-	}
-}
-
 // allows reports whether to go on after the given number of tries, of which the last ended in err.
 func (r Retry) allows(tries int, err error) bool {
 	switch {
@@ -63,7 +57,7 @@ func retry[T any](ctx context.Context, c *Client, policy Retry, attempt func() (
 			err = uncertainError{err}
 		}
 	}()
-	waits := newBackOff()
+	waits := backoff.ExponentialBackOff{InitialInterval: 200 * time.Millisecond, Multiplier: 2, RandomizationFactor: 0.5, MaxInterval: 15 * time.Second}
 	for tries := 1; ; tries++ {
 		result, err = attempt()
 		uncertain = uncertain || transient(err) && !unprocessed(err)

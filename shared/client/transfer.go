@@ -14,6 +14,7 @@ import (
 
 const archivePath = "/api/v1/archive"
 
+// knownFormat goes with each request for a list, so that the server exports only what this client can keep.
 var knownFormat = http.Header{apitypes.HeaderArchiveFormat: {strconv.Itoa(apitypes.ArchiveFormat)}}
 
 // ImportLinks imports rows that are in order of line, in as many requests as the server asks for.
@@ -35,14 +36,14 @@ func (c *Client) ImportLinks(ctx context.Context, in ImportLinks) (total ImportR
 
 // ExportLinks yields the pages of the caller's links or, for an admin, of another owner's.
 func (c *Client) ExportLinks(ctx context.Context, owner string) iter.Seq2[ExportedLinks, error] {
-	return listWith(ctx, c, knownFormat, "/api/v1/export/links", url.Values{"owner": {owner}}, func(p ExportedLinks) ([]ExportedLinks, *string) {
+	return list(ctx, c, "/api/v1/export/links", url.Values{"owner": {owner}}, func(p ExportedLinks) ([]ExportedLinks, *string) {
 		return []ExportedLinks{p}, p.Next
 	})
 }
 
 // Archive yields the pages of everything that the server holds, or of what a backup takes.
 func (c *Client) Archive(ctx context.Context, backup bool) iter.Seq2[ArchivePage, error] {
-	return listWith(ctx, c, knownFormat, archivePath, url.Values{"backup": {strconv.FormatBool(backup)}}, func(p ArchivePage) ([]ArchivePage, *string) {
+	return list(ctx, c, archivePath, url.Values{"backup": {strconv.FormatBool(backup)}}, func(p ArchivePage) ([]ArchivePage, *string) {
 		return []ArchivePage{p}, p.Next
 	})
 }

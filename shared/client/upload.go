@@ -53,9 +53,9 @@ func (c *Client) SendParts(ctx context.Context, upload Upload, source Source, pr
 		batch := partBatch{client: c, source: source, progress: progress, partSize: upload.PartSize}
 		// Another round repairs what a slow connection causes: a URL that expired
 		// before its turn (403), or S3 timing out on a part that stalled (400).
-		apiErr := batch.send(ctx, upload.Parts)
-		if apiErr != nil && !Denied(apiErr) && Status(apiErr) != http.StatusBadRequest {
-			return apiErr
+		sendErr := batch.send(ctx, upload.Parts)
+		if sendErr != nil && !Denied(sendErr) && Status(sendErr) != http.StatusBadRequest {
+			return sendErr
 		}
 		var err error
 		if upload, err = c.Upload(ctx, upload.ID, Patiently); err != nil {
@@ -64,7 +64,7 @@ func (c *Client) SendParts(ctx context.Context, upload Upload, source Source, pr
 		if len(upload.Parts) == 0 || upload.Parts[0].Number != first {
 			stalledRounds = 0
 		} else if stalledRounds++; stalledRounds == briefTries {
-			return errors.Join(fmt.Errorf("storage does not take part %d", first), apiErr)
+			return errors.Join(fmt.Errorf("storage does not take part %d", first), sendErr)
 		}
 	}
 	return nil
