@@ -37,9 +37,3 @@ func NewItem(it *item.Item, shortURL string, canEdit bool) Item {
 func NewLockedItem(it *item.Item) LockedItem {
 	return LockedItem{ID: it.ID, Kind: it.Kind, Gates: it.Gates(), Encrypted: it.Encrypted}
 }
-
-// NewSavedItem returns an item as an archive holds it.
-func NewSavedItem(it *item.Item) *SavedItem { return (*SavedItem)(it) }
-
-// Item returns the item that was saved. It is not a copy.
-func (it *SavedItem) Item() *item.Item { return (*item.Item)(it) }

@@ -4,19 +4,23 @@ import (
 	"cmp"
 	"encoding/hex"
 	"net/http"
+	"net/netip"
 
 	"snip/shared/domain/access"
 	"snip/shared/domain/fault"
 	"snip/shared/domain/item"
+	"snip/shared/domain/target"
 	"snip/shared/format/apitypes"
 	"snip/shared/http/httpx"
 	"snip/shared/service/auth"
 	"snip/shared/service/backup"
+	"snip/shared/service/blocklist"
 	"snip/shared/service/linkid"
+	"snip/shared/service/reports"
 	"snip/shared/service/visits"
 )
 
-func (t transfer) exportArchive(w http.ResponseWriter, r *http.Request, caller access.Caller) error {
+func (h handlers) exportArchive(w http.ResponseWriter, r *http.Request, caller access.Caller) error {
 	query, badQuery := httpx.Query(r)
 	forBackup, badSwitch := switchOf(query, "backup")
 	format, badFormat := formatOf(r)
@@ -30,7 +34,7 @@ func (t transfer) exportArchive(w http.ResponseWriter, r *http.Request, caller a
 		purpose = backup.ForBackup
 	}
 	return writePage(w, func(limit int) (any, error) {
-		page, err := t.Backups.Export(r.Context(), caller, purpose, query.Get("cursor"), limit)
+		page, err := h.Backups.Export(r.Context(), caller, purpose, query.Get("cursor"), limit)
 		if err != nil {
 			return nil, err
 		}
@@ -44,7 +48,7 @@ func (t transfer) exportArchive(w http.ResponseWriter, r *http.Request, caller a
 	})
 }
 
-func (t transfer) restoreArchive(w http.ResponseWriter, r *http.Request, caller access.Caller) error {
+func (h handlers) restoreArchive(w http.ResponseWriter, r *http.Request, caller access.Caller) error {
 	if err := caller.RequireAdmin(); err != nil {
 		return err
 	}
@@ -61,7 +65,7 @@ func (t transfer) restoreArchive(w http.ResponseWriter, r *http.Request, caller 
 			return err
 		}
 	}
-	restored, err := t.Backups.Restore(r.Context(), caller, part)
+	restored, err := h.Backups.Restore(r.Context(), caller, part)
 	if err != nil {
 		return err
 	}
@@ -82,9 +86,16 @@ func entriesOf(part backup.Archive) (entries []apitypes.Entry) {
 	for _, k := range part.Keys {
 		entries = append(entries, apitypes.Entry{Key: &apitypes.SavedKey{ID: k.ID, Hash: k.Hash, User: k.User, Tier: string(k.Tier), CreatedAt: k.Created}})
 	}
-	entries = append(entries, abuseEntries(part.Moderation)...)
+	if b := part.Moderation.Blocks; len(b.Domains)+len(b.Addresses) > 0 {
+		entries = append(entries, apitypes.Entry{Blocks: &apitypes.Blocks{Domains: b.Domains, Addresses: apitypes.ListOf(b.Addresses, netip.Prefix.String)}})
+	}
+	for _, r := range part.Moderation.Reports {
+		entries = append(entries, apitypes.Entry{Report: &apitypes.Report{
+			ID: r.ID, Item: r.Item, Reason: r.Reason, CreatedAt: r.Created, Fingerprint: r.Fingerprint, Key: r.Key,
+		}})
+	}
 	for _, saved := range part.Items {
-		entry := apitypes.Entry{Item: apitypes.NewSavedItem(saved.Item), RestorePaused: saved.RestorePaused}
+		entry := apitypes.Entry{Item: (*apitypes.SavedItem)(saved.Item), RestorePaused: saved.RestorePaused}
 		if saved.Counts.Total+saved.Counts.Bots > 0 {
 			entry.Visits = new(apitypes.Visits(saved.Counts))
 		}
@@ -106,7 +117,7 @@ func addEntry(part *backup.Archive, e apitypes.Entry) error {
 		part.Keys = append(part.Keys, auth.Key{ID: k.ID, Hash: k.Hash, User: k.User, Tier: access.Tier(k.Tier), Created: k.CreatedAt})
 	}
 	if e.Item != nil {
-		saved := backup.Saved{Item: e.Item.Item(), Withdrawn: e.Withdrawn, RestorePaused: e.RestorePaused}
+		saved := backup.Saved{Item: (*item.Item)(e.Item), Withdrawn: e.Withdrawn, RestorePaused: e.RestorePaused}
 		if e.Visits != nil {
 			saved.Counts = visits.Counts(*e.Visits)
 		}
@@ -116,5 +127,31 @@ func addEntry(part *backup.Archive, e apitypes.Entry) error {
 		}
 		part.Items = append(part.Items, saved)
 	}
-	return addAbuseEntry(&part.Moderation, e)
+	if r := e.Report; r != nil {
+		part.Moderation.Reports = append(part.Moderation.Reports, reports.Report{
+			ID: r.ID, Item: r.Item, Reason: r.Reason, Created: r.CreatedAt, Fingerprint: r.Fingerprint, Key: r.Key,
+		})
+	}
+	if e.Blocks != nil {
+		return addBlocks(&part.Moderation.Blocks, *e.Blocks)
+	}
+	return nil
+}
+
+func addBlocks(blocks *blocklist.Blocks, saved apitypes.Blocks) error {
+	for _, typed := range saved.Domains {
+		domain, err := target.Host(typed)
+		if err != nil {
+			return fault.InField("blocks", "%v", err)
+		}
+		blocks.Domains = append(blocks.Domains, domain)
+	}
+	for _, typed := range saved.Addresses {
+		addresses, err := blocklist.ParseRange(typed)
+		if err != nil {
+			return fault.InField("blocks", "%.60q is not a range of addresses", typed)
+		}
+		blocks.Addresses = append(blocks.Addresses, addresses)
+	}
+	return nil
 }

@@ -19,25 +19,25 @@ import (
 
 const (
 	pageRecords = 1000
-	// pageBytes in base64 still fit a function's answer.
+	// pageBytes in base64 still fit a function's response.
 	pageBytes = 4 << 20
 )
 
-type transfer struct{ *service.Services }
+type handlers struct{ *service.Services }
 
 // Handlers returns the handlers of the routes for import and export.
 func Handlers(s *service.Services) httpx.Handlers {
-	t := transfer{s}
+	h := handlers{s}
 	return httpx.Handlers{
-		route.ImportFile:     httpx.Authenticated(s.Auth, t.importFile),
-		route.ImportLinks:    httpx.Authenticated(s.Auth, t.importLinks),
-		route.ExportLinks:    httpx.Authenticated(s.Auth, t.exportLinks),
-		route.ExportArchive:  httpx.Authenticated(s.Auth, t.exportArchive),
-		route.RestoreArchive: httpx.Authenticated(s.Auth, t.restoreArchive),
+		route.ImportFile:     httpx.Authenticated(s.Auth, h.importFile),
+		route.ImportLinks:    httpx.Authenticated(s.Auth, h.importLinks),
+		route.ExportLinks:    httpx.Authenticated(s.Auth, h.exportLinks),
+		route.ExportArchive:  httpx.Authenticated(s.Auth, h.exportArchive),
+		route.RestoreArchive: httpx.Authenticated(s.Auth, h.restoreArchive),
 	}
 }
 
-// writePage answers with a page of many records or, where that is too large, of fewer.
+// writePage responds with a page of many records or, where that is too large, of fewer.
 func writePage(w http.ResponseWriter, read func(limit int) (page any, err error)) error {
 	for limit := pageRecords; ; limit = max(limit/4, 1) {
 		page, err := read(limit)

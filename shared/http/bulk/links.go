@@ -11,7 +11,7 @@ import (
 	"net/url"
 	"strconv"
 	"time"
-	_ "time/tzdata"
+	_ "time/tzdata" // a function's runtime may have no zones
 
 	"snip/shared/domain/access"
 	"snip/shared/domain/fault"
@@ -22,9 +22,7 @@ import (
 	"snip/shared/service/linkimport"
 )
 
-// a function's runtime may have no zones
-
-func (t transfer) importLinks(w http.ResponseWriter, r *http.Request, caller access.Caller) error {
+func (h handlers) importLinks(w http.ResponseWriter, r *http.Request, caller access.Caller) error {
 	if err := caller.RequireUser(); err != nil {
 		return err
 	}
@@ -32,7 +30,7 @@ func (t transfer) importLinks(w http.ResponseWriter, r *http.Request, caller acc
 	if err := httpx.ReadJSON(r, &in); err != nil {
 		return err
 	}
-	im, err := t.Imports.NewImport(caller, in.Owner, in.DryRun)
+	im, err := h.Imports.NewImport(caller, in.Owner, in.DryRun)
 	if err != nil {
 		return err
 	}
@@ -51,13 +49,13 @@ func (t transfer) importLinks(w http.ResponseWriter, r *http.Request, caller acc
 	return httpx.WriteJSON(w, http.StatusOK, report)
 }
 
-func (t transfer) importFile(w http.ResponseWriter, r *http.Request, caller access.Caller) error {
+func (h handlers) importFile(w http.ResponseWriter, r *http.Request, caller access.Caller) error {
 	query, badQuery := httpx.Query(r)
 	dryRun, badSwitch := switchOf(query, "dry_run")
 	from, badLine := fromLine(query)
 	options, badZone := csvOptions(query)
-	im, refused := t.Imports.NewImport(caller, query.Get("owner"), dryRun)
-	if err := cmp.Or(refused, badQuery, badSwitch, badLine, badZone); err != nil {
+	im, denied := h.Imports.NewImport(caller, query.Get("owner"), dryRun)
+	if err := cmp.Or(denied, badQuery, badSwitch, badLine, badZone); err != nil {
 		return err
 	}
 	file, err := httpx.ReadBody(r)
@@ -81,7 +79,7 @@ func (t transfer) importFile(w http.ResponseWriter, r *http.Request, caller acce
 func fromLine(query url.Values) (int, error) {
 	line, err := strconv.Atoi(cmp.Or(query.Get("from_line"), "0"))
 	if err != nil {
-		return 0, fault.InField("from_line", "it must be the next_line of an earlier answer")
+		return 0, fault.InField("from_line", "it must be the next_line of an earlier response")
 	}
 	return line, nil
 }
@@ -121,13 +119,13 @@ func runImport(ctx context.Context, im *linkimport.Import, from int, read func()
 		}
 	}
 	report := apitypes.ImportReport{Created: im.Created, Present: im.Present, NextLine: im.NextLine, RetryAfter: int(math.Ceil(im.RetryAfter.Seconds()))}
-	for _, refusal := range im.Refused {
-		report.Refused = append(report.Refused, apitypes.RefusedRow(refusal))
+	for _, refused := range im.Refused {
+		report.Refused = append(report.Refused, apitypes.RefusedRow(refused))
 	}
 	return report, nil
 }
 
-func (t transfer) exportLinks(w http.ResponseWriter, r *http.Request, caller access.Caller) error {
+func (h handlers) exportLinks(w http.ResponseWriter, r *http.Request, caller access.Caller) error {
 	query, badQuery := httpx.Query(r)
 	format, badFormat := formatOf(r)
 	if err := cmp.Or(badQuery, badFormat); err != nil {
@@ -136,12 +134,12 @@ func (t transfer) exportLinks(w http.ResponseWriter, r *http.Request, caller acc
 	// Other programs get each row whole, but snip's own command keeps only the columns that it knows.
 	dropsPaused := format < 2 && r.UserAgent() == "snip"
 	return writePage(w, func(limit int) (any, error) {
-		links, next, err := t.Lister.ExportLinks(r.Context(), caller, query.Get("owner"), query.Get("cursor"), limit)
+		links, next, err := h.Lister.ExportLinks(r.Context(), caller, query.Get("owner"), query.Get("cursor"), limit)
 		for _, link := range links {
 			if link.Paused.Value && dropsPaused {
 				return nil, errOldClient(link.ID(), 2)
 			}
 		}
-		return apitypes.ExportedLinks{BaseURL: t.URLs.Absolute(""), Links: links, Next: apitypes.Next(next)}, err
+		return apitypes.ExportedLinks{BaseURL: h.URLs.Absolute(""), Links: links, Next: apitypes.Next(next)}, err
 	})
 }

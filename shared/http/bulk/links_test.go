@@ -202,7 +202,7 @@ func TestRequestsThatImportNothing(t *testing.T) {
 	assert.Equal(t, 1, importFile(t, ann, "", numbered(0, 1)).Created)
 }
 
-func TestPagesOfLargeLinksFitAnAnswer(t *testing.T) {
+func TestPagesOfLargeLinksFitAResponse(t *testing.T) {
 	s := start(t)
 	var file strings.Builder
 	for i := range 600 {
