@@ -63,42 +63,42 @@ type encryption struct {
 
 // load makes the default key if there is none. A key that the user names must exist:
 // one made at a mistyped path would not be the one that they have kept a copy of.
-func (e encryptionFlags) load(app *App) (l encryption, err error) {
+func (e encryptionFlags) load(app *App) (enc encryption, err error) {
 	switch {
 	case e.Unencrypted:
-		return l, nil
+		return enc, nil
 	case e.Recipient != "":
-		l.recipients, err = age.ParsePostQuantumRecipients(strings.NewReader(e.Recipient))
-		return l, err
+		enc.recipients, err = age.ParsePostQuantumRecipients(strings.NewReader(e.Recipient))
+		return enc, err
 	}
-	if l.keyFile, err = e.path(app); err != nil {
-		return l, err
+	if enc.keyFile, err = e.path(app); err != nil {
+		return enc, err
 	}
-	identities, err := readIdentities(l.keyFile)
-	if l.isNew = errors.Is(err, fs.ErrNotExist) && e.ArchiveKey == ""; l.isNew {
-		if err = makeArchiveKey(l.keyFile); err == nil {
-			identities, err = readIdentities(l.keyFile)
+	identities, err := readIdentities(enc.keyFile)
+	if enc.isNew = errors.Is(err, fs.ErrNotExist) && e.ArchiveKey == ""; enc.isNew {
+		if err = makeArchiveKey(enc.keyFile); err == nil {
+			identities, err = readIdentities(enc.keyFile)
 		}
 	}
 	if err != nil {
-		return l, fmt.Errorf("the archive's key: %w", err)
+		return enc, fmt.Errorf("the archive's key: %w", err)
 	}
 	identity, ok := identities[0].(*age.HybridIdentity)
 	if !ok {
-		return l, fmt.Errorf("%s does not begin with a key like those of age-keygen -pq", l.keyFile)
+		return enc, fmt.Errorf("%s does not begin with a key like those of age-keygen -pq", enc.keyFile)
 	}
-	l.recipients = []age.Recipient{identity.Recipient()}
-	return l, nil
+	enc.recipients = []age.Recipient{identity.Recipient()}
+	return enc, nil
 }
 
 // printKeyReminder writes the last note of a backup, since a key that is lost with the machine takes every backup with it.
-func (l encryption) printKeyReminder(app *App) {
+func (enc encryption) printKeyReminder(app *App) {
 	switch {
-	case l.isNew:
+	case enc.isNew:
 		app.Notef("A NEW KEY WAS MADE, AND THE ARCHIVE CANNOT BE RESTORED WITHOUT IT.\n\n    %s\n\n"+
-			"Copy that file off this machine now, and keep it apart from the archives. Later ones use it too.", l.keyFile)
-	case l.keyFile != "":
-		app.Notef("the archive can be read only with the key in %s; keep a copy of that file off this machine", l.keyFile)
+			"Copy that file off this machine now, and keep it apart from the archives. Later ones use it too.", enc.keyFile)
+	case enc.keyFile != "":
+		app.Notef("the archive can be read only with the key in %s; keep a copy of that file off this machine", enc.keyFile)
 	}
 }
 

@@ -86,13 +86,13 @@ func saveArchive(ctx context.Context, app *App, c *client.Client, path string, f
 }
 
 func (s *saver) begin(flags encryptionFlags, format int, out io.Writer) error {
-	lock, err := flags.load(s.app)
+	enc, err := flags.load(s.app)
 	if err != nil {
 		return err
 	}
-	s.encryption, s.KeyFile = lock, lock.keyFile
+	s.encryption, s.KeyFile = enc, enc.keyFile
 	header := archive.Header{Version: max(format, 1), Server: s.client.Origin, Created: time.Now().UTC()}
-	s.archive, err = archive.NewWriter(out, header, lock.recipients...)
+	s.archive, err = archive.NewWriter(out, header, enc.recipients...)
 	return err
 }
 

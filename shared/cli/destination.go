@@ -20,7 +20,7 @@ func (a *App) writeTo(path string, write func(io.Writer) (name string, err error
 		_, err := write(w)
 		return err
 	}
-	if path == "" || path == "-" {
+	if isStdout(path) {
 		return unnamed(a.Stdout)
 	}
 	info, err := os.Stat(path)

@@ -51,9 +51,9 @@ func (j *journal) open(key, version string, options item.Options) error {
 	removeStaleJournals(filepath.Dir(path))
 
 	j.lock = flock.New(path+".lock", flock.SetPermissions(0o600))
-	if spooled, err := j.lock.TryLock(); err != nil {
+	if locked, err := j.lock.TryLock(); err != nil {
 		return err
-	} else if !spooled {
+	} else if !locked {
 		return errors.New("another command is sending the same input")
 	}
 

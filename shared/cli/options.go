@@ -43,8 +43,8 @@ func (f *optionFlags) declare(link, paste item.Use) {
 		if value.Type.Kind() != reflect.Slice {
 			flag.Type = reflect.PointerTo(value.Type)
 		}
-		holder := reflect.New(reflect.StructOf([]reflect.StructField{flag}))
-		f.Plugins, f.values[opt] = append(f.Plugins, holder.Interface()), holder.Elem().Field(0)
+		parsed := reflect.New(reflect.StructOf([]reflect.StructField{flag}))
+		f.Plugins, f.values[opt] = append(f.Plugins, parsed.Interface()), parsed.Elem().Field(0)
 	}
 }
 
@@ -79,8 +79,8 @@ func inLocalZone(when item.When) item.When {
 
 type passwordFlags struct {
 	AskPassword  bool    `xor:"password" short:"P" help:"Type the password at a prompt."`
-	PasswordFile *string `xor:"password" placeholder:"FILE" predictor:"file" help:"Take the password from a file's first line."`
-	Password     *string `xor:"password" placeholder:"TEXT" help:"The password, where ps and your shell's history can see it."`
+	PasswordFile *string `xor:"password" placeparsed:"FILE" predictor:"file" help:"Take the password from a file's first line."`
+	Password     *string `xor:"password" placeparsed:"TEXT" help:"The password, where ps and your shell's history can see it."`
 }
 
 // read returns the password, which is absent if no flag gives one. A new one is asked for twice.

@@ -57,7 +57,7 @@ func (p *Progress) Set(done int64) {
 	}
 }
 
-// Write counts bytes as done, so that a Progress can stand in an io.TeeReader.
+// Write counts bytes as done, so that a Progress can be the writer of an io.TeeReader.
 func (p *Progress) Write(data []byte) (int, error) {
 	if p.bar != nil {
 		p.Set(p.bar.Current() + int64(len(data)))

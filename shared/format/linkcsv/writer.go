@@ -39,7 +39,7 @@ func unescapeFormula(cell string) string {
 var exported = func() []string {
 	columns := strings.Fields(`short_url alias url title tags created_at visits expires starts views_left
 		has_password private readers editors permanent forward_query fallback_url paused`)
-	for _, opt := range item.AttributeOptions(item.NewLink) {
+	for _, opt := range attributes {
 		if !slices.Contains(columns, opt.Name) {
 			columns = append(columns, opt.Name)
 		}
