@@ -179,3 +179,8 @@ func TestEveryOptionHasAFlag(t *testing.T) {
 		}
 	}
 }
+
+func TestHelpListsFlagsInTheOrderOfTheOptions(t *testing.T) {
+	assert.Regexp(t, `(?s)--starts=.*--\[no-\]paused.*--max-views=.*--password=.*--\[no-\]private.*--url=.*--\[no-\]permanent.*--fallback-url=`,
+		newUser(t).ok("create", "--help"))
+}
