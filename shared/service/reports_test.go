@@ -13,18 +13,15 @@ import (
 	"snip/shared/domain/fault"
 	"snip/shared/domain/item"
 	"snip/shared/format/apitypes"
-	"snip/shared/service/backup"
-	"snip/shared/service/moderation"
 	"snip/shared/service/paging"
-	"snip/shared/service/reports"
 )
 
 var moderator = access.Caller{Principal: access.Principal{User: "moderator", Admin: true}, Tier: access.Admin, KeyID: "moderator"}
 
 // reportByName files a report as the first releases did, with no fingerprint.
 func (w world) reportByName(id, name string) {
-	report := reports.Report{ID: id, Item: name, Reason: "phishing", Created: w.Services.Now()}
-	_, err := w.Services.Backups.Restore(w.t.Context(), moderator, backup.Archive{Moderation: backup.Moderation{Reports: []reports.Report{report}}})
+	report := apitypes.Report{ID: id, Item: name, Reason: "phishing", CreatedAt: w.Services.Now()}
+	_, err := w.Services.Backups.Restore(w.t.Context(), moderator, []apitypes.Entry{{Report: &report}})
 	require.NoError(w.t, err)
 	w.Advance(time.Second)
 }
@@ -59,6 +56,6 @@ func TestAReportWithOnlyANameNeverDeletesALaterItem(t *testing.T) {
 	open, _, err := w.Services.Moderation.ListReports(t.Context(), moderator, paging.Page{})
 	require.NoError(t, err)
 	require.Len(t, open, 2)
-	assert.Equal(t, moderation.OpenReport{Report: open[0].Report}, open[0], "whether the imported link came later cannot be told")
-	assert.Equal(t, moderation.OpenReport{Report: open[1].Report, Ended: true}, open[1])
+	assert.Equal(t, apitypes.ReportedUnknown, open[0].State, "whether the imported link came later cannot be told")
+	assert.Equal(t, apitypes.ReportedEnded, open[1].State)
 }

@@ -68,7 +68,7 @@ type RestoreReport struct {
 	Refused []RefusedItem `json:"refused"`
 	// Awaited is the pastes whose revision must be sent as an upload, after which its entry is sent again.
 	Awaited []string `json:"awaited,omitempty"`
-	// Paused is the items that a restore has paused, and that are paused still.
+	// Paused is the items that this restore or, in case its response was lost, an earlier one has paused, and that are paused still.
 	Paused []string `json:"paused,omitempty"`
 	Format int      `json:"format,omitzero"` // the newest that the server knows; 1 if absent
 }
@@ -87,10 +87,11 @@ type Entry struct {
 	Key     *SavedKey     `json:"key,omitzero"`
 	Report  *Report       `json:"report,omitzero"`
 
-	Item      *SavedItem     `json:"item,omitzero"`
-	Visits    *Visits        `json:"visits,omitzero"`
-	Revision  *SavedRevision `json:"revision,omitzero"`
-	Withdrawn bool           `json:"withdrawn,omitzero"`
+	Item     *SavedItem     `json:"item,omitzero"`
+	Visits   *Visits        `json:"visits,omitzero"`
+	Revision *SavedRevision `json:"revision,omitzero"`
+	// Withdrawn takes back the earlier revisions of a paste that ended while it was being saved.
+	Withdrawn bool `json:"withdrawn,omitzero"`
 	// RestorePaused is set in a backup, for an item whose limited views may have been spent since.
 	RestorePaused bool `json:"restore_paused,omitzero"`
 }

@@ -9,7 +9,6 @@ import (
 	"snip/shared/domain/fault"
 	"snip/shared/format/apitypes"
 	"snip/shared/http/httpx"
-	"snip/shared/service/moderation"
 	"snip/shared/service/paging"
 )
 
@@ -31,7 +30,7 @@ func (a api) addBlock(w http.ResponseWriter, r *http.Request, caller access.Call
 }
 
 // changeBlocks serves a route whose body is the text of a list.
-func changeBlocks(change func(context.Context, access.Caller, string) (moderation.BlockChanges, error)) httpx.CallerHandler {
+func changeBlocks(change func(context.Context, access.Caller, string) (apitypes.BlockChanges, error)) httpx.CallerHandler {
 	return func(w http.ResponseWriter, r *http.Request, caller access.Caller) error {
 		if err := caller.RequireAdmin(); err != nil {
 			return err
@@ -44,7 +43,7 @@ func changeBlocks(change func(context.Context, access.Caller, string) (moderatio
 		if err != nil {
 			return err
 		}
-		return httpx.WriteJSON(w, http.StatusOK, apitypes.BlockChanges(changes))
+		return httpx.WriteJSON(w, http.StatusOK, changes)
 	}
 }
 

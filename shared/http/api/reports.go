@@ -26,25 +26,10 @@ func (a api) createReport(w http.ResponseWriter, r *http.Request, caller access.
 
 func (a api) listReports(r *http.Request, caller access.Caller, page paging.Page) (apitypes.Reports, error) {
 	reports, next, err := a.Moderation.ListReports(r.Context(), caller, page)
-	return apitypes.Reports{Reports: apitypes.ListOf(reports, a.describeOpenReport), Next: apitypes.Next(next)}, err
+	return apitypes.Reports{Reports: reports, Next: apitypes.Next(next)}, err
 }
 
 func (a api) takeDown(w http.ResponseWriter, r *http.Request, caller access.Caller) error {
 	id, err := a.Moderation.TakeDown(r.Context(), caller, r.PathValue("report"))
 	return writeDeleted(w, id, err)
-}
-
-func (a api) describeOpenReport(r moderation.OpenReport) apitypes.OpenReport {
-	out := apitypes.OpenReport{ID: r.ID, Item: r.Item, Reason: r.Reason, CreatedAt: r.Created, Key: r.Key, State: apitypes.ReportedUnknown}
-	switch it := r.Live; {
-	case r.Ended:
-		out.State = apitypes.ReportedEnded
-	case it != nil:
-		out.State, out.Kind, out.Owner, out.Encrypted = apitypes.ReportedLive, it.Kind, it.Owner, it.Encrypted
-		out.URL, out.FallbackURL = it.URL, it.FallbackURL
-		if out.ShortURL = a.URLs.Short(it); r.Key != "" {
-			out.ShortURL += "#" + r.Key
-		}
-	}
-	return out
 }

@@ -6,7 +6,6 @@ import (
 	"context"
 	"errors"
 	"io"
-	"math"
 	"net/http"
 	"net/url"
 	"strconv"
@@ -118,11 +117,7 @@ func runImport(ctx context.Context, im *linkimport.Import, from int, read func()
 			batch = batch[:0]
 		}
 	}
-	report := apitypes.ImportReport{Created: im.Created, Present: im.Present, NextLine: im.NextLine, RetryAfter: int(math.Ceil(im.RetryAfter.Seconds()))}
-	for _, refused := range im.Refused {
-		report.Refused = append(report.Refused, apitypes.RefusedRow(refused))
-	}
-	return report, nil
+	return im.ImportReport, nil
 }
 
 func (h handlers) exportLinks(w http.ResponseWriter, r *http.Request, caller access.Caller) error {

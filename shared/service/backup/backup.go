@@ -6,7 +6,6 @@ import (
 
 	"golang.org/x/sync/errgroup"
 
-	"snip/shared/domain/item"
 	"snip/shared/domain/target"
 	"snip/shared/service/auth"
 	"snip/shared/service/blocklist"
@@ -43,30 +42,4 @@ func (s *Service) newWorkers() *errgroup.Group {
 	workers := new(errgroup.Group)
 	workers.SetLimit(s.cfg.Parallelism)
 	return workers
-}
-
-// Archive is a part of everything that the service holds, on its way out or in.
-type Archive struct {
-	Counters   map[int]linkid.Counter // by region
-	Moderation Moderation
-	Keys       []auth.Key
-	Items      []Saved
-}
-
-// Moderation is the block lists and the reports in a part of an archive.
-type Moderation struct {
-	Blocks  blocklist.Blocks
-	Reports []reports.Report
-}
-
-// Saved is an item, or the tombstone that one has left. A paste comes once for each revision, in order.
-type Saved struct {
-	Item     *item.Item // its Content and UID mean nothing on another host
-	Counts   visits.Counts
-	Revision item.Revision // of which the number, size, hash and time count
-	Data     []byte        // the revision's bytes, unless they travel apart
-	// Withdrawn takes back the earlier revisions of a paste that ended while it was being saved.
-	Withdrawn bool
-	// RestorePaused leaves it to the item's owner to give back any views that were spent since it was saved.
-	RestorePaused bool
 }

@@ -3,17 +3,26 @@ package backup
 import (
 	"cmp"
 	"context"
+	"encoding/hex"
+	"net/netip"
 	"strings"
 
 	"snip/shared/domain/access"
 	"snip/shared/domain/item"
+	"snip/shared/format/apitypes"
+	"snip/shared/service/auth"
 	"snip/shared/service/blocklist"
 	"snip/shared/service/paging"
+	"snip/shared/service/reports"
 	"snip/shared/storage/catalog"
 )
 
-// archivePageBytes bounds the pastes' bytes that travel in one page.
-const archivePageBytes = 2 << 20
+const (
+	// archivePageBytes bounds the pastes' bytes that travel in one page.
+	archivePageBytes = 2 << 20
+	// reportsCursor marks a cursor that is past the block lists, none of whose entries begins with it.
+	reportsCursor = "/"
+)
 
 // Purpose is what an export is for, which decides what becomes of items whose views are limited.
 type Purpose int
@@ -31,48 +40,75 @@ func (p Purpose) leavesOut(it *item.Item) bool {
 	return p == ForBackup && it.Kind == item.Paste && it.MaxViews == 1 || p == ForBackupWithoutPausing && it.MaxViews > 0
 }
 
-// ArchivePage is one page of an export.
-type ArchivePage struct {
-	Archive
-	Next    string
-	Pending int // pastes that are left out because their upload is not ready
-	Limited int // items that a backup leaves out because their views are limited
-}
-
 // Export returns a page of everything, having read up to limit records. Each paste comes once, at its
 // current revision, and with its bytes only where that is all there is to it and the page has room.
-func (s *Service) Export(ctx context.Context, caller access.Caller, purpose Purpose, cursor string, limit int) (page ArchivePage, err error) {
+func (s *Service) Export(ctx context.Context, caller access.Caller, purpose Purpose, cursor string, limit int) (page apitypes.ArchivePage, err error) {
 	if err := caller.RequireAdmin(); err != nil {
 		return page, err
 	}
+	// Codes come apart from aliases, and first, since a restore rejects a code that would hide an alias.
 	part, within, _ := strings.Cut(cursor, ".")
-	following := map[string]string{"": "keys.", "keys": "abuse.", "abuse": "items.", "items": "aliases."}[part]
+	next := map[string]string{"": "keys.", "keys": "abuse.", "abuse": "items.", "items": "aliases."}[part]
+	afterReport, inReports := strings.CutPrefix(within, reportsCursor)
 	switch {
 	case cursor == "":
-		page.Counters, err = s.cfg.LinkIDs.Counters(ctx, s.cfg.Regions)
+		page.Entries, err = s.exportCounters(ctx)
 		s.cfg.Visits.CatchUp(ctx)
 	case part == "keys" && paging.IsID(within):
-		page.Keys, within, err = s.cfg.Keys.List(ctx, within, limit)
-	case part == "abuse":
-		page.Moderation, within, err = s.exportModeration(ctx, within, limit)
-	case part == "items" || part == "aliases": // apart, since a restore rejects a code that would hide an alias
-		var entries []catalog.Entry
-		if entries, within, err = s.cfg.Catalog.Scan(ctx, within, limit); err == nil {
-			err = s.saveItems(ctx, &page, entries, part == "aliases", purpose)
+		var keys []auth.Key
+		keys, within, err = s.cfg.Keys.List(ctx, within, limit)
+		page.Entries = apitypes.ListOf(keys, keyEntry)
+	case part == "abuse" && !inReports:
+		page.Entries, within, err = s.exportBlocks(ctx, within)
+	case part == "abuse" && paging.IsID(afterReport):
+		var open []reports.Report
+		if open, within, err = s.cfg.Reports.List(ctx, afterReport, limit); within != "" {
+			within = reportsCursor + within
+		}
+		page.Entries = apitypes.ListOf(open, reportEntry)
+	case part == "items" || part == "aliases":
+		var found []catalog.Entry
+		if found, within, err = s.cfg.Catalog.Scan(ctx, within, limit); err == nil {
+			err = s.saveItems(ctx, &page, found, part == "aliases", purpose)
 		}
 	default:
 		return page, paging.ErrBadCursor
 	}
-	if page.Next = following; within != "" {
-		page.Next = part + "." + within
+	if within != "" {
+		next = part + "." + within
 	}
+	page.Next = apitypes.Next(next)
 	return page, err
 }
 
-func (s *Service) saveItems(ctx context.Context, page *ArchivePage, entries []catalog.Entry, aliases bool, purpose Purpose) error {
+func (s *Service) exportCounters(ctx context.Context) (entries []apitypes.Entry, err error) {
+	counters, err := s.cfg.LinkIDs.Counters(ctx, s.cfg.Regions)
+	for digit, c := range counters {
+		entries = append(entries, apitypes.Entry{Counter: &apitypes.SavedCounter{Region: digit, Key: c.Key, Next: c.Next, BeganAt: c.Began}})
+	}
+	return entries, err
+}
+
+func (s *Service) exportBlocks(ctx context.Context, after string) (entries []apitypes.Entry, next string, err error) {
+	b, err := s.cfg.Blocks.List(ctx, blocklist.Query{After: after})
+	if b.Len() > 0 {
+		entries = []apitypes.Entry{{Blocks: &apitypes.Blocks{Domains: b.Domains, Addresses: apitypes.ListOf(b.Addresses, netip.Prefix.String)}}}
+	}
+	return entries, cmp.Or(b.Next, reportsCursor), err
+}
+
+func keyEntry(k auth.Key) apitypes.Entry {
+	return apitypes.Entry{Key: &apitypes.SavedKey{ID: k.ID, Hash: k.Hash, User: k.User, Tier: string(k.Tier), CreatedAt: k.Created}}
+}
+
+func reportEntry(r reports.Report) apitypes.Entry {
+	return apitypes.Entry{Report: &apitypes.Report{ID: r.ID, Item: r.Item, Reason: r.Reason, CreatedAt: r.Created, Fingerprint: r.Fingerprint, Key: r.Key}}
+}
+
+func (s *Service) saveItems(ctx context.Context, page *apitypes.ArchivePage, found []catalog.Entry, aliases bool, purpose Purpose) error {
 	now := s.cfg.Now()
 	var live []*item.Item
-	for _, e := range entries {
+	for _, e := range found {
 		switch {
 		case e.Alias != aliases:
 			continue
@@ -86,7 +122,7 @@ func (s *Service) saveItems(ctx context.Context, page *ArchivePage, entries []ca
 			continue
 		}
 		if e.Owner != "" {
-			page.Items = append(page.Items, Saved{Item: e.ToTombstone()})
+			page.Entries = append(page.Entries, apitypes.Entry{Item: (*apitypes.SavedItem)(e.ToTombstone())})
 		}
 	}
 	counts, err := s.cfg.Visits.CountsOf(ctx, live)
@@ -94,47 +130,29 @@ func (s *Service) saveItems(ctx context.Context, page *ArchivePage, entries []ca
 		return err
 	}
 
-	saved, room := make([]Saved, len(live)), int64(archivePageBytes)
-	workers := s.newWorkers()
+	workers, room := s.newWorkers(), int64(archivePageBytes)
 	for i, it := range live {
-		saved[i] = Saved{Item: it, Counts: counts[i], RestorePaused: it.MaxViews > 0 && purpose == ForBackup}
+		entry := apitypes.Entry{Item: (*apitypes.SavedItem)(it), RestorePaused: it.MaxViews > 0 && purpose == ForBackup}
+		if counts[i].Total+counts[i].Bots > 0 {
+			entry.Visits = (*apitypes.Visits)(&counts[i])
+		}
 		if it.MaxViews > 0 && purpose == ForMove {
 			workers.Go(func() error { return s.cfg.Catalog.MarkImported(ctx, it) })
 		}
-		if it.Kind != item.Paste {
-			continue
+		if c := it.Content; c != nil {
+			entry.Revision = &apitypes.SavedRevision{Number: it.Revision, CreatedAt: c.Saved, Size: c.Size, SHA256: hex.EncodeToString(c.SHA256)}
 		}
-		saved[i].Revision = item.Revision{Number: it.Revision, Content: *it.Content}
-		if it.Revision == 1 && it.Content.Size <= min(item.MaxTextBytes, room) {
-			room -= it.Content.Size
+		if c := it.Content; c != nil && it.Revision == 1 && c.Size <= min(item.MaxTextBytes, room) {
+			room -= c.Size
 			workers.Go(func() error {
 				// Bytes that cannot be read must not stop the rest. The client asks for them apart, and learns why.
-				if data, err := s.cfg.Contents.Load(ctx, it.Content); err == nil {
-					saved[i].Data = data
+				if data, err := s.cfg.Contents.Load(ctx, c); err == nil {
+					entry.Revision.Data = data
 				}
 				return ctx.Err()
 			})
 		}
+		page.Entries = append(page.Entries, entry)
 	}
-	err = workers.Wait()
-	page.Items = append(page.Items, saved...)
-	return err
-}
-
-// exportModeration returns a page of the block lists or, after those, of up to limit reports, and the cursor
-// of the next. The first and the last cursor are empty.
-func (s *Service) exportModeration(ctx context.Context, cursor string, limit int) (page Moderation, next string, err error) {
-	const inReports = "/" // which no entry of a block list begins with
-	after, blocksDone := strings.CutPrefix(cursor, inReports)
-	if !blocksDone {
-		blocks, err := s.cfg.Blocks.List(ctx, blocklist.Query{After: after})
-		return Moderation{Blocks: blocks.Blocks}, cmp.Or(blocks.Next, inReports), err
-	}
-	if !paging.IsID(after) {
-		return page, "", paging.ErrBadCursor
-	}
-	if page.Reports, next, err = s.cfg.Reports.List(ctx, after, limit); next != "" {
-		next = inReports + next
-	}
-	return page, next, err
+	return workers.Wait()
 }

@@ -3,53 +3,49 @@ package backup
 import (
 	"cmp"
 	"context"
+	"net/netip"
 	"sync"
 
 	"snip/shared/domain/access"
 	"snip/shared/domain/fault"
 	"snip/shared/domain/naming"
+	"snip/shared/domain/target"
+	"snip/shared/format/apitypes"
+	"snip/shared/service/auth"
+	"snip/shared/service/blocklist"
+	"snip/shared/service/linkid"
 	"snip/shared/service/paging"
+	"snip/shared/service/reports"
 	"snip/shared/service/visits"
 	"snip/shared/storage/catalog"
 	"snip/shared/storage/kv"
 	"snip/shared/storage/record"
 )
 
-// Restored is what came of the items and keys in a part of an archive.
-type Restored struct {
-	Created, Present, Ended int
-	Refused                 []RefusedItem
-	// Awaited is the pastes whose revision must now be sent as an upload, and then given again.
-	Awaited []string
-	// Paused is the items that this restore paused or, in case its response was lost, that an earlier one did.
-	Paused []string
-}
-
-// RefusedItem says why an item was not restored.
-type RefusedItem struct{ ID, Reason string }
-
-// Restore adds a part of an archive to what the service holds, and changes nothing that is already here.
+// Restore adds entries of an archive to what the service holds, and changes nothing that is already here.
 // It is safe to repeat.
-func (s *Service) Restore(ctx context.Context, caller access.Caller, part Archive) (Restored, error) {
+func (s *Service) Restore(ctx context.Context, caller access.Caller, entries []apitypes.Entry) (apitypes.RestoreReport, error) {
 	if err := caller.RequireAdmin(); err != nil {
-		return Restored{}, err
+		return apitypes.RestoreReport{}, err
 	}
-	if err := s.restoreAllButItems(ctx, part); err != nil {
-		return Restored{}, err
+	// Only those that may meet in one name need to go in order.
+	byName := map[string][]apitypes.Entry{}
+	for _, e := range entries {
+		if err := cmp.Or(s.restoreCounter(ctx, e.Counter), s.restoreKey(ctx, e.Key), s.restoreBlocks(ctx, e.Blocks), s.restoreReport(ctx, e.Report)); err != nil {
+			return apitypes.RestoreReport{}, err
+		}
+		if e.Item != nil {
+			name := naming.Fold(e.Item.ID)
+			byName[name] = append(byName[name], e)
+		}
 	}
 
-	// Only those that may meet in one name need to go in order.
-	byName := map[string][]Saved{}
-	for _, saved := range part.Items {
-		name := naming.Fold(saved.Item.ID)
-		byName[name] = append(byName[name], saved)
-	}
 	r := &restoration{ranks: map[string][]visits.Rank{}}
 	workers := s.newWorkers()
 	for _, inOrder := range byName {
 		workers.Go(func() error {
-			for _, saved := range inOrder {
-				step := &restoreStep{Service: s, Saved: saved, actor: caller.Principal, bytes: s.cfg.Contents.NewIncoming()}
+			for _, e := range inOrder {
+				step := s.newRestoreStep(caller.Principal, e)
 				if err := r.count(step, step.run(ctx)); err != nil {
 					return err
 				}
@@ -61,12 +57,12 @@ func (s *Service) Restore(ctx context.Context, caller access.Caller, part Archiv
 	for owner, ranks := range r.ranks {
 		err = cmp.Or(err, s.cfg.Visits.UpdateRanking(ctx, owner, ranks...))
 	}
-	return r.Restored, err
+	return r.RestoreReport, err
 }
 
 type restoration struct {
 	mu sync.Mutex
-	Restored
+	apitypes.RestoreReport
 	ranks map[string][]visits.Rank
 }
 
@@ -83,7 +79,7 @@ func (r *restoration) count(step *restoreStep, err error) error {
 		r.Awaited = append(r.Awaited, step.Item.ID)
 	case step.Withdrawn || !step.isLast():
 	case refused:
-		r.Refused = append(r.Refused, RefusedItem{step.Item.ID, fault.From(err).Message})
+		r.Refused = append(r.Refused, apitypes.RefusedItem{ID: step.Item.ID, Reason: fault.From(err).Message})
 	case step.Item.Tombstone:
 	case step.outcome == present:
 		r.Present++
@@ -100,40 +96,57 @@ func (r *restoration) count(step *restoreStep, err error) error {
 	return nil
 }
 
-var errKeyForm = fault.New(fault.Invalid, "a key needs an id, a hash, a user name and a tier of standard, premium or admin")
+// Each of these takes nil, for an entry of another kind.
 
-func (s *Service) restoreAllButItems(ctx context.Context, part Archive) error {
-	for digit, counter := range part.Counters {
-		if err := s.cfg.LinkIDs.Resume(ctx, s.cfg.Regions, digit, counter, s.cfg.Now()); err != nil {
-			return err
-		}
+func (s *Service) restoreCounter(ctx context.Context, c *apitypes.SavedCounter) error {
+	if c == nil {
+		return nil
 	}
-	for _, key := range part.Keys {
-		_, badUser := naming.UserName(key.User)
-		if badUser != nil || key.ID == "" || !paging.IsID(key.ID) || len(key.Hash) != len(record.Digest()) ||
-			key.Tier != access.Standard && key.Tier != access.Premium && key.Tier != access.Admin {
-			return errKeyForm
-		}
-		// What is in the way is this key, or this host's own configured admin key, which stays.
-		err := s.cfg.Keys.Add(ctx, key)
-		if conflict, inUse := kv.AsConflict(err); err != nil && (!inUse || len(conflict.Found) == 0) {
-			return err
-		}
-	}
-	return s.restoreModeration(ctx, part.Moderation)
+	return s.cfg.LinkIDs.Resume(ctx, s.cfg.Regions, c.Region, linkid.Counter{Key: c.Key, Next: c.Next, Began: c.BeganAt}, s.cfg.Now())
 }
 
-func (s *Service) restoreModeration(ctx context.Context, part Moderation) error {
-	if _, err := s.cfg.Blocks.Add(ctx, part.Blocks); err != nil {
-		return err
+func (s *Service) restoreKey(ctx context.Context, k *apitypes.SavedKey) error {
+	if k == nil {
+		return nil
 	}
-	for _, report := range part.Reports {
-		if report.ID == "" || !paging.IsID(report.ID) {
-			return fault.New(fault.Invalid, "%.80q is not the id of a report", report.ID)
-		}
-		if err := s.cfg.Reports.Put(ctx, report); err != nil {
-			return err
+	key := auth.Key{ID: k.ID, Hash: k.Hash, User: k.User, Tier: access.Tier(k.Tier), Created: k.CreatedAt}
+	if _, badUser := naming.UserName(key.User); badUser != nil || key.ID == "" || !paging.IsID(key.ID) || len(key.Hash) != len(record.Digest()) ||
+		key.Tier != access.Standard && key.Tier != access.Premium && key.Tier != access.Admin {
+		return fault.New(fault.Invalid, "a key needs an id, a hash, a user name and a tier of standard, premium or admin")
+	}
+	// What is in the way is this key, or this host's own configured admin key, which stays.
+	err := s.cfg.Keys.Add(ctx, key)
+	if conflict, inUse := kv.AsConflict(err); inUse && len(conflict.Found) > 0 {
+		return nil
+	}
+	return err
+}
+
+func (s *Service) restoreBlocks(ctx context.Context, saved *apitypes.Blocks) (err error) {
+	if saved == nil {
+		return nil
+	}
+	blocks := blocklist.Blocks{Domains: make([]string, len(saved.Domains)), Addresses: make([]netip.Prefix, len(saved.Addresses))}
+	for i, typed := range saved.Domains {
+		if blocks.Domains[i], err = target.Host(typed); err != nil {
+			return fault.InField("blocks", "%v", err)
 		}
 	}
-	return nil
+	for i, typed := range saved.Addresses {
+		if blocks.Addresses[i], err = blocklist.ParseRange(typed); err != nil {
+			return fault.InField("blocks", "%.60q is not a range of addresses", typed)
+		}
+	}
+	_, err = s.cfg.Blocks.Add(ctx, blocks)
+	return err
+}
+
+func (s *Service) restoreReport(ctx context.Context, r *apitypes.Report) error {
+	switch {
+	case r == nil:
+		return nil
+	case r.ID == "" || !paging.IsID(r.ID):
+		return fault.New(fault.Invalid, "%.80q is not the id of a report", r.ID)
+	}
+	return s.cfg.Reports.Put(ctx, reports.Report{ID: r.ID, Item: r.Item, Reason: r.Reason, Created: r.CreatedAt, Fingerprint: r.Fingerprint, Key: r.Key})
 }

@@ -1,13 +1,16 @@
 package backup
 
 import (
-	"bytes"
+	"cmp"
 	"context"
+	"encoding/hex"
+	"strings"
 
 	"snip/shared/domain/access"
 	"snip/shared/domain/fault"
 	"snip/shared/domain/item"
 	"snip/shared/domain/naming"
+	"snip/shared/format/apitypes"
 	"snip/shared/service/visits"
 	"snip/shared/storage/catalog"
 	"snip/shared/storage/contentstore"
@@ -24,19 +27,32 @@ const (
 	awaited
 )
 
-// restoreStep brings in one Saved.
+// restoreStep brings in an item, a tombstone, or one revision of a paste, whose entries come in order.
 //
 // A paste that takes several steps is built up as a placeholder: a private paste that expires in a day, and is
 // edited and uploaded to like any other. So no visitor sees it half made, and the sweep collects it if it is left.
 type restoreStep struct {
 	*Service
-	Saved
+	apitypes.Entry
+	Item            *item.Item // whose Content and UID are this host's to give
+	Counts          visits.Counts
 	actor           access.Principal
 	outcome         outcome
 	pausedByRestore bool // and not by its owner, before it was saved
 
 	bytes *contentstore.Incoming
 	keep  []kv.Write // gives the blob of bytes to the item
+}
+
+func (s *Service) newRestoreStep(actor access.Principal, e apitypes.Entry) *restoreStep {
+	e.Revision = cmp.Or(e.Revision, new(apitypes.SavedRevision))
+	counts := visits.Counts(*cmp.Or(e.Visits, new(apitypes.Visits)))
+	return &restoreStep{Service: s, Entry: e, Item: (*item.Item)(e.Item), Counts: counts, actor: actor, bytes: s.cfg.Contents.NewIncoming()}
+}
+
+// matches reports whether content has the hash of the entry's revision.
+func (r *restoreStep) matches(c *item.Content) bool {
+	return strings.EqualFold(hex.EncodeToString(c.SHA256), r.Revision.SHA256)
 }
 
 // isLast reports whether no other step of this item can follow.
@@ -75,12 +91,12 @@ func (r *restoreStep) check() error {
 		return fault.New(fault.Invalid, "its options and visits are larger than a record can be")
 	case it.Kind == item.Link:
 		return r.checkTargets()
-	case r.Revision.Number < 1 || r.Revision.Number > it.Revision || r.Revision.Content.Size < 1:
+	case r.Revision.Number < 1 || r.Revision.Number > it.Revision || r.Revision.Size < 1:
 		return fault.InField("revision", "a paste needs one, with a size and a number up to its own")
-	case r.Revision.Content.Size > item.MaxTextBytes:
+	case r.Revision.Size > item.MaxTextBytes:
 		return nil
 	}
-	if r.bytes.Set(r.Data); !bytes.Equal(r.bytes.Content.SHA256, r.Revision.Content.SHA256) {
+	if r.bytes.Set(r.Revision.Data); !r.matches(&r.bytes.Content) {
 		return fault.InField("revision", "the bytes of number %d do not match their hash", r.Revision.Number)
 	}
 	return nil
@@ -188,7 +204,7 @@ func (r *restoreStep) nextPaste(ctx context.Context, own catalog.Entry, placehol
 	case number == have && own.Upload != nil:
 		r.outcome = awaited
 		return nil, nil
-	case number == have && !bytes.Equal(own.Content.SHA256, r.Revision.Content.SHA256):
+	case number == have && !r.matches(own.Content):
 		return nil, fault.InField("revision", "the bytes of number %d do not match their hash", number)
 	case number == have && !r.isLast():
 		return nil, nil
@@ -205,7 +221,7 @@ func (r *restoreStep) nextPaste(ctx context.Context, own catalog.Entry, placehol
 		Created: now, Expires: now.Add(item.UploadTTL), Private: true, Revision: number, Restoring: catalog.Fingerprint(it),
 	}
 	var err error
-	if size := r.Revision.Content.Size; size > item.MaxTextBytes {
+	if size := r.Revision.Size; size > item.MaxTextBytes {
 		r.bytes.Content.Size = size
 		r.keep, err = r.bytes.BeginUpload(ctx, next)
 	} else {
@@ -214,7 +230,7 @@ func (r *restoreStep) nextPaste(ctx context.Context, own catalog.Entry, placehol
 			next = it
 		}
 	}
-	r.bytes.Content.Saved, next.Content = r.Revision.Content.Saved, &r.bytes.Content
+	r.bytes.Content.Saved, next.Content = r.Revision.CreatedAt, &r.bytes.Content
 	return next, err
 }
 

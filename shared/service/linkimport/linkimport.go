@@ -11,6 +11,7 @@ import (
 	"snip/shared/domain/fault"
 	"snip/shared/domain/item"
 	"snip/shared/domain/naming"
+	"snip/shared/format/apitypes"
 	"snip/shared/service/auth"
 	"snip/shared/service/items"
 	"snip/shared/service/linkid"
@@ -56,19 +57,10 @@ type Row struct {
 	Unreadable error
 }
 
-// RefusedRow says why a row was not taken.
-type RefusedRow struct {
-	Line   int
-	Reason string
-}
-
 // Import brings links in for one user, during one request. Rows are dealt with in order.
 type Import struct {
-	Created, Present int
-	Refused          []RefusedRow
-	// NextLine is the first row that is left for another request, after RetryAfter. It is 0 until there is one.
-	NextLine   int
-	RetryAfter time.Duration
+	// ImportReport is the outcome so far. Its NextLine is 0 until some rows are left for another request.
+	apitypes.ImportReport
 
 	cfg    *Config
 	caller access.Caller
@@ -179,7 +171,7 @@ func (im *Import) count(ctx context.Context, batch []*incomingLink) error {
 	for _, in := range batch {
 		switch {
 		case in.rejection != nil:
-			im.Refused = append(im.Refused, RefusedRow{in.Line, in.rejection.Error()})
+			im.Refused = append(im.Refused, apitypes.RefusedRow{Line: in.Line, Reason: in.rejection.Error()})
 		case in.present:
 			im.Present++
 		default:

@@ -5,6 +5,7 @@ import (
 	"errors"
 	"fmt"
 	"maps"
+	"math"
 	"slices"
 
 	"snip/shared/domain/fault"
@@ -28,7 +29,7 @@ func (im *Import) plan(ctx context.Context, batch []*incomingLink) (changes []ca
 		}
 		ch, err := im.add(ctx, in)
 		if fault.Is(err, fault.RateLimited) {
-			im.RetryAfter = fault.From(err).RetryAfter
+			im.RetryAfter = int(math.Ceil(fault.From(err).RetryAfter.Seconds()))
 			return changes, i, nil
 		} else if err != nil {
 			return nil, 0, err

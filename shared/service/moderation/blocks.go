@@ -12,6 +12,7 @@ import (
 	"snip/shared/domain/access"
 	"snip/shared/domain/fault"
 	"snip/shared/domain/target"
+	"snip/shared/format/apitypes"
 	"snip/shared/service/blocklist"
 	"snip/shared/service/paging"
 )
@@ -76,23 +77,17 @@ func (s *Service) Unblock(ctx context.Context, caller access.Caller, typed strin
 	return fault.New(fault.NotFound, "%.80q is not on a block list", typed)
 }
 
-// BlockChanges is what came of the entries of a list.
-type BlockChanges struct {
-	Changed, Unchanged, Refused int
-	Reasons                     []string // for the first of those refused
-}
-
 // BlockAll blocks every entry that it can read in the text of a list.
-func (s *Service) BlockAll(ctx context.Context, caller access.Caller, list string) (BlockChanges, error) {
+func (s *Service) BlockAll(ctx context.Context, caller access.Caller, list string) (apitypes.BlockChanges, error) {
 	return changeBlocks(ctx, caller, list, s.cfg.Blocks.Add)
 }
 
 // UnblockAll undoes BlockAll.
-func (s *Service) UnblockAll(ctx context.Context, caller access.Caller, list string) (BlockChanges, error) {
+func (s *Service) UnblockAll(ctx context.Context, caller access.Caller, list string) (apitypes.BlockChanges, error) {
 	return changeBlocks(ctx, caller, list, s.cfg.Blocks.Remove)
 }
 
-func changeBlocks(ctx context.Context, caller access.Caller, list string, change func(context.Context, blocklist.Blocks) (int, error)) (c BlockChanges, err error) {
+func changeBlocks(ctx context.Context, caller access.Caller, list string, change func(context.Context, blocklist.Blocks) (int, error)) (c apitypes.BlockChanges, err error) {
 	if err := caller.RequireAdmin(); err != nil {
 		return c, err
 	}

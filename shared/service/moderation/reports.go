@@ -12,6 +12,7 @@ import (
 	"snip/shared/domain/item"
 	"snip/shared/domain/naming"
 	"snip/shared/domain/target"
+	"snip/shared/format/apitypes"
 	"snip/shared/format/e2ee"
 	"snip/shared/service/items"
 	"snip/shared/service/paging"
@@ -105,15 +106,8 @@ func (s *Service) findReported(ctx context.Context, typed string) (catalog.Entry
 	return catalog.Entry{}, catalog.ErrNotFound
 }
 
-// OpenReport is a report, and what has become of its item. Where that cannot be told, neither field is set.
-type OpenReport struct {
-	reports.Report
-	Live  *item.Item
-	Ended bool
-}
-
 // ListReports returns a page of reports, newest first.
-func (s *Service) ListReports(ctx context.Context, caller access.Caller, p paging.Page) ([]OpenReport, string, error) {
+func (s *Service) ListReports(ctx context.Context, caller access.Caller, p paging.Page) ([]apitypes.OpenReport, string, error) {
 	size, badPage := p.Size()
 	if err := cmp.Or(caller.RequireAdmin(), badPage); err != nil {
 		return nil, "", err
@@ -122,11 +116,11 @@ func (s *Service) ListReports(ctx context.Context, caller access.Caller, p pagin
 	if err != nil {
 		return nil, "", err
 	}
-	open, workers := make([]OpenReport, len(page)), new(errgroup.Group)
+	open, workers := make([]apitypes.OpenReport, len(page)), new(errgroup.Group)
 	workers.SetLimit(s.cfg.Parallelism)
 	for i, report := range page {
 		workers.Go(func() (err error) {
-			if open[i], err = s.withItem(ctx, report); fault.Is(err, fault.Unavailable) {
+			if open[i], _, err = s.withItem(ctx, report); fault.Is(err, fault.Unavailable) {
 				return nil // one region's outage must not hide the whole inbox
 			}
 			return err
@@ -135,19 +129,23 @@ func (s *Service) ListReports(ctx context.Context, caller access.Caller, p pagin
 	return open, next, workers.Wait()
 }
 
-func (s *Service) withItem(ctx context.Context, report reports.Report) (OpenReport, error) {
-	switch e, err := s.cfg.Catalog.GetExact(ctx, naming.Name{ID: report.Item}, s.cfg.Now()); {
-	case fault.Is(err, fault.NotFound):
-		return OpenReport{Report: report, Ended: true}, nil
-	case err != nil:
-		return OpenReport{Report: report}, err
-	case !report.MayBeAbout(e.Item):
-		return OpenReport{Report: report, Ended: true}, nil
-	case report.Fingerprint == "" && e.Kind == item.Link && e.TokenHash == nil && !e.Reuse:
-		return OpenReport{Report: report}, nil // an imported link's date is its file's, so it may have come later
-	default:
-		return OpenReport{Report: report, Live: e.Item}, nil
+// withItem describes a report with its item as that now is, and returns the item if it is live.
+func (s *Service) withItem(ctx context.Context, r reports.Report) (apitypes.OpenReport, *item.Item, error) {
+	out := apitypes.OpenReport{ID: r.ID, Item: r.Item, Reason: r.Reason, CreatedAt: r.Created, Key: r.Key, State: apitypes.ReportedUnknown}
+	e, err := s.cfg.Catalog.GetExact(ctx, naming.Name{ID: r.Item}, s.cfg.Now())
+	switch {
+	case fault.Is(err, fault.NotFound), err == nil && !r.MayBeAbout(e.Item):
+		out.State = apitypes.ReportedEnded
+		return out, nil, nil
+	// An imported link's date is its file's, so it may have come after a report that has no fingerprint.
+	case err != nil, r.Fingerprint == "" && e.Kind == item.Link && e.TokenHash == nil && !e.Reuse:
+		return out, nil, err
 	}
+	out.State, out.Kind, out.Owner, out.Encrypted, out.URL, out.FallbackURL = apitypes.ReportedLive, e.Kind, e.Owner, e.Encrypted, e.URL, e.FallbackURL
+	if out.ShortURL = s.cfg.URLs.Short(e.Item); r.Key != "" {
+		out.ShortURL += "#" + r.Key
+	}
+	return out, e.Item, nil
 }
 
 // DismissReport removes a report.
@@ -167,15 +165,15 @@ func (s *Service) TakeDown(ctx context.Context, caller access.Caller, reportID s
 	if err != nil {
 		return "", err
 	}
-	switch open, err := s.withItem(ctx, report); {
+	switch open, live, err := s.withItem(ctx, report); {
 	case err != nil:
 		return "", err
-	case open.Ended:
+	case open.State == apitypes.ReportedEnded:
 		return "", fault.New(fault.Conflict, "the reported item has already ended, so nothing was deleted; dismiss the report")
-	case open.Live == nil:
+	case live == nil:
 		return "", fault.New(fault.Conflict, "this report may be about an earlier item of the same name; inspect the item, and delete it from there")
 	default:
-		caller.Ref = open.Live.Ref()
-		return report.Item, s.cfg.Editor.Delete(ctx, caller, items.AnyKind, open.Live.LookupName())
+		caller.Ref = live.Ref()
+		return report.Item, s.cfg.Editor.Delete(ctx, caller, items.AnyKind, live.LookupName())
 	}
 }

@@ -4,6 +4,7 @@ import (
 	"bytes"
 	"cmp"
 	"crypto/sha256"
+	"encoding/hex"
 	"math/rand/v2"
 	"net/http"
 	"net/http/httptest"
@@ -18,6 +19,7 @@ import (
 	"snip/shared/domain/item"
 	"snip/shared/domain/naming"
 	"snip/shared/domain/settings"
+	"snip/shared/format/apitypes"
 	"snip/shared/host/lambda"
 	"snip/shared/host/lambda/parts"
 	"snip/shared/host/server"
@@ -25,7 +27,6 @@ import (
 	"snip/shared/http/signedurl"
 	"snip/shared/service"
 	"snip/shared/service/auth"
-	"snip/shared/service/backup"
 	"snip/shared/service/items"
 	"snip/shared/service/linkimport"
 	"snip/shared/service/visits"
@@ -213,21 +214,21 @@ func (w *world) importLinks() error {
 }
 
 // archivedHistory returns a paste of three revisions, as an archive has it.
-func archivedHistory() (saved []backup.Saved) {
+func archivedHistory() (saved []apitypes.Entry) {
 	for i, size := range []int{inBlob, inRecord, inBlob} {
 		data := noise(size, byte(i))
 		sum := sha256.Sum256(data)
-		saved = append(saved, backup.Saved{
-			Item:     &item.Item{ID: "restored", Alias: true, Kind: item.Paste, Owner: owner.User, Created: epoch, Revision: 3},
-			Revision: item.Revision{Number: i + 1, Content: item.Content{Size: int64(size), SHA256: sum[:], Saved: epoch}},
-			Data:     data, Counts: visits.Counts{Total: 5},
+		saved = append(saved, apitypes.Entry{
+			Item:     &apitypes.SavedItem{ID: "restored", Alias: true, Kind: item.Paste, Owner: owner.User, Created: epoch, Revision: 3},
+			Revision: &apitypes.SavedRevision{Number: i + 1, Size: int64(size), SHA256: hex.EncodeToString(sum[:]), CreatedAt: epoch, Data: data},
+			Visits:   &apitypes.Visits{Total: 5},
 		})
 	}
 	return saved
 }
 
-func (w *world) restore(saved []backup.Saved) error {
-	restored, err := w.Backups.Restore(w.t.Context(), admin, backup.Archive{Items: saved})
+func (w *world) restore(saved []apitypes.Entry) error {
+	restored, err := w.Backups.Restore(w.t.Context(), admin, saved)
 	require.Empty(w.t, restored.Refused)
 	return err
 }
