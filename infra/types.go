@@ -7,7 +7,8 @@ import (
 )
 
 // The types that the constructs take and return, so that an app need import nothing else of snip.
-// Each is documented where it is declared.
+//
+//nolint:revive // each is documented where it is declared
 type (
 	Settings       = settings.Settings
 	Tier           = settings.Tier

@@ -8,7 +8,8 @@ import (
 )
 
 // The types that the client takes and returns, so that a program need import nothing else of snip.
-// Each is documented where it is declared.
+//
+//nolint:revive // each is documented where it is declared
 type (
 	Options      = item.Options
 	Field[T any] = item.Field[T]
@@ -51,11 +52,17 @@ type (
 
 // The values of Kind, Gate, When, Item.State and OpenReport.State.
 const (
-	Link, Paste                                  = item.Link, item.Paste
-	GateMaxViews, GatePassword, GatePrivate      = item.GateMaxViews, item.GatePassword, item.GatePrivate
-	Never                                        = item.Never
-	Pending, Ready                               = apitypes.Pending, apitypes.Ready
-	ReportedLive, ReportedEnded, ReportedUnknown = apitypes.ReportedLive, apitypes.ReportedEnded, apitypes.ReportedUnknown
+	Link            = item.Link
+	Paste           = item.Paste
+	GateMaxViews    = item.GateMaxViews
+	GatePassword    = item.GatePassword
+	GatePrivate     = item.GatePrivate
+	Never           = item.Never
+	Pending         = apitypes.Pending
+	Ready           = apitypes.Ready
+	ReportedLive    = apitypes.ReportedLive
+	ReportedEnded   = apitypes.ReportedEnded
+	ReportedUnknown = apitypes.ReportedUnknown
 )
 
 // Set returns an option with a value.

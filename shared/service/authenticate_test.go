@@ -38,10 +38,10 @@ func TestAnUnknownCredentialFindsNoPausedItem(t *testing.T) {
 		_, err := w.Services.Auth.Authenticate(t.Context(), access.Credentials{Address: anyone.Address, Secret: "revoked", Item: it.LookupName(), Ref: ref})
 		return fault.From(err).Kind
 	}
-	require.Equal(t, fault.Unauthenticated, authenticate(it.Ref()))
+	require.Equal(t, fault.Unauthenticated, authenticate(it.APIRef()))
 	require.Equal(t, fault.NotFound, authenticate("another"))
 
 	w.edit(ops, it.ID, item.Options{Paused: item.Set(true)})
 	require.Equal(t, fault.NotFound, authenticate(""))
-	require.Equal(t, fault.NotFound, authenticate(it.Ref()))
+	require.Equal(t, fault.NotFound, authenticate(it.APIRef()))
 }

@@ -16,7 +16,7 @@ import (
 
 func TestALostBlobIsTheServersFaultAndCostsNoView(t *testing.T) {
 	w := newWorld(t)
-	for _, size := range []int{200_000, item.MaxTextBytes + 1} {
+	for _, size := range []int{200_000, item.MaxInMemoryBytes + 1} {
 		open := w.paste(ops, incompressible(size), item.Options{})
 		burning := w.paste(ops, incompressible(size), item.Options{MaxViews: item.Set(1)})
 		for method, it := range map[string]*item.Item{http.MethodGet: open, http.MethodPost: burning} {

@@ -116,5 +116,5 @@ func NewJobs(p Parts) Jobs {
 		_, err := finalizer.Finalize(ctx, blobName)
 		return err
 	}
-	return Jobs{finalizer, &sweep.Sweeper{Catalog: p.Catalog, Contents: p.Contents, Requeue: requeue, Now: p.Now}}
+	return Jobs{finalizer, &sweep.Sweeper{Catalog: p.Catalog, Contents: p.Contents, RetryFinalize: requeue, Now: p.Now}}
 }

@@ -49,16 +49,16 @@ func NewCaller(user string, tier Tier) Caller {
 	return Caller{Principal: Principal{User: user, Admin: tier == Admin}, Tier: tier}
 }
 
-// Expects reports whether the item is the one that the caller asked for, and not another that has its name now.
-func (c Caller) Expects(it *item.Item) bool {
-	return c.Ref == "" || c.TokenUID == it.UID || c.Ref == it.Ref()
+// MatchesRef reports whether the item is the one that the caller asked for, and not another that has its name now.
+func (c Caller) MatchesRef(it *item.Item) bool {
+	return c.Ref == "" || c.TokenUID == it.UID || c.Ref == it.APIRef()
 }
 
 // HasCredential reports whether the caller gave a key or a token.
 func (c Caller) HasCredential() bool { return c.User != "" || c.TokenUID != 0 }
 
-// Network names the caller's address for limits. One IPv6 customer has a whole /64.
-func (c Caller) Network() string {
+// AddressKey names the caller's address for limits. One IPv6 customer has a whole /64.
+func (c Caller) AddressKey() string {
 	if c.Address.Is6() {
 		return netip.PrefixFrom(c.Address, 64).Masked().String()
 	}

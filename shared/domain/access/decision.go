@@ -22,8 +22,8 @@ type Request struct {
 	Action Action
 	Caller Caller
 	Query  string // the visitor's, raw
-	// Served marks a request from a log. Its caller is unknown, but was let in if the item is private.
-	Served bool
+	// FromAccessLog marks a request from a log. Its caller is unknown, but was let in if the item is private.
+	FromAccessLog bool
 }
 
 // Status is the outcome of a request.
@@ -42,16 +42,16 @@ const (
 
 // Decision is what to do with a request.
 type Decision struct {
-	Status    Status
-	CanEdit   bool   // the caller may see everything but the password
-	Target    string // where a link sends this visitor; one who cannot edit it must not learn of a blocked target
-	Cacheable bool   // shared caches may give the response to everyone
-	Counts    bool   // as a visit
+	Status        Status
+	CanEdit       bool   // the caller may see everything but the password
+	Target        string // where a link sends this visitor; one who cannot edit it must not learn of a blocked target
+	Cacheable     bool   // shared caches may give the response to everyone, until the item expires
+	CountsAsVisit bool   // as a visit
 }
 
 // Decide is the one place that says who gets what of an item, which must be live or retained.
 func Decide(it *item.Item, r Request, now time.Time) Decision {
-	if !r.Caller.Expects(it) {
+	if !r.Caller.MatchesRef(it) {
 		return Decision{}
 	}
 	d := Decision{CanEdit: r.Caller.CanEdit(it)}
@@ -61,9 +61,9 @@ func Decide(it *item.Item, r Request, now time.Time) Decision {
 	switch {
 	case r.Action == Follow:
 		d.Status = followStatus(it, now)
-		d.Counts = d.Status == Redirect || d.Status == RedirectPermanent
+		d.CountsAsVisit = d.Status == Redirect || d.Status == RedirectPermanent
 		// The CDN leaves the query out of a short link's cache key.
-		d.Cacheable = d.Counts && !it.Gated() && !it.ForwardQuery
+		d.Cacheable = d.CountsAsVisit && !it.Gated() && !it.Expired(now) && !it.ForwardQuery
 		return d
 	case d.CanEdit:
 		d.Status = Allowed
@@ -74,10 +74,10 @@ func Decide(it *item.Item, r Request, now time.Time) Decision {
 	}
 	switch r.Action {
 	case Read:
-		d.Counts = d.Status == Allowed && it.Kind == item.Paste && it.Upload == nil
+		d.CountsAsVisit = d.Status == Allowed && it.Kind == item.Paste && it.Upload == nil
 		d.Cacheable = d.Status == Allowed && !r.Caller.HasCredential() && IsPublic(it, now)
 	case Open:
-		d.Counts = d.Status == Allowed || d.Status == Locked
+		d.CountsAsVisit = d.Status == Allowed || d.Status == Locked
 	}
 	return d
 }
@@ -89,13 +89,13 @@ func IsKnown(it *item.Item, now time.Time) bool {
 
 // IsPublic reports whether the item, which may be nil, is ready and there for anyone without a gate.
 func IsPublic(it *item.Item, now time.Time) bool {
-	return it.Live(now) && it.Visible(now) && !it.Gated() && it.Upload == nil
+	return it.Live(now) && it.Active(now) && !it.Gated() && it.Upload == nil
 }
 
 // followStatus sends everyone to the fallback of an expired link, past its gates, unless it is private.
 func followStatus(it *item.Item, now time.Time) Status {
 	switch expired := it.Expired(now); {
-	case !it.Visible(now), expired && it.Private:
+	case !it.Active(now), expired && it.Private:
 		return NotFound
 	case it.Kind == item.Paste, !expired && it.Gated():
 		return RedirectToPage
@@ -107,11 +107,11 @@ func followStatus(it *item.Item, now time.Time) Status {
 
 func readStatus(it *item.Item, r Request, now time.Time) Status {
 	switch {
-	case !it.Visible(now), it.Expired(now) && !it.ViewsExhausted(): // a retained item is stored as expired
+	case !it.Active(now), it.Expired(now) && !it.ViewsExhausted(): // a retained item is stored as expired
 		return NotFound
-	case it.Private && !r.Served && !r.Caller.ListedIn(it.Readers):
+	case it.Private && !r.FromAccessLog && !r.Caller.ListedIn(it.Readers):
 		return Denied
-	case it.NeedsOpening():
+	case it.HasPasswordOrViewLimit():
 		return Locked
 	}
 	return Allowed
@@ -119,7 +119,7 @@ func readStatus(it *item.Item, r Request, now time.Time) Status {
 
 func manageStatus(it *item.Item, r Request, now time.Time) Status {
 	// A ref shows that the caller knows of the item, and "not found" would pass for a deletion.
-	if !it.Visible(now) && r.Caller.Ref == "" || it.ViewsExhausted() {
+	if !it.Active(now) && r.Caller.Ref == "" || it.ViewsExhausted() {
 		return NotFound
 	}
 	return Denied

@@ -57,7 +57,7 @@ func TestDecide(t *testing.T) {
 		"follow one before its start":       {link(notStarted), follow, NotFound, 0},
 		"follow to a gate":                  {link(password), follow, RedirectToPage, 0},
 		"follow to a paste":                 {link(paste), follow, RedirectToPage, 0},
-		"a fallback is never permanent":     {link(permanent, expired), follow, Redirect, cacheable | counts},
+		"a fallback is never permanent":     {link(permanent, expired), follow, Redirect, counts},
 		"a fallback needs no password":      {link(password, expired), follow, Redirect, counts},
 		"a private link shows no fallback":  {link(private, expired), follow, NotFound, 0},
 		"read a paste":                      {link(paste), read, Allowed, cacheable | counts},
@@ -68,7 +68,7 @@ func TestDecide(t *testing.T) {
 		"read behind a password":            {link(paste, password), read, Locked, 0},
 		"read a private paste":              {link(paste, private), by("other", Read), Denied, 0},
 		"read it as a reader":               {link(paste, private), by("reader", Read), Allowed, counts},
-		"read it in a log":                  {link(paste, private), Request{Action: Read, Served: true}, Allowed, counts},
+		"read it in a log":                  {link(paste, private), Request{Action: Read, FromAccessLog: true}, Allowed, counts},
 		"a reader needs the password":       {link(paste, private, password), by("reader", Read), Locked, 0},
 		"an editor does not":                {link(paste, private, password), by("editor", Read), Allowed, counts},
 		"a paused item is hidden":           {link(private, paused), by("reader", Read), NotFound, 0},
@@ -88,7 +88,7 @@ func TestDecide(t *testing.T) {
 		d := Decide(test.item, test.request, now)
 		assert.Equal(t, test.status, d.Status, name)
 		assert.Equal(t, test.flags&cacheable != 0, d.Cacheable, "whether it is cacheable: %s", name)
-		assert.Equal(t, test.flags&counts != 0, d.Counts, "whether it counts: %s", name)
+		assert.Equal(t, test.flags&counts != 0, d.CountsAsVisit, "whether it counts: %s", name)
 	}
 }
 

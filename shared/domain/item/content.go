@@ -10,11 +10,11 @@ import (
 // UploadTTL is how long a client has to finish an upload.
 const UploadTTL = 24 * time.Hour
 
-// MaxTextBytes is the largest paste that is handled in memory: returned in JSON, merged,
+// MaxInMemoryBytes is the largest paste that is handled in memory: returned in JSON, merged,
 // or carried by a function. Larger ones are streamed.
-const MaxTextBytes = 1 << 20
+const MaxInMemoryBytes = 1 << 20
 
-// Content is the bytes of one revision of a paste: either Packed or in a Blob.
+// Content is the bytes of one revision of a paste: either Inline or in a Blob.
 type Content struct {
 	Size   int64     `cbor:"1,keyasint"`
 	SHA256 []byte    `cbor:"2,keyasint,omitempty"` // empty while the paste is pending
@@ -55,7 +55,7 @@ type Revision struct {
 // EditConflict is the cause of the conflict that rejects an edit: what the item now is.
 type EditConflict struct {
 	Revision int
-	Text     string // empty unless the paste is text of at most MaxTextBytes
+	Text     string // empty unless the paste is text of at most MaxInMemoryBytes
 }
 
 func (c *EditConflict) Error() string { return "at revision " + strconv.Itoa(c.Revision) }

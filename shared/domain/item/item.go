@@ -69,8 +69,8 @@ func (it *Item) Format() byte {
 	return 1
 }
 
-// Ref returns what tells this item from others that have had its id. It grants no access.
-func (it *Item) Ref() string { return strconv.FormatUint(it.UID, 36) }
+// APIRef returns what tells this item from others that have had its id. It grants no access.
+func (it *Item) APIRef() string { return strconv.FormatUint(it.UID, 36) }
 
 // ToTombstone returns what an owned item leaves after its end.
 func (it *Item) ToTombstone() *Item {
@@ -109,27 +109,27 @@ func (it *Item) Gates() []Gate {
 }
 
 // Gated reports whether any gate applies.
-func (it *Item) Gated() bool { return it.Private || it.NeedsOpening() }
+func (it *Item) Gated() bool { return it.Private || it.HasPasswordOrViewLimit() }
 
-// NeedsOpening reports whether even a permitted reader must open the item on purpose.
-func (it *Item) NeedsOpening() bool { return it.MaxViews > 0 || it.PasswordHash != "" }
+// HasPasswordOrViewLimit reports whether even a permitted reader must open the item on purpose.
+func (it *Item) HasPasswordOrViewLimit() bool { return it.MaxViews > 0 || it.PasswordHash != "" }
 
-// Visible reports whether those who cannot edit the item may know of it.
-func (it *Item) Visible(now time.Time) bool { return !it.Paused && !now.Before(it.Starts) }
+// Active reports whether those who cannot edit the item may know of it.
+func (it *Item) Active(now time.Time) bool { return !it.Paused && !now.Before(it.Starts) }
 
 // ViewsExhausted reports whether the item's last view has been used.
 func (it *Item) ViewsExhausted() bool { return it.MaxViews > 0 && it.Views >= it.MaxViews }
 
-// Retained reports whether the item has no views left, and is kept only for those who may still be receiving it. It takes a nil item.
-func (it *Item) Retained(now time.Time) bool {
+// RetainedForReader reports whether the item has no views left, and is kept only for those who may still be receiving it. It takes a nil item.
+func (it *Item) RetainedForReader(now time.Time) bool {
 	return it != nil && it.ViewsExhausted() && now.Before(it.RetainUntil)
 }
 
 // Expired reports whether the item's expiry has passed. A link with a fallback still exists then.
 func (it *Item) Expired(now time.Time) bool { return !it.Expires.IsZero() && !now.Before(it.Expires) }
 
-// End returns when the item ceases to exist, or zero if it never does.
-func (it *Item) End() time.Time {
+// GoneAt returns when the item ceases to exist, or zero if it never does.
+func (it *Item) GoneAt() time.Time {
 	if it.FallbackURL != "" {
 		return time.Time{}
 	}
@@ -146,7 +146,7 @@ func (it *Item) Live(now time.Time) bool {
 	if it == nil || it.Tombstone || it.ViewsExhausted() {
 		return false
 	}
-	end := it.End()
+	end := it.GoneAt()
 	return end.IsZero() || now.Before(end)
 }
 

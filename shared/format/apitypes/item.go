@@ -20,7 +20,7 @@ func NewItem(it *item.Item, shortURL string, canEdit bool) Item {
 		out.Alias = it.ID
 	}
 	if canEdit {
-		out.Attributes, out.Ref, out.Owner, out.Readers, out.Editors = it.Attributes, it.Ref(), it.Owner, it.Readers, it.Editors
+		out.Attributes, out.Ref, out.Owner, out.Readers, out.Editors = it.Attributes, it.APIRef(), it.Owner, it.Readers, it.Editors
 	} else {
 		out.Attributes = it.Public()
 	}

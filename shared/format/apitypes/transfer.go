@@ -134,4 +134,4 @@ type SavedRevision struct {
 }
 
 // IsLarge reports whether the entry is of a revision whose bytes travel apart from it.
-func (e *Entry) IsLarge() bool { return e.Revision != nil && e.Revision.Size > item.MaxTextBytes }
+func (e *Entry) IsLarge() bool { return e.Revision != nil && e.Revision.Size > item.MaxInMemoryBytes }

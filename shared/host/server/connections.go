@@ -34,7 +34,7 @@ func newConnections(proxies proxyTrust, memory *budget.Memory) *connections {
 }
 
 func networkOf(address string) string {
-	return access.Caller{Address: httpx.ParseAddress(address)}.Network()
+	return access.Caller{Address: httpx.ParseAddress(address)}.AddressKey()
 }
 
 type connListener struct {

@@ -30,4 +30,4 @@ func NewParts(s settings.Settings, regions *region.Set, clock func() time.Time) 
 }
 
 // ContentConfig keeps much in records, since a file costs more syncs than a large record.
-var ContentConfig = contentstore.Config{InlineBytes: 128 << 10, BufferBytes: 256 << 10, CacheBytes: 24 << 20, EraseUnusedNow: true}
+var ContentConfig = contentstore.Config{MaxInlineBytes: 128 << 10, BufferBytes: 256 << 10, CacheBytes: 24 << 20, EraseUnusedNow: true}

@@ -40,7 +40,7 @@ func (a api) get(kind item.Kind) httpx.CallerHandler {
 
 // textOf returns a paste's content if JSON can carry it exactly, and otherwise nothing.
 func (a api) textOf(r *http.Request, it *item.Item) (string, error) {
-	if it.Kind != item.Paste || it.Upload != nil || !it.Content.IsText() || it.Content.Size > item.MaxTextBytes {
+	if it.Kind != item.Paste || it.Upload != nil || !it.Content.IsText() || it.Content.Size > item.MaxInMemoryBytes {
 		return "", nil
 	}
 	if err := budget.Reserve(r.Context(), budget.ToParse(it.Content.Size)); err != nil {

@@ -64,7 +64,7 @@ func (h hastebin) get(w http.ResponseWriter, r *http.Request, caller access.Call
 	if err != nil {
 		return err
 	}
-	if content.Size <= item.MaxTextBytes {
+	if content.Size <= item.MaxInMemoryBytes {
 		if err := budget.Reserve(r.Context(), budget.ToParse(content.Size)); err != nil {
 			return err
 		}

@@ -84,7 +84,7 @@ func kuttID(link *item.Item) string {
 	if naming.IsGenerated(link.ID) {
 		return link.ID
 	}
-	return url.PathEscape(link.ID) + ":" + link.Ref()
+	return url.PathEscape(link.ID) + ":" + link.APIRef()
 }
 
 // byID runs h for the very link that the id names. A bare code names whichever link has it.

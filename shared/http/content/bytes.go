@@ -31,7 +31,7 @@ func (v *view) sendRevision(w http.ResponseWriter, r *http.Request, caller acces
 	}
 	v.countRead(r, viewable)
 
-	if content.Size <= item.MaxTextBytes {
+	if content.Size <= item.MaxInMemoryBytes {
 		data, err := v.Reader.Bytes(r.Context(), content)
 		if err != nil {
 			return err

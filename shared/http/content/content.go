@@ -78,7 +78,7 @@ func (v *view) show(w http.ResponseWriter, r *http.Request, caller access.Caller
 	}
 	v.allowCaching(w, r, viewable)
 	if viewable.Kind == item.Paste && viewable.Upload == nil {
-		if err := budget.Reserve(r.Context(), budget.ToRender(min(viewable.Content.Size, item.MaxTextBytes))); err != nil {
+		if err := budget.Reserve(r.Context(), budget.ToRender(min(viewable.Content.Size, item.MaxInMemoryBytes))); err != nil {
 			return err
 		}
 		v.countRead(r, viewable)
@@ -96,7 +96,7 @@ func (v *view) raw(w http.ResponseWriter, r *http.Request, caller access.Caller)
 
 func (v *view) allowCaching(w http.ResponseWriter, r *http.Request, viewable items.Viewable) {
 	if viewable.Cacheable {
-		v.cachePolicy.Allow(w, r, v.Now(), viewable.Expires)
+		v.cachePolicy.SetCacheControl(w, r, v.Now(), viewable.Expires)
 	}
 }
 

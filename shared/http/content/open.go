@@ -38,7 +38,7 @@ func (v *view) open(w http.ResponseWriter, r *http.Request, caller access.Caller
 		httpx.Redirect(w, http.StatusSeeOther, opened.Target)
 	case httpx.WantsPage(r):
 		return v.pages.Item(w, r, opened.Viewable, &opened)
-	case opened.Content.Size > item.MaxTextBytes:
+	case opened.Content.Size > item.MaxInMemoryBytes:
 		return v.sendSignedURL(w, r, http.StatusSeeOther, opened.Item, opened.Content, download)
 	default:
 		setContentHeaders(w, opened.Item, opened.Content, download)

@@ -21,9 +21,9 @@ func NewCachePolicy(ttl, lag time.Duration) CachePolicy {
 	return CachePolicy{ttl: ttl - lag, header: cacheControl(ttl - lag)}
 }
 
-// Allow marks the response about an ungated item as shareable, but not past
+// SetCacheControl marks the response about an ungated item as shareable, but not past
 // the given expiry, which may be zero. A response to a credential stays no-store.
-func (p CachePolicy) Allow(w http.ResponseWriter, r *http.Request, now, expires time.Time) {
+func (p CachePolicy) SetCacheControl(w http.ResponseWriter, r *http.Request, now, expires time.Time) {
 	if r.Header["Authorization"] != nil {
 		return
 	}

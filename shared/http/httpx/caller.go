@@ -63,7 +63,7 @@ func ItemName(r *http.Request) naming.Name { return naming.Name{ID: r.PathValue(
 // IdempotencyKey returns the request's key, which is zero if it has none.
 func IdempotencyKey(r *http.Request) idempotency.Key {
 	if key := r.Header[apitypes.HeaderIdempotency]; key != nil {
-		return idempotency.Key{Value: key[0], Request: r.Method + " " + r.URL.RequestURI()}
+		return idempotency.Key{Value: key[0], RequestFingerprint: r.Method + " " + r.URL.RequestURI()}
 	}
 	return idempotency.Key{}
 }

@@ -12,7 +12,7 @@ type VisitCounter func(*http.Request, catalog.Entry)
 
 // Count notes the request if the decision about it says so, and it is not a HEAD.
 func (count VisitCounter) Count(r *http.Request, e catalog.Entry, d access.Decision) {
-	if count != nil && d.Counts && r.Method != http.MethodHead {
+	if count != nil && d.CountsAsVisit && r.Method != http.MethodHead {
 		count(r, e)
 	}
 }

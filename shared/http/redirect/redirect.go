@@ -117,7 +117,7 @@ func (c *Config) decide(r *http.Request, name naming.Name, now time.Time) (e cat
 
 func (c *Config) send(w http.ResponseWriter, r *http.Request, status int, e catalog.Entry, d access.Decision, now time.Time) {
 	if d.Cacheable {
-		c.CachePolicy.Allow(w, r, now, e.Expires)
+		c.CachePolicy.SetCacheControl(w, r, now, e.Expires)
 	}
 	httpx.Redirect(w, status, d.Target)
 }

@@ -149,7 +149,7 @@ func (s *Site) describeCreated(created items.Created) *createResult {
 		summary += ", and is paused"
 	}
 	return &createResult{
-		Summary: summary, URL: s.services.URLs.Short(it), Path: it.PagePath(), NoQR: !it.Visible(s.services.Now()) && it.Owner == "",
+		Summary: summary, URL: s.services.URLs.Short(it), Path: it.PagePath(), NoQR: !it.Active(s.services.Now()) && it.Owner == "",
 		ManageURL: managePath(it) + "#token=" + url.QueryEscape(created.Token),
 	}
 }

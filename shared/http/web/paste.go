@@ -84,7 +84,7 @@ func (s *Site) describePaste(ctx context.Context, viewable items.Viewable, opene
 		return page, nil
 	}
 	if opened != nil {
-		if opened.Content.Size > item.MaxTextBytes {
+		if opened.Content.Size > item.MaxInMemoryBytes {
 			page.DownloadBy, page.DownloadTTL = s.services.Now().Add(contentstore.SignedURLTTL), contentstore.SignedURLTTL
 		}
 		if page.Source, err = s.ungatedURL(ctx, opened, false); err != nil {
@@ -120,7 +120,7 @@ func (s *Site) describePaste(ctx context.Context, viewable items.Viewable, opene
 // ungatedURL gives a browser the bytes that it has just passed a gate for, without its passing again.
 func (s *Site) ungatedURL(ctx context.Context, opened *items.Opened, download bool) (template.URL, error) {
 	as := httpx.DownloadHeaders(opened.Item, opened.Content, download)
-	if opened.Content.Size > item.MaxTextBytes {
+	if opened.Content.Size > item.MaxInMemoryBytes {
 		signed, err := s.services.Reader.DownloadURL(ctx, opened.Content, as)
 		return template.URL(signed), err
 	}
@@ -136,7 +136,7 @@ const previewBytes = 256 << 10
 
 func (s *Site) textOf(ctx context.Context, content *item.Content, opened *items.Opened) ([]byte, error) {
 	switch {
-	case content.Size > item.MaxTextBytes:
+	case content.Size > item.MaxInMemoryBytes:
 		stream, err := s.services.Reader.Stream(ctx, content)
 		if err != nil {
 			return nil, err

@@ -72,7 +72,7 @@ var errNoPage = fault.New(fault.NotFound, "there is no such page")
 // cacheable lets caches keep the response of a handler that never looks at who is calling.
 func (s *Site) cacheable(h httpx.Handler) httpx.Handler {
 	return func(w http.ResponseWriter, r *http.Request) error {
-		s.cachePolicy.Allow(w, r, time.Time{}, time.Time{})
+		s.cachePolicy.SetCacheControl(w, r, time.Time{}, time.Time{})
 		return h(w, r)
 	}
 }

@@ -115,12 +115,12 @@ func (s *Service) trustsGuess(ctx context.Context, caller access.Caller) bool {
 }
 
 func keyGuesses(caller access.Caller) ratelimit.Bucket {
-	return ratelimit.Bucket{Name: "keys " + caller.Network(), PerSecond: 1, Burst: 60}
+	return ratelimit.Bucket{Name: "keys " + caller.AddressKey(), PerSecond: 1, Burst: 60}
 }
 
 func (s *Service) rejectCredential(ctx context.Context, creds access.Credentials, caller access.Caller) error {
 	attempts := ratelimit.Bucket{
-		Name: "credential " + caller.Network(), PerSecond: 1, Burst: 60,
+		Name: "credential " + caller.AddressKey(), PerSecond: 1, Burst: 60,
 		Message: "too many unknown keys or tokens have come from your address; wait and try again",
 	}
 	if creds.Item.ID != "" { // an unknown item is not found whatever the credential
@@ -128,7 +128,7 @@ func (s *Service) rejectCredential(ctx context.Context, creds access.Credentials
 		if err != nil {
 			return err
 		}
-		if !access.IsKnown(e.Item, s.now()) || !caller.Expects(e.Item) {
+		if !access.IsKnown(e.Item, s.now()) || !caller.MatchesRef(e.Item) {
 			return catalog.ErrNotFound
 		}
 		attempts.Name += " " + e.ID

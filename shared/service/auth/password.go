@@ -42,7 +42,7 @@ func (p Passwords) Check(ctx context.Context, caller access.Caller, it *item.Ite
 		return &fault.Error{Kind: fault.Forbidden, Field: "password", Message: "this item needs a password", Hint: "send it as the field password or the header X-Password"}
 	}
 	guesses := ratelimit.Bucket{
-		Name: "password " + caller.Network() + " " + it.ID, PerSecond: 0.1, Burst: 10,
+		Name: "password " + caller.AddressKey() + " " + it.ID, PerSecond: 0.1, Burst: 10,
 		Message: "too many wrong passwords for this item have come from your address; wait and try again",
 	}
 	// A guess is paid for first, or a crowd of them would all pass the limit before one was counted.

@@ -142,7 +142,7 @@ func (s *Service) saveItems(ctx context.Context, page *apitypes.ArchivePage, fou
 		if c := it.Content; c != nil {
 			entry.Revision = &apitypes.SavedRevision{Number: it.Revision, CreatedAt: c.Saved, Size: c.Size, SHA256: hex.EncodeToString(c.SHA256)}
 		}
-		if c := it.Content; c != nil && it.Revision == 1 && c.Size <= min(item.MaxTextBytes, room) {
+		if c := it.Content; c != nil && it.Revision == 1 && c.Size <= min(item.MaxInMemoryBytes, room) {
 			room -= c.Size
 			workers.Go(func() error {
 				// Bytes that cannot be read must not stop the rest. The client asks for them apart, and learns why.

@@ -87,13 +87,13 @@ func (r *restoreStep) check() error {
 		return nil
 	case it.Revision < 1 || it.Views < 0 || it.MaxViews < 0 || it.MaxViews > 0 && it.Views >= it.MaxViews:
 		return fault.New(fault.Invalid, "its revision or its count of views is impossible")
-	case record.Size(it)+record.Size(r.Counts) > kv.MaxValueBytes-r.cfg.Contents.InlineBytes():
+	case record.Size(it)+record.Size(r.Counts) > kv.MaxValueBytes-r.cfg.Contents.MaxInlineBytes():
 		return fault.New(fault.Invalid, "its options and visits are larger than a record can be")
 	case it.Kind == item.Link:
 		return r.checkTargets()
 	case r.Revision.Number < 1 || r.Revision.Number > it.Revision || r.Revision.Size < 1:
 		return fault.InField("revision", "a paste needs one, with a size and a number up to its own")
-	case r.Revision.Size > item.MaxTextBytes:
+	case r.Revision.Size > item.MaxInMemoryBytes:
 		return nil
 	}
 	if r.bytes.Set(r.Revision.Data); !r.matches(&r.bytes.Content) {
@@ -173,16 +173,16 @@ func (r *restoreStep) try(ctx context.Context) error {
 		it.Reuse = existing.Item == nil
 	}
 
-	change.New, change.Also = next, r.keep
+	change.New, change.ExtraWrites = next, r.keep
 	if next == it {
-		if change.Also = append(change.Also, visits.InitialCounts(it, r.Counts)...); marker != nil {
-			change.Also = append(change.Also, marker.Put(it))
+		if change.ExtraWrites = append(change.ExtraWrites, visits.InitialCounts(it, r.Counts)...); marker != nil {
+			change.ExtraWrites = append(change.ExtraWrites, marker.Put(it))
 		}
 	}
 	if err := r.commit(ctx, change); err != nil {
 		return err
 	}
-	if r.bytes.Kept = r.keep != nil; next.Upload != nil {
+	if r.bytes.Committed = r.keep != nil; next.Upload != nil {
 		r.outcome = awaited
 	}
 	return nil
@@ -221,7 +221,7 @@ func (r *restoreStep) nextPaste(ctx context.Context, own catalog.Entry, placehol
 		Created: now, Expires: now.Add(item.UploadTTL), Private: true, Revision: number, Restoring: catalog.Fingerprint(it),
 	}
 	var err error
-	if size := r.Revision.Size; size > item.MaxTextBytes {
+	if size := r.Revision.Size; size > item.MaxInMemoryBytes {
 		r.bytes.Content.Size = size
 		r.keep, err = r.bytes.BeginUpload(ctx, next)
 	} else {

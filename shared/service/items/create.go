@@ -75,32 +75,32 @@ func (c *Creator) create(ctx context.Context, caller access.Caller, use item.Use
 	}
 	it, err := c.validator.NewItem(ctx, caller, use, req.Options, given)
 	if err == nil {
-		err = c.cfg.Quotas.ChargeBytes(ctx, caller, storedBytes(it))
+		err = c.cfg.Quotas.ChargeDailyBytes(ctx, caller, chargedBytes(it))
 	}
 	if err != nil {
-		return c.replayOr(ctx, caller, req, given.Content, err)
+		return c.replayOrReject(ctx, caller, req, given.Content, err)
 	}
 
-	var also []kv.Write
+	var extraWrites []kv.Write
 	switch use {
 	case item.NewPaste:
-		also, err = in.Place(ctx, it)
+		extraWrites, err = in.Place(ctx, it)
 	case item.NewUpload:
-		also, err = in.BeginUpload(ctx, it)
+		extraWrites, err = in.BeginUpload(ctx, it)
 	}
 	if err == nil {
-		created, err = c.insert(ctx, caller, it, req, also)
+		created, err = c.insert(ctx, caller, it, req, extraWrites)
 	}
 	if created.Item != it { // rejected, or an earlier item is the result
-		c.cfg.Quotas.RefundBytes(ctx, caller, storedBytes(it))
+		c.cfg.Quotas.RefundDailyBytes(ctx, caller, chargedBytes(it))
 	} else if in != nil {
-		in.Kept = true
+		in.Committed = true
 	}
 	return created, err
 }
 
-// storedBytes returns what a new item counts for against an anonymous caller's day.
-func storedBytes(it *item.Item) int64 {
+// chargedBytes returns what a new item counts for against an anonymous caller's day.
+func chargedBytes(it *item.Item) int64 {
 	if it.Content == nil {
 		return it.OptionBytes()
 	}
@@ -149,7 +149,7 @@ func (c *Creator) precheck(ctx context.Context, caller access.Caller, req Create
 	if err != nil {
 		return err
 	}
-	return c.cfg.Quotas.CheckBytes(ctx, caller, size)
+	return c.cfg.Quotas.CheckDailyBytes(ctx, caller, size)
 }
 
 func contentOption(o *item.Options) (data []byte, given bool, err error) {

@@ -23,7 +23,7 @@ func (e *Editor) Delete(ctx context.Context, caller access.Caller, kind item.Kin
 		if !caller.CanAdminister(old.Item) {
 			return caller.Deny("only its owner can delete this item", ownersCredential)
 		}
-		_, err = e.cfg.Catalog.Commit(ctx, caller.Principal, catalog.Change{Old: old, Deleted: true}, e.cfg.Now())
+		_, err = e.cfg.Catalog.Commit(ctx, caller.Principal, catalog.Change{Old: old, DeletedByActor: true}, e.cfg.Now())
 		return err
 	})
 	if err == nil && caller.Admin {

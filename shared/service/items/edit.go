@@ -63,11 +63,11 @@ func (ed *edit) try(ctx context.Context, old catalog.Entry) (*item.Item, error) 
 		defer in.Release(ctx)
 		growth += in.Content.Size
 	}
-	if err := ed.cfg.Quotas.ChargeBytes(ctx, ed.caller, growth); err != nil {
+	if err := ed.cfg.Quotas.ChargeDailyBytes(ctx, ed.caller, growth); err != nil {
 		return nil, err
 	}
 	if err := ed.save(ctx, old, it, in); err != nil {
-		ed.cfg.Quotas.RefundBytes(ctx, ed.caller, growth)
+		ed.cfg.Quotas.RefundDailyBytes(ctx, ed.caller, growth)
 		return nil, err
 	}
 	return it, nil
@@ -83,11 +83,11 @@ func (ed *edit) save(ctx context.Context, old catalog.Entry, it *item.Item, in *
 	change := catalog.Change{Old: old, New: it}
 	if in == nil {
 		it.Content = old.Content
-	} else if change.Also, err = in.Place(ctx, it); err != nil {
+	} else if change.ExtraWrites, err = in.Place(ctx, it); err != nil {
 		return err
 	}
 	if _, err = ed.cfg.Catalog.Commit(ctx, ed.caller.Principal, change, ed.cfg.Now()); in != nil {
-		in.Kept = err == nil
+		in.Committed = err == nil
 	}
 	return err
 }

@@ -14,9 +14,9 @@ import (
 
 const maxIdempotencyKey = 255
 
-// idempotencyRecord returns nil when the request has no key. It goes by what the request
+// idempotencyHandle returns nil when the request has no key. It goes by what the request
 // means and not by its bytes, since a retried form has another boundary. content is nil for a link.
-func idempotencyRecord(caller access.Caller, req CreateRequest, content *item.Content) (*idempotency.Record[Created], error) {
+func idempotencyHandle(caller access.Caller, req CreateRequest, content *item.Content) (*idempotency.Handle[Created], error) {
 	key := req.Idempotency.Value
 	if key == "" {
 		return nil, nil
@@ -34,11 +34,11 @@ func idempotencyRecord(caller access.Caller, req CreateRequest, content *item.Co
 	if err != nil {
 		return nil, fault.New(fault.Invalid, "an option is not UTF-8 text")
 	}
-	return idempotency.New[Created](sender(caller), key, req.Idempotency.Request, string(encoded), string(contentHash))
+	return idempotency.New[Created](idempotencyScope(caller), key, req.Idempotency.RequestFingerprint, string(encoded), string(contentHash))
 }
 
-func sender(caller access.Caller) string {
-	return cmp.Or(caller.User, " "+caller.Network()) // no user's name has a space
+func idempotencyScope(caller access.Caller) string {
+	return cmp.Or(caller.User, " "+caller.AddressKey()) // no user's name has a space
 }
 
 // summary is what is stored of a result.
@@ -49,13 +49,14 @@ func (c Created) summary() Created {
 
 // mayBeRepeat reports whether the caller has used the request's key before.
 func (c *Creator) mayBeRepeat(ctx context.Context, caller access.Caller, req CreateRequest) bool {
-	return req.Idempotency.Value != "" && idempotency.MayBeUsed(ctx, c.cfg.Catalog.Local().Store, sender(caller), req.Idempotency.Value, c.cfg.Now())
+	return req.Idempotency.Value != "" && idempotency.PossiblySeen(ctx, c.cfg.Catalog.Local().Store, idempotencyScope(caller), req.Idempotency.Value, c.cfg.Now())
 }
 
-// replayOr returns the first result for a repeat that would now be rejected, as when its expiry has passed or the quota is used up.
-func (c *Creator) replayOr(ctx context.Context, caller access.Caller, req CreateRequest, content *item.Content, rejection error) (Created, error) {
-	if record, _ := idempotencyRecord(caller, req, content); record != nil {
-		if first, found, err := record.Replay(ctx, c.cfg.Catalog.Local().Store, c.cfg.Now()); found && err == nil {
+// replayOrReject complements insert, which replays a repeat when its commit conflicts with the first.
+// It returns the first result for a repeat that would now be rejected, as when its expiry has passed or the quota is used up.
+func (c *Creator) replayOrReject(ctx context.Context, caller access.Caller, req CreateRequest, content *item.Content, rejection error) (Created, error) {
+	if handle, _ := idempotencyHandle(caller, req, content); handle != nil {
+		if first, found, err := handle.Replay(ctx, c.cfg.Catalog.Local().Store, c.cfg.Now()); found && err == nil {
 			return first, nil
 		}
 	}

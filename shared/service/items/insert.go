@@ -14,8 +14,8 @@ import (
 
 // insert commits a new item together with some other writes.
 // It assumes that nothing is in the way, so that the usual create is one call to the store.
-func (c *Creator) insert(ctx context.Context, caller access.Caller, it *item.Item, req CreateRequest, also []kv.Write) (created Created, err error) {
-	record, err := idempotencyRecord(caller, req, it.Content)
+func (c *Creator) insert(ctx context.Context, caller access.Caller, it *item.Item, req CreateRequest, extraWrites []kv.Write) (created Created, err error) {
+	handle, err := idempotencyHandle(caller, req, it.Content)
 	if err != nil {
 		return Created{}, err
 	}
@@ -24,10 +24,10 @@ func (c *Creator) insert(ctx context.Context, caller access.Caller, it *item.Ite
 	}
 	err = kv.RetryOnConflict(ctx, func() error {
 		var err error
-		created, err = c.tryInsert(ctx, caller, catalog.Change{New: it, Also: also}, record)
-		if _, lost := kv.AsConflict(err); record != nil && (lost || fault.Is(err, fault.Conflict)) {
+		created, err = c.tryInsert(ctx, caller, catalog.Change{New: it, ExtraWrites: extraWrites}, handle)
+		if _, lost := kv.AsConflict(err); handle != nil && (lost || fault.Is(err, fault.Conflict)) {
 			// What is in the way may be this same request's first attempt.
-			if first, found, err := record.Replay(ctx, c.cfg.Catalog.Home(it).Store, c.cfg.Now()); found || err != nil {
+			if first, found, err := handle.Replay(ctx, c.cfg.Catalog.HomeRegion(it).Store, c.cfg.Now()); found || err != nil {
 				created = first
 				return err
 			}
@@ -40,7 +40,7 @@ func (c *Creator) insert(ctx context.Context, caller access.Caller, it *item.Ite
 	return created, nil
 }
 
-func (c *Creator) tryInsert(ctx context.Context, caller access.Caller, change catalog.Change, record *idempotency.Record[Created]) (_ Created, err error) {
+func (c *Creator) tryInsert(ctx context.Context, caller access.Caller, change catalog.Change, handle *idempotency.Handle[Created]) (_ Created, err error) {
 	it, now := change.New, c.cfg.Now()
 	var reusable catalog.Entry
 	if it.Alias {
@@ -56,8 +56,8 @@ func (c *Creator) tryInsert(ctx context.Context, caller access.Caller, change ca
 	}
 	if reusable.Item != nil {
 		reused := Created{Item: reusable.Item, Reused: true}
-		if record != nil {
-			err = c.cfg.Catalog.Local().Store.Commit(ctx, record.Put(reused.summary(), now))
+		if handle != nil {
+			err = c.cfg.Catalog.Local().Store.Commit(ctx, handle.Put(reused.summary(), now))
 		}
 		return reused, err
 	}
@@ -66,8 +66,8 @@ func (c *Creator) tryInsert(ctx context.Context, caller access.Caller, change ca
 	if sharedByAnonymous := it.Reuse && it.Owner == ""; !sharedByAnonymous {
 		created.Token, it.TokenHash = auth.NewToken(it.ID, caller)
 	}
-	if record != nil {
-		change.Also = append(change.Also, record.Put(created.summary(), now))
+	if handle != nil {
+		change.ExtraWrites = append(change.ExtraWrites, handle.Put(created.summary(), now))
 	}
 	_, err = c.cfg.Catalog.Commit(ctx, caller.Principal, change, now)
 	return created, err

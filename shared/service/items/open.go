@@ -70,7 +70,7 @@ func (o *opener) try(ctx context.Context, name naming.Name) (Opened, error) {
 		return Opened{}, err
 	}
 	opened, repeated := Opened{Viewable: v}, !o.grant.Until.IsZero()
-	opened.Status, opened.Counts = access.Allowed, v.Counts && !repeated
+	opened.Status, opened.CountsAsVisit = access.Allowed, v.CountsAsVisit && !repeated
 	if v.Locked() && v.PasswordHash != "" && v.PasswordHash != o.passed {
 		if err := o.cfg.Passwords.Check(ctx, o.caller, v.Item, o.Password); err != nil {
 			return Opened{}, err
@@ -78,7 +78,7 @@ func (o *opener) try(ctx context.Context, name naming.Name) (Opened, error) {
 		o.passed = v.PasswordHash
 	}
 	if v.Kind == item.Paste {
-		if err := budget.Reserve(ctx, budget.ToRender(min(v.Content.Size, item.MaxTextBytes))); err != nil {
+		if err := budget.Reserve(ctx, budget.ToRender(min(v.Content.Size, item.MaxInMemoryBytes))); err != nil {
 			return Opened{}, err
 		}
 	}
@@ -87,7 +87,7 @@ func (o *opener) try(ctx context.Context, name naming.Name) (Opened, error) {
 	case v.Upload != nil:
 		err = errPending
 	case v.Kind != item.Paste:
-	case v.Content.Size <= item.MaxTextBytes:
+	case v.Content.Size <= item.MaxInMemoryBytes:
 		opened.Bytes, err = o.cfg.Contents.Load(ctx, v.Content)
 	default:
 		err = o.cfg.Contents.CheckStored(ctx, v.Content)
@@ -121,24 +121,24 @@ func (o *opener) spendView(ctx context.Context, e catalog.Entry) (*item.Item, er
 	now := o.cfg.Now()
 	it, needed := *e.Item, now
 	it.Views++
-	var also []kv.Write
+	var extraWrites []kv.Write
 	if o.Nonce != "" {
 		if needed = now.Add(ReopenWindow); it.Expired(needed) {
 			needed = it.Expires
 		}
 		o.grant.Until = needed
-		also = append(also, o.grant.Put())
+		extraWrites = append(extraWrites, o.grant.Put())
 	}
-	if it.Kind == item.Paste && it.Content.Size > item.MaxTextBytes {
+	if it.Kind == item.Paste && it.Content.Size > item.MaxInMemoryBytes {
 		needed = needed.Add(contentstore.SignedURLTTL + time.Duration(it.Content.Size/slowDownload)*time.Second)
 	}
 	if needed.After(now) && needed.After(it.RetainUntil) {
 		it.RetainUntil = needed
 	}
 
-	change := catalog.Change{Old: e, New: new(it), Also: also}
+	change := catalog.Change{Old: e, New: new(it), ExtraWrites: extraWrites}
 	switch {
-	case it.Retained(now):
+	case it.RetainedForReader(now):
 		// To an older build, which does not know of retained items, it has simply expired.
 		change.New.Expires, change.New.FallbackURL = now, ""
 	case it.ViewsExhausted():

@@ -116,7 +116,7 @@ func (r *Reader) Content(ctx context.Context, caller access.Caller, v Viewable, 
 		return nil, caller.Deny("only those who can edit a paste can see its earlier revisions", "the item's token or an editor's key")
 	}
 	content, err := r.cfg.Catalog.Revision(ctx, v.Item, cmp.Or(revision, v.Revision))
-	if err == nil && content.Size > item.MaxTextBytes { // a smaller one is read before its response begins
+	if err == nil && content.Size > item.MaxInMemoryBytes { // a smaller one is read before its response begins
 		err = r.cfg.Contents.CheckStored(ctx, content)
 	}
 	return content, err

@@ -46,7 +46,7 @@ func (ed *edit) revise(ctx context.Context, old, it *item.Item, now time.Time) (
 	in := ed.cfg.Contents.NewIncoming()
 	if in.Set(data); base != old.Revision && !bytes.Equal(in.Content.SHA256, old.Content.SHA256) {
 		// For the text in the response, and now, so that nobody waits for memory in a slot.
-		if err := budget.Reserve(ctx, budget.Stream+budget.ToParse(min(old.Content.Size, item.MaxTextBytes))); err != nil {
+		if err := budget.Reserve(ctx, budget.Stream+budget.ToParse(min(old.Content.Size, item.MaxInMemoryBytes))); err != nil {
 			return nil, err
 		}
 		if err := ed.cfg.Quotas.RunExpensive(ctx, ed.caller, func() error { return ed.mergeInto(ctx, in, old, base) }); err != nil {
@@ -97,7 +97,7 @@ func (ed *edit) mergeInto(ctx context.Context, in *contentstore.Incoming, curren
 }
 
 func editConflict(message string, revision int, text []byte) error {
-	if len(text) > item.MaxTextBytes {
+	if len(text) > item.MaxInMemoryBytes {
 		text = nil
 	}
 	return &fault.Error{Kind: fault.Conflict, Message: message, Cause: &item.EditConflict{Revision: revision, Text: string(text)}}

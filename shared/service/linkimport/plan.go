@@ -142,7 +142,7 @@ func (im *Import) add(ctx context.Context, in *incomingLink) (ch catalog.Change,
 		}
 	}
 	if in.marker != "" {
-		ch.Also = append(ch.Also, im.markers[in.marker].Put(link))
+		ch.ExtraWrites = append(ch.ExtraWrites, im.markers[in.marker].Put(link))
 	} else {
 		own, other := im.names.Slots(link.LookupName())
 		if link.Alias {
@@ -151,7 +151,7 @@ func (im *Import) add(ctx context.Context, in *incomingLink) (ch catalog.Change,
 		ch.Old, ch.OtherSlot = own, &other
 		im.names.Add(link)
 	}
-	ch.New, ch.Also = link, append(ch.Also, visits.InitialCounts(link, visits.Counts{Total: in.Visits})...)
+	ch.New, ch.ExtraWrites = link, append(ch.ExtraWrites, visits.InitialCounts(link, visits.Counts{Total: in.Visits})...)
 	return ch, nil
 }
 

@@ -77,7 +77,7 @@ func (s *Service) fileReport(ctx context.Context, caller access.Caller, in NewRe
 		return reports.Report{}, err
 	}
 	if err := s.cfg.Limiter.Take(ctx, ratelimit.Bucket{
-		Name: "reports " + caller.Network(), PerSecond: 1.0 / 60, Burst: 100,
+		Name: "reports " + caller.AddressKey(), PerSecond: 1.0 / 60, Burst: 100,
 		Message: "many reports have come from your address; wait and try again",
 	}, 1); err != nil {
 		return reports.Report{}, err
@@ -173,7 +173,7 @@ func (s *Service) TakeDown(ctx context.Context, caller access.Caller, reportID s
 	case live == nil:
 		return "", fault.New(fault.Conflict, "this report may be about an earlier item of the same name; inspect the item, and delete it from there")
 	default:
-		caller.Ref = live.Ref()
+		caller.Ref = live.APIRef()
 		return report.Item, s.cfg.Editor.Delete(ctx, caller, items.AnyKind, live.LookupName())
 	}
 }

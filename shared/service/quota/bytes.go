@@ -64,28 +64,28 @@ func (r *limitedReader) Read(p []byte) (int, error) {
 	return n, err
 }
 
-// ChargeBytes counts bytes that are about to be stored against an anonymous caller's day.
-func (q *Quotas) ChargeBytes(ctx context.Context, caller access.Caller, n int64) error {
-	return q.withDailyBytes(ctx, caller, n, q.limiter.Take)
+// ChargeDailyBytes counts bytes that are about to be stored against an anonymous caller's day.
+func (q *Quotas) ChargeDailyBytes(ctx context.Context, caller access.Caller, n int64) error {
+	return q.applyByteBucket(ctx, caller, n, q.limiter.Take)
 }
 
-// RefundBytes undoes ChargeBytes when nothing was stored after all. A failure leaves the charge, which lapses within a day.
-func (q *Quotas) RefundBytes(ctx context.Context, caller access.Caller, n int64) {
-	_ = q.withDailyBytes(context.WithoutCancel(ctx), caller, n, q.limiter.Refund)
+// RefundDailyBytes undoes ChargeDailyBytes when nothing was stored after all. A failure leaves the charge, which lapses within a day.
+func (q *Quotas) RefundDailyBytes(ctx context.Context, caller access.Caller, n int64) {
+	_ = q.applyByteBucket(context.WithoutCancel(ctx), caller, n, q.limiter.Refund)
 }
 
-// CheckBytes fails as ChargeBytes would, and charges nothing.
-func (q *Quotas) CheckBytes(ctx context.Context, caller access.Caller, n int64) error {
-	return q.withDailyBytes(ctx, caller, n, q.limiter.Peek)
+// CheckDailyBytes fails as ChargeDailyBytes would, and charges nothing.
+func (q *Quotas) CheckDailyBytes(ctx context.Context, caller access.Caller, n int64) error {
+	return q.applyByteBucket(ctx, caller, n, q.limiter.Peek)
 }
 
-func (q *Quotas) withDailyBytes(ctx context.Context, caller access.Caller, n int64, use func(context.Context, ratelimit.Bucket, int64) error) error {
+func (q *Quotas) applyByteBucket(ctx context.Context, caller access.Caller, n int64, use func(context.Context, ratelimit.Bucket, int64) error) error {
 	daily := int64(q.settings.AnonymousDaily)
 	if caller.Tier != access.Anonymous || daily == 0 || n <= 0 {
 		return nil
 	}
 	return use(ctx, ratelimit.Bucket{
-		Name: "bytes " + caller.Network(), PerSecond: float64(daily) / (24 * time.Hour).Seconds(), Burst: daily,
+		Name: "bytes " + caller.AddressKey(), PerSecond: float64(daily) / (24 * time.Hour).Seconds(), Burst: daily,
 		Message: "your address has stored as much as it may in a day; wait, or sign in with a key",
 	}, min(n, daily)) // so that the largest paste fits with its name
 }

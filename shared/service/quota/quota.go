@@ -51,7 +51,7 @@ func (q *Quotas) ChargeRequest(ctx context.Context, caller access.Caller) error 
 	}
 	bucket := ratelimit.Bucket{Name: caller.KeyID, PerSecond: tier.Rate, Burst: int64(tier.Burst), Message: "this key is sending requests faster than its tier allows; wait and try again"}
 	if caller.Tier == access.Anonymous {
-		bucket.Name, bucket.Message = "writes "+caller.Network(), "your address is writing too fast; wait and try again, or sign in with a key"
+		bucket.Name, bucket.Message = "writes "+caller.AddressKey(), "your address is writing too fast; wait and try again, or sign in with a key"
 	}
 	return q.limiter.Take(ctx, bucket, 1)
 }
@@ -59,7 +59,7 @@ func (q *Quotas) ChargeRequest(ctx context.Context, caller access.Caller) error 
 // RunExpensive runs work that takes tens of megabytes, such as hashing a password or merging, in one of a few slots.
 // Users and networks take turns, however many requests each has waiting.
 func (q *Quotas) RunExpensive(ctx context.Context, caller access.Caller, work func() error) error {
-	release, err := q.slots.Acquire(ctx, budget.ClientKey(caller.User, caller.Network()), 1)
+	release, err := q.slots.Acquire(ctx, budget.ClientKey(caller.User, caller.AddressKey()), 1)
 	if err != nil {
 		return err
 	}

@@ -33,10 +33,10 @@ type Result struct {
 
 // Sweeper is the job that each host runs at every Interval.
 type Sweeper struct {
-	Catalog  *catalog.Catalog
-	Contents *contentstore.Store
-	Requeue  func(ctx context.Context, blobName string) error // for a completed upload whose event may have been lost
-	Now      func() time.Time
+	Catalog       *catalog.Catalog
+	Contents      *contentstore.Store
+	RetryFinalize func(ctx context.Context, blobName string) error // for a completed upload whose event may have been lost
+	Now           func() time.Time
 }
 
 // Sweep ends the local region's items whose time has come, and erases the bytes of
@@ -85,7 +85,7 @@ func (s *Sweeper) sweepQueue(ctx context.Context, queue string, result *Result) 
 }
 
 func (s *Sweeper) runTask(ctx context.Context, task catalog.CleanupTask) error {
-	if task.Staged {
+	if task.PendingBlob {
 		abandoned, err := s.Catalog.Abandon(ctx, task)
 		if _, kept := kv.AsConflict(err); kept {
 			return nil
@@ -107,7 +107,7 @@ func (s *Sweeper) runTask(ctx context.Context, task catalog.CleanupTask) error {
 		case !task.Ref.Is(e.Item):
 			return s.eraseIfQueued(ctx, task)
 		case e.Live(now) && e.Upload != nil:
-			return s.Requeue(ctx, e.Content.Blob.Name)
+			return s.RetryFinalize(ctx, e.Content.Blob.Name)
 		case e.Live(now):
 			return nil
 		}

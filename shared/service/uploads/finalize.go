@@ -90,7 +90,7 @@ func (f *Finalizer) hashRange(ctx context.Context, it *item.Item, to int64) (dig
 	if contentType = it.Content.Type; from > 0 {
 		err = digest.UnmarshalBinary(it.Upload.HashState)
 	} else {
-		_, err = io.CopyN(io.MultiWriter(&head, digest), body, min(to, item.MaxTextBytes))
+		_, err = io.CopyN(io.MultiWriter(&head, digest), body, min(to, item.MaxInMemoryBytes))
 		if contentType = contentstore.OpaqueType; !it.Encrypted {
 			contentType = contentstore.DetectType(head.Bytes(), int64(head.Len()) == it.Content.Size)
 		}

@@ -90,7 +90,7 @@ func (s *Store) count(ctx context.Context, b *Batch, commit func(partition, chun
 	byPartition := map[partition][]*itemVisits{}
 	for _, uid := range slices.Sorted(maps.Keys(b.items)) {
 		it := b.items[uid]
-		p := partition{s.catalog.HomeOf(it.Ref), uid % partitions}
+		p := partition{s.catalog.HomeRegionOf(it.Ref), uid % partitions}
 		byPartition[p] = append(byPartition[p], it)
 	}
 	var group errgroup.Group

@@ -31,7 +31,7 @@ func NewJournaledStore(regions *region.Set, items *catalog.Catalog) *Store {
 
 // Counts returns an item's visits so far, with those that are still in the journal.
 func (s *Store) Counts(ctx context.Context, e catalog.Entry) (Counts, error) {
-	home, key := s.catalog.Home(e.Item).Store, catalog.RefOf(e.Item).VisitsKey()
+	home, key := s.catalog.HomeRegion(e.Item).Store, catalog.RefOf(e.Item).VisitsKey()
 	counts, _, err := record.Get[storedCounts](ctx, home, key)
 	for err == nil && s.journal != nil {
 		if err := s.journal.addTo(ctx, &counts, e.UID); err != nil {

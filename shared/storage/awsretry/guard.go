@@ -90,7 +90,7 @@ func (g *Guard) toFault(err error) error {
 	case !IsTransient(err) && !throttled(err):
 		return err
 	}
-	return &fault.Error{Kind: fault.Unavailable, Message: g.dependency + " is not answering; try again shortly", RetryAfter: wait, Cause: err}
+	return &fault.Error{Kind: fault.Unavailable, Message: g.dependency + " is not responding; try again shortly", RetryAfter: wait, Cause: err}
 }
 
 // withRetries returns the last attempt's error, also when the time runs out.

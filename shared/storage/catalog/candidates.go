@@ -46,7 +46,7 @@ func liveAt(now time.Time) func(Entry) bool {
 }
 
 func liveOrRetainedAt(now time.Time) func(Entry) bool {
-	return func(e Entry) bool { return e.Live(now) || e.Retained(now) }
+	return func(e Entry) bool { return e.Live(now) || e.RetainedForReader(now) }
 }
 
 // choose returns the best candidate that exists. first reads the first of the slots that it is given.

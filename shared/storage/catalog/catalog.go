@@ -54,11 +54,11 @@ func (c *Catalog) Ping(ctx context.Context) error {
 // Local returns the region of this process, which is the home of the ids that it generates.
 func (c *Catalog) Local() *region.Region { return c.regions.Local }
 
-// Home returns the region that takes every write about the item.
-func (c *Catalog) Home(it *item.Item) *region.Region { return c.home(slotOf(it)) }
+// HomeRegion returns the region that takes every write about the item.
+func (c *Catalog) HomeRegion(it *item.Item) *region.Region { return c.home(slotOf(it)) }
 
-// HomeOf is Home for a reference.
-func (c *Catalog) HomeOf(ref Ref) *region.Region { return c.home(ref.slot()) }
+// HomeRegionOf is HomeRegion for a reference.
+func (c *Catalog) HomeRegionOf(ref Ref) *region.Region { return c.home(ref.slot()) }
 
 func (c *Catalog) home(s slot) *region.Region {
 	if s.alias {

@@ -13,27 +13,27 @@ import (
 // expiryGrace is how long after its end the store may drop an item that the sweep never came for.
 const expiryGrace = 7 * 24 * time.Hour
 
-// Change is one step in the life of a name: a create, an edit or an end.
+// Change is one step in the life of a name: a create, an edit or, with no New, an end.
 // A create over an ended item ends that one too.
 type Change struct {
 	Old Entry      // as it was read; empty when the name had no record
 	New *item.Item // nil to end Old
-	// Deleted marks an end that somebody asked for, whose bytes wait for nobody's download.
-	Deleted bool
+	// DeletedByActor marks an end that somebody asked for, whose bytes wait for nobody's download.
+	DeletedByActor bool
 	// OtherSlot, for an item with a chosen name, is what was read under that spelling as a code
 	// if New is an alias, or as an alias if New is a code. Neither may come to hide the other.
 	OtherSlot *Entry
 	// ReuseVersion is what GetReusable returned, for a new link that has Reuse set.
 	ReuseVersion kv.Version
-	// Also is what must be committed with the change, at the item's home.
-	Also []kv.Write
+	// ExtraWrites is what must be committed with the change, at the item's home.
+	ExtraWrites []kv.Write
 }
 
 func (ch Change) subject() *item.Item { return cmp.Or(ch.New, ch.Old.Item) }
 
 // writes returns everything that a change must commit together. The item's own record comes first.
 func (c *Catalog) writes(actor access.Principal, ch Change, now time.Time) []kv.Write {
-	writes := append(c.itemWrites(actor, ch, now), ch.Also...)
+	writes := append(c.itemWrites(actor, ch, now), ch.ExtraWrites...)
 	switch other := ch.OtherSlot; {
 	case other == nil:
 	case !ch.New.Alias:
@@ -50,7 +50,7 @@ func (c *Catalog) writes(actor access.Principal, ch Change, now time.Time) []kv.
 func (c *Catalog) itemWrites(actor access.Principal, ch Change, now time.Time) []kv.Write {
 	writes := append(make([]kv.Write, 0, 4), ownRecord(actor, ch).If(ch.Old.Version))
 	if ch.New != nil && !ch.New.Tombstone {
-		writes = c.appendDerived(writes, ch.New, ch.ReuseVersion)
+		writes = c.appendSecondaryRecords(writes, ch.New, ch.ReuseVersion)
 	}
 	old := ch.Old.Item
 	if old == nil || old.Tombstone {
@@ -61,16 +61,16 @@ func (c *Catalog) itemWrites(actor access.Principal, ch Change, now time.Time) [
 	case !ref.Is(ch.New):
 		writes = append(writes, kv.Delete(ref.VisitsKey()))
 		task, _ := c.CleanupFor(old, now)
-		if ch.Deleted {
+		if ch.DeletedByActor {
 			task.Key = c.cleanupKey(old, immediately)
 		}
-		if task.hasBytes() {
+		if task.hasBlobOrRevisions() {
 			writes = append(writes, record.Put(task.Key, task))
 		}
 	case old.Kind == item.Paste && ch.New.Revision > old.Revision:
 		writes = append(writes, PutRevision(ref, item.Revision{Number: old.Revision, Content: *old.Content}))
 	}
-	for _, stale := range c.appendDerived(nil, old, 0) {
+	for _, stale := range c.appendSecondaryRecords(nil, old, 0) {
 		if !hasKey(writes, stale.Key) {
 			writes = append(writes, kv.Delete(stale.Key))
 		}
@@ -81,7 +81,7 @@ func (c *Catalog) itemWrites(actor access.Principal, ch Change, now time.Time) [
 func ownRecord(actor access.Principal, ch Change) kv.Write {
 	it := ch.New
 	if it == nil {
-		if it = ch.Old.ToTombstone(); ch.Deleted && actor.TakesDown(it) {
+		if it = ch.Old.ToTombstone(); ch.DeletedByActor && actor.TakesDown(it) {
 			it.Owner = item.TakenDown
 		}
 		if it.Owner == "" {
@@ -90,14 +90,14 @@ func ownRecord(actor access.Principal, ch Change) kv.Write {
 	}
 	put := record.Put(slotOf(it).key(), it)
 	// An owned item's record becomes the tombstone that keeps its name.
-	if end := it.End(); !end.IsZero() && it.Owner == "" {
+	if end := it.GoneAt(); !end.IsZero() && it.Owner == "" {
 		return put.WithExpiry(end.Add(expiryGrace))
 	}
 	return put
 }
 
-// appendDerived adds the records that exist for as long as the item is as it is.
-func (c *Catalog) appendDerived(writes []kv.Write, it *item.Item, reuse kv.Version) []kv.Write {
+// appendSecondaryRecords adds the records that exist for as long as the item is as it is.
+func (c *Catalog) appendSecondaryRecords(writes []kv.Write, it *item.Item, reuse kv.Version) []kv.Write {
 	if it.Owner != "" && !it.ViewsExhausted() {
 		writes = append(writes, record.Put(c.indexKey(it), it.Summary()))
 	}
@@ -121,5 +121,5 @@ func nextCleanup(it *item.Item) time.Time {
 	if it.ViewsExhausted() {
 		return it.RetainUntil
 	}
-	return it.End()
+	return it.GoneAt()
 }

@@ -123,9 +123,9 @@ func TestTheWritesOfAChange(t *testing.T) {
 			Change{Old: stored(link(paste, inBlob, retained)), New: link(successor)}, "put item if 7, delete visits, put cleanup in 1m0s",
 		},
 		"but not if it is taken down": {
-			Change{Old: stored(link(paste, inBlob, retained)), Deleted: true}, "put tombstone of taken down if 7, delete visits, put cleanup at once, delete cleanup in 1m0s",
+			Change{Old: stored(link(paste, inBlob, retained)), DeletedByActor: true}, "put tombstone of taken down if 7, delete visits, put cleanup at once, delete cleanup in 1m0s",
 		},
-		"an admin's own item is not taken down": {Change{Old: stored(link(owned)), Deleted: true}, "put tombstone of ops if 7, delete visits, delete index"},
+		"an admin's own item is not taken down": {Change{Old: stored(link(owned)), DeletedByActor: true}, "put tombstone of ops if 7, delete visits, delete index"},
 		"no alias may appear behind a new code": {Change{New: link(), OtherSlot: &Entry{}}, "put item if 0, check alias if 0"},
 		"nor a code in front of a new alias":    {Change{New: link(alias), OtherSlot: &Entry{}}, "put alias if 0, check item if 0"},
 		"an ended code makes way for it": {

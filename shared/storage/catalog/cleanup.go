@@ -12,8 +12,8 @@ import (
 	"snip/shared/storage/region"
 )
 
-// StagingTTL is how long bytes may take to get from Stage into an item.
-const StagingTTL = 24 * time.Hour
+// PendingBlobTTL is how long bytes may take to get from RecordPendingBlob into an item.
+const PendingBlobTTL = 24 * time.Hour
 
 // immediately is when a task is due that need not wait. Were that the present, a clock that ran fast would put it off.
 var immediately = time.UnixMicro(0)
@@ -21,11 +21,11 @@ var immediately = time.UnixMicro(0)
 // CleanupTask tells the sweep what to erase once an item has ended. It repeats what it
 // needs of the item, whose record may be gone by then, and the store never reclaims it.
 type CleanupTask struct {
-	Ref       Ref          `cbor:"1,keyasint,omitzero"`
-	Blob      item.BlobRef `cbor:"2,keyasint,omitzero"`
-	Revisions bool         `cbor:"3,keyasint,omitzero"`
-	// Staged marks a blob that a request may still be writing, and is about to give to an item.
-	Staged bool `cbor:"4,keyasint,omitzero"`
+	Ref                 Ref          `cbor:"1,keyasint,omitzero"`
+	Blob                item.BlobRef `cbor:"2,keyasint,omitzero"`
+	HasEarlierRevisions bool         `cbor:"3,keyasint,omitzero"`
+	// PendingBlob marks a blob that a request may still be writing, and is about to give to an item.
+	PendingBlob bool `cbor:"4,keyasint,omitzero"`
 
 	Key     kv.Key     `cbor:"-"`
 	Version kv.Version `cbor:"-"`
@@ -34,12 +34,12 @@ type CleanupTask struct {
 func newCleanupTask(it *item.Item) CleanupTask {
 	task := CleanupTask{Ref: RefOf(it)}
 	if it.Kind == item.Paste {
-		task.Blob, task.Revisions = it.Content.Blob, it.Revision > 1
+		task.Blob, task.HasEarlierRevisions = it.Content.Blob, it.Revision > 1
 	}
 	return task
 }
 
-func (t CleanupTask) hasBytes() bool { return t.Blob.Name != "" || t.Revisions }
+func (t CleanupTask) hasBlobOrRevisions() bool { return t.Blob.Name != "" || t.HasEarlierRevisions }
 
 // CleanupFor returns the task that an item leaves if it ends now, and whether it has bytes that may go at once.
 func (c *Catalog) CleanupFor(it *item.Item, now time.Time) (task CleanupTask, erasable bool) {
@@ -49,11 +49,11 @@ func (c *Catalog) CleanupFor(it *item.Item, now time.Time) (task CleanupTask, er
 		at = it.RetainUntil
 	}
 	task.Key = c.cleanupKey(it, at)
-	return task, task.hasBytes() && !retained
+	return task, task.hasBlobOrRevisions() && !retained
 }
 
 func (c *Catalog) cleanupKey(it *item.Item, at time.Time) kv.Key {
-	return c.queueKey(c.Home(it), it.Kind, at, it.UID)
+	return c.queueKey(c.HomeRegion(it), it.Kind, at, it.UID)
 }
 
 func (c *Catalog) queueKey(r *region.Region, kind item.Kind, at time.Time, unique uint64) kv.Key {
@@ -93,36 +93,36 @@ func (c *Catalog) DueTasks(ctx context.Context, queue, after string, now time.Ti
 	return tasks, nil
 }
 
-// Stage records that a blob is about to be written, so that no crash can leave it uncollected.
-// The commit that gives the blob to an item must be at the same region, and include Keep.
-func (c *Catalog) Stage(ctx context.Context, at *region.Region, name string, now time.Time) (CleanupTask, error) {
-	task := CleanupTask{Blob: item.BlobRef{Region: at.Digit, Name: name}, Staged: true}
-	return commitTask(ctx, at, c.queueKey(at, item.Paste, now.Add(StagingTTL), rand.Uint64()), task)
+// RecordPendingBlob records that a blob is about to be written, so that no crash can leave it uncollected.
+// The commit that gives the blob to an item must be at the same region, and include Cancel.
+func (c *Catalog) RecordPendingBlob(ctx context.Context, at *region.Region, name string, now time.Time) (CleanupTask, error) {
+	task := CleanupTask{Blob: item.BlobRef{Region: at.Digit, Name: name}, PendingBlob: true}
+	return commitTask(ctx, at, c.queueKey(at, item.Paste, now.Add(PendingBlobTTL), rand.Uint64()), task)
 }
 
-// Keep returns the write that takes a staged blob out of the sweep's reach. It fails after Abandon.
-func (t CleanupTask) Keep() kv.Write { return kv.Delete(t.Key).If(t.Version) }
+// Cancel returns the write that takes a pending blob out of the sweep's reach. It fails after Abandon.
+func (t CleanupTask) Cancel() kv.Write { return kv.Delete(t.Key).If(t.Version) }
 
-// Abandon makes a staged blob due at once. It returns a kv.ConflictError if an item
+// Abandon makes a pending blob due at once. It returns a kv.ConflictError if an item
 // has kept the blob, which makes it safe after a commit whose outcome is unknown.
-func (c *Catalog) Abandon(ctx context.Context, staged CleanupTask) (CleanupTask, error) {
-	at := c.regions.ByDigit(staged.Blob.Region)
-	return commitTask(ctx, at, c.queueKey(at, item.Paste, immediately, rand.Uint64()), CleanupTask{Blob: staged.Blob}, staged.Keep())
+func (c *Catalog) Abandon(ctx context.Context, pending CleanupTask) (CleanupTask, error) {
+	at := c.regions.ByDigit(pending.Blob.Region)
+	return commitTask(ctx, at, c.queueKey(at, item.Paste, immediately, rand.Uint64()), CleanupTask{Blob: pending.Blob}, pending.Cancel())
 }
 
-func commitTask(ctx context.Context, at *region.Region, key kv.Key, task CleanupTask, also ...kv.Write) (CleanupTask, error) {
+func commitTask(ctx context.Context, at *region.Region, key kv.Key, task CleanupTask, extraWrites ...kv.Write) (CleanupTask, error) {
 	put := record.Put(key, task)
 	task.Key, task.Version = key, put.Version
-	return task, at.Store.Commit(ctx, append(also, put)...)
+	return task, at.Store.Commit(ctx, append(extraWrites, put)...)
 }
 
-// IsQueued reports whether a local task is still as it was read. A last view, whose download must finish, moves it.
+// IsQueued reports whether a task of this region is still as it was read. A last view, whose download must finish, moves it.
 func (c *Catalog) IsQueued(ctx context.Context, task CleanupTask) (bool, error) {
 	current, err := c.regions.Local.Store.Get(ctx, kv.Strong, task.Key)
 	return err == nil && current[0].Version == task.Version, err
 }
 
-// FinishCleanup removes a local task whose bytes are erased.
-func (c *Catalog) FinishCleanup(ctx context.Context, task CleanupTask, also ...kv.Write) error {
-	return c.regions.Local.Store.Commit(ctx, append(also, kv.Delete(task.Key))...)
+// FinishCleanup removes a task of this region whose bytes are erased.
+func (c *Catalog) FinishCleanup(ctx context.Context, task CleanupTask, extraWrites ...kv.Write) error {
+	return c.regions.Local.Store.Commit(ctx, append(extraWrites, kv.Delete(task.Key))...)
 }

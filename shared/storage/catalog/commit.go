@@ -16,7 +16,7 @@ import (
 // It returns a kv.ConflictError when the name's record is no longer ch.Old.
 func (c *Catalog) Commit(ctx context.Context, actor access.Principal, ch Change, now time.Time) (Entry, error) {
 	writes := c.writes(actor, ch, now)
-	return Entry{Item: ch.New, Version: writes[0].Version}, c.commit(ctx, c.Home(ch.subject()), writes)
+	return Entry{Item: ch.New, Version: writes[0].Version}, c.commit(ctx, c.HomeRegion(ch.subject()), writes)
 }
 
 // CommitAll packs changes into as few commits as the store takes, and has up to parallelism of those under way.
@@ -34,9 +34,9 @@ func (c *Catalog) CommitAll(ctx context.Context, actor access.Principal, changes
 	var commits errgroup.Group
 	commits.SetLimit(parallelism)
 	for i := 0; i < len(changes); {
-		home, size := c.Home(changes[i].subject()), 0
+		home, size := c.HomeRegion(changes[i].subject()), 0
 		var writes []kv.Write
-		for ; i < len(changes) && c.Home(changes[i].subject()) == home; i++ {
+		for ; i < len(changes) && c.HomeRegion(changes[i].subject()) == home; i++ {
 			for _, w := range all[i] {
 				size += len(w.Value)
 			}

@@ -57,7 +57,7 @@ func (c *Catalog) ImportMarkers(ctx context.Context, at *region.Region, digests 
 
 // ImportMarkerFor returns the marker of an item from an archive.
 func (c *Catalog) ImportMarkerFor(ctx context.Context, it *item.Item) (*ImportMarker, error) {
-	markers, err := c.ImportMarkers(ctx, c.Home(it), Fingerprint(it))
+	markers, err := c.ImportMarkers(ctx, c.HomeRegion(it), Fingerprint(it))
 	return markers[Fingerprint(it)], err
 }
 
@@ -68,6 +68,6 @@ func (c *Catalog) MarkImported(ctx context.Context, it *item.Item) error {
 		if err != nil || marker.Exists() {
 			return err
 		}
-		return c.Home(it).Store.Commit(ctx, marker.Put(it))
+		return c.HomeRegion(it).Store.Commit(ctx, marker.Put(it))
 	})
 }

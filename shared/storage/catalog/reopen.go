@@ -18,8 +18,8 @@ type ReopenGrant struct {
 
 // GetReopenGrant returns the grant for a nonce, whose Until is zero if there is none.
 func (c *Catalog) GetReopenGrant(ctx context.Context, it *item.Item, nonce string) (g ReopenGrant, err error) {
-	g.key = kv.Key{Partition: "opened#" + record.Digest(it.Ref(), nonce)}
-	g.Until, g.version, err = record.Get[time.Time](ctx, c.Home(it).Store, g.key)
+	g.key = kv.Key{Partition: "opened#" + record.Digest(it.APIRef(), nonce)}
+	g.Until, g.version, err = record.Get[time.Time](ctx, c.HomeRegion(it).Store, g.key)
 	return g, err
 }
 

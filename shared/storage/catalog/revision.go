@@ -19,7 +19,7 @@ func (c *Catalog) Revision(ctx context.Context, it *item.Item, number int) (*ite
 	if number == it.Revision {
 		return it.Content, nil
 	}
-	r, version, err := record.Get[item.Revision](ctx, c.Home(it).Store, RefOf(it).revisionKey(number))
+	r, version, err := record.Get[item.Revision](ctx, c.HomeRegion(it).Store, RefOf(it).revisionKey(number))
 	if err == nil && version == 0 {
 		err = fault.New(fault.NotFound, "there is no revision %d; the latest is %d", number, it.Revision)
 	}
@@ -30,7 +30,7 @@ func (c *Catalog) Revision(ctx context.Context, it *item.Item, number int) (*ite
 // The current revision is not among them: it is in the item.
 func (c *Catalog) EarlierRevisions(ctx context.Context, ref Ref, below, limit int) ([]item.Revision, error) {
 	first := ref.revisionKey(0)
-	revisions, _, err := record.Page[item.Revision](ctx, c.HomeOf(ref).Store, kv.Query{
+	revisions, _, err := record.Page[item.Revision](ctx, c.HomeRegionOf(ref).Store, kv.Query{
 		Partition: first.Partition, After: first.Sort, Before: ref.revisionKey(below).Sort, Descending: true, Limit: limit,
 	})
 	return revisions, err
@@ -42,5 +42,5 @@ func (c *Catalog) DeleteRevisions(ctx context.Context, ref Ref, revisions []item
 	for i, r := range revisions {
 		writes[i] = kv.Delete(ref.revisionKey(r.Number))
 	}
-	return c.HomeOf(ref).Store.Commit(ctx, writes...)
+	return c.HomeRegionOf(ref).Store.Commit(ctx, writes...)
 }

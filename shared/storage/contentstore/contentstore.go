@@ -15,14 +15,14 @@ import (
 
 // Config is where a host keeps which bytes.
 type Config struct {
-	// InlineBytes is the most that a paste may compress to and still be kept in its record.
-	InlineBytes int
+	// MaxInlineBytes is the most that a paste may compress to and still be kept in its record.
+	MaxInlineBytes int
 	// BufferBytes is the most of a request's body that is held in memory before it streams to a blob.
 	BufferBytes int
 	// CacheBytes bounds the cache of pastes' bytes.
 	CacheBytes uint64
-	// BackupsKeepRecords says that a record outlives its erasure in backups, which a blob never does.
-	BackupsKeepRecords bool
+	// BackupsRetainInlineBytes says that a record outlives its erasure in backups, which a blob never does.
+	BackupsRetainInlineBytes bool
 	// EraseUnusedNow has a blob that no item took erased at once, and not by the sweep. It is for storage that can fill.
 	EraseUnusedNow bool
 }
@@ -55,5 +55,5 @@ func (s *Store) Blobs(ref item.BlobRef) (blob.Store, error) {
 	return nil, fmt.Errorf("the bytes are in region %d, which this process has no storage for", ref.Region)
 }
 
-// InlineBytes returns the most of a record that a paste's bytes may take.
-func (s *Store) InlineBytes() int { return s.config.InlineBytes }
+// MaxInlineBytes returns the most of a record that a paste's bytes may take.
+func (s *Store) MaxInlineBytes() int { return s.config.MaxInlineBytes }

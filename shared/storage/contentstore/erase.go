@@ -12,9 +12,9 @@ import (
 // revisionsPerRead is few, since the records of revisions can be large.
 const revisionsPerRead = 25
 
-// Erase carries out a local task. It deletes bytes before the records that lead to them, so that a failure leaves nothing out of reach.
-func (s *Store) Erase(ctx context.Context, task catalog.CleanupTask, also ...kv.Write) error {
-	for more := task.Revisions; more; {
+// Erase carries out one of this region's cleanup tasks. It deletes bytes before the records that lead to them, so that a failure leaves nothing out of reach.
+func (s *Store) Erase(ctx context.Context, task catalog.CleanupTask, extraWrites ...kv.Write) error {
+	for more := task.HasEarlierRevisions; more; {
 		revisions, err := s.catalog.EarlierRevisions(ctx, task.Ref, math.MaxInt32, revisionsPerRead)
 		if err != nil {
 			return err
@@ -33,7 +33,7 @@ func (s *Store) Erase(ctx context.Context, task catalog.CleanupTask, also ...kv.
 	if err := s.deleteBlob(ctx, task.Blob); err != nil {
 		return err
 	}
-	return s.catalog.FinishCleanup(ctx, task, also...)
+	return s.catalog.FinishCleanup(ctx, task, extraWrites...)
 }
 
 func (s *Store) deleteBlob(ctx context.Context, ref item.BlobRef) error {

@@ -21,14 +21,14 @@ import (
 
 // Incoming is a paste's bytes on their way into an item. Release it when the request is over.
 type Incoming struct {
-	Content item.Content
-	Bytes   []byte // nil when they were too many to hold, and streamed to a blob
-	Kept    bool   // the caller sets it once an item is known to have the bytes
+	Content   item.Content
+	Bytes     []byte // nil when they were too many to hold, and streamed to a blob
+	Committed bool   // the caller sets it once an item is known to have the bytes
 
-	store  *Store
-	buffer *bytes.Buffer // behind Bytes, if it came from a pool
-	pool   *sync.Pool
-	staged *catalog.CleanupTask // set once a blob may exist
+	store       *Store
+	buffer      *bytes.Buffer // behind Bytes, if it came from a pool
+	pool        *sync.Pool
+	pendingBlob *catalog.CleanupTask // set once a blob may exist
 }
 
 var (
@@ -47,7 +47,7 @@ func (in *Incoming) Set(data []byte) {
 }
 
 // Receive takes a body, whose size is -1 if unknown. One that is too large to hold streams to a local blob, unless
-// beforeStreaming fails. Only the binary takes bodies so large, and it has one region, so that is the item's home.
+// beforeStreaming fails. Only snip serve takes bodies so large, and it has one region, so that is the item's home.
 func (in *Incoming) Receive(ctx context.Context, body io.Reader, size int64, beforeStreaming func(atLeast int64) error) error {
 	if in.pool = &smallBuffers; size < 0 || size > budget.SmallBody {
 		if err := budget.Reserve(ctx, budget.RawBody); err != nil {
@@ -77,60 +77,65 @@ func (in *Incoming) Receive(ctx context.Context, body io.Reader, size int64, bef
 }
 
 // Place compresses the bytes into their record or puts them in a blob, and returns what the item's commit must include.
-func (in *Incoming) Place(ctx context.Context, it *item.Item) (also []kv.Write, err error) {
+func (in *Incoming) Place(ctx context.Context, it *item.Item) (extraWrites []kv.Write, err error) {
 	if it.Encrypted {
 		in.Content.Type = OpaqueType
 	}
-	if in.staged == nil {
-		if len(in.Bytes) <= item.MaxTextBytes && in.store.MayInline(it) {
-			if in.Content.Inline, err = in.store.compress(in.Bytes); err != nil || in.Content.Inline != nil {
+	if in.pendingBlob == nil {
+		if len(in.Bytes) <= item.MaxInMemoryBytes && in.store.MayInline(it) {
+			if in.Content.Inline, err = in.store.compressIfFits(in.Bytes); err != nil || in.Content.Inline != nil {
 				return nil, err
 			}
 		}
-		if err := in.putBlob(ctx, in.store.catalog.Home(it), bytes.NewReader(in.Bytes)); err != nil {
+		if err := in.putBlob(ctx, in.store.catalog.HomeRegion(it), bytes.NewReader(in.Bytes)); err != nil {
 			return nil, err
 		}
 	}
-	return []kv.Write{in.staged.Keep()}, nil
+	return []kv.Write{in.pendingBlob.Cancel()}, nil
+}
+
+// MayInline reports whether a paste's bytes may be stored with it, which they may not where backups would outlive its last view.
+func (s *Store) MayInline(it *item.Item) bool {
+	return it.MaxViews == 0 || !s.config.BackupsRetainInlineBytes
 }
 
 // BeginUpload is Place for bytes that a client has yet to send, of which only Content.Size is known. It sets it.Upload.
-func (in *Incoming) BeginUpload(ctx context.Context, it *item.Item) (also []kv.Write, err error) {
-	home := in.store.catalog.Home(it)
-	if err := in.stage(ctx, home, blob.UploadPrefix); err != nil {
+func (in *Incoming) BeginUpload(ctx context.Context, it *item.Item) (extraWrites []kv.Write, err error) {
+	home := in.store.catalog.HomeRegion(it)
+	if err := in.recordPendingBlob(ctx, home, blob.UploadPrefix); err != nil {
 		return nil, err
 	}
 	it.Upload = &item.Upload{PartSize: blob.PartSizeFor(in.Content.Size)}
 	it.Upload.ID, err = home.Blobs.Begin(ctx, in.Content.Blob.Name)
-	return []kv.Write{in.staged.Keep()}, err
+	return []kv.Write{in.pendingBlob.Cancel()}, err
 }
 
-// compress returns the bytes compressed, or nil if they would still be too many for a record.
-func (s *Store) compress(data []byte) ([]byte, error) {
+// compressIfFits returns the bytes compressed, or nil if they would still be too many for a record.
+func (s *Store) compressIfFits(data []byte) ([]byte, error) {
 	room := buffers.Get().(*bytes.Buffer)
 	defer buffers.Put(room)
 	room.Grow(minlz.MaxEncodedLen(len(data)))
 	compressed, err := minlz.Encode(room.AvailableBuffer(), data, minlz.LevelFastest)
-	if err != nil || len(compressed) > s.config.InlineBytes {
+	if err != nil || len(compressed) > s.config.MaxInlineBytes {
 		return nil, err
 	}
 	return bytes.Clone(compressed), nil
 }
 
 func (in *Incoming) putBlob(ctx context.Context, at *region.Region, r io.Reader) error {
-	if err := in.stage(ctx, at, blob.PutPrefix); err != nil {
+	if err := in.recordPendingBlob(ctx, at, blob.PutPrefix); err != nil {
 		return err
 	}
 	// The blob must not appear after the sweep has looked for it.
-	ctx, cancel := context.WithTimeout(ctx, catalog.StagingTTL-time.Hour)
+	ctx, cancel := context.WithTimeout(ctx, catalog.PendingBlobTTL-time.Hour)
 	defer cancel()
 	return at.Blobs.Put(ctx, in.Content.Blob.Name, r)
 }
 
-func (in *Incoming) stage(ctx context.Context, at *region.Region, prefix string) error {
-	task, err := in.store.catalog.Stage(ctx, at, blob.NewName(prefix), in.store.now())
+func (in *Incoming) recordPendingBlob(ctx context.Context, at *region.Region, prefix string) error {
+	task, err := in.store.catalog.RecordPendingBlob(ctx, at, blob.NewName(prefix), in.store.now())
 	if err == nil {
-		in.staged, in.Content.Blob = &task, task.Blob
+		in.pendingBlob, in.Content.Blob = &task, task.Blob
 	}
 	return err
 }
@@ -141,11 +146,11 @@ func (in *Incoming) Release(ctx context.Context) {
 		in.buffer.Reset()
 		in.pool.Put(in.buffer)
 	}
-	if in.staged == nil || in.Kept {
+	if in.pendingBlob == nil || in.Committed {
 		return
 	}
 	ctx = context.WithoutCancel(ctx)
-	task, err := in.store.catalog.Abandon(ctx, *in.staged)
+	task, err := in.store.catalog.Abandon(ctx, *in.pendingBlob)
 	if err == nil && in.store.config.EraseUnusedNow {
 		err = in.store.Erase(ctx, task) // nobody is charged for it
 	}

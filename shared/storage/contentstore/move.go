@@ -10,11 +10,6 @@ import (
 	"snip/shared/storage/kv"
 )
 
-// MayInline reports whether a paste's bytes may be stored with it, which they may not where backups would outlive its last view.
-func (s *Store) MayInline(it *item.Item) bool {
-	return it.MaxViews == 0 || !s.config.BackupsKeepRecords
-}
-
 // MoveToBlobs takes the bytes of every revision of a paste out of their records, and returns the paste as it then is.
 // What it has moved stays moved if it fails.
 func (s *Store) MoveToBlobs(ctx context.Context, actor access.Principal, e catalog.Entry) (catalog.Entry, error) {
@@ -45,17 +40,17 @@ func (s *Store) moveToBlob(ctx context.Context, actor access.Principal, e catalo
 	in := &Incoming{store: s, Content: r.Content}
 	in.Content.Inline = nil
 	defer in.Release(ctx)
-	if err := in.putBlob(ctx, s.catalog.Home(e.Item), bytes.NewReader(data)); err != nil {
+	if err := in.putBlob(ctx, s.catalog.HomeRegion(e.Item), bytes.NewReader(data)); err != nil {
 		return e, err
 	}
 	// The item is rewritten even for an earlier revision, so that of two who move one only the first commits.
-	change := catalog.Change{Old: e, New: new(*e.Item), Also: []kv.Write{in.staged.Keep()}}
+	change := catalog.Change{Old: e, New: new(*e.Item), ExtraWrites: []kv.Write{in.pendingBlob.Cancel()}}
 	if r.Number == e.Revision {
 		change.New.Content = &in.Content
 	} else {
-		change.Also = append(change.Also, catalog.PutRevision(catalog.RefOf(e.Item), item.Revision{Number: r.Number, Content: in.Content}))
+		change.ExtraWrites = append(change.ExtraWrites, catalog.PutRevision(catalog.RefOf(e.Item), item.Revision{Number: r.Number, Content: in.Content}))
 	}
 	moved, err := s.catalog.Commit(ctx, actor, change, s.now())
-	in.Kept = err == nil
+	in.Committed = err == nil
 	return moved, err
 }

@@ -34,8 +34,8 @@ func DetectType(data []byte, whole bool) string {
 // growsInJSON reports whether text has so many control characters, of six
 // bytes each when escaped, that a response with it could be over Lambda's limit.
 func growsInJSON(text []byte) bool {
-	const most = item.MaxTextBytes / 4
-	if len(text) <= most || len(text) > item.MaxTextBytes {
+	const most = item.MaxInMemoryBytes / 4
+	if len(text) <= most || len(text) > item.MaxInMemoryBytes {
 		return false
 	}
 	controls := 0

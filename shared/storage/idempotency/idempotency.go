@@ -18,16 +18,16 @@ const TTL = 24 * time.Hour
 
 // Key lets a caller repeat a request whose response was lost.
 type Key struct {
-	Value   string
-	Request string // whatever else tells requests apart, such as the path and query
+	Value              string
+	RequestFingerprint string // whatever else tells requests apart, such as the path and query
 }
 
-// Record is the stored result of one request. It may hold a token, so it is encrypted under
+// Handle stores and finds the result of one request. That may hold a token, so it is encrypted under
 // a key that only the same request yields; failing to decrypt it is how another request is noticed.
-type Record[Result any] struct {
-	key     kv.Key
-	cipher  cipher.AEAD
-	expired kv.Version // of a record past its TTL that the store has not dropped yet
+type Handle[Result any] struct {
+	key            kv.Key
+	cipher         cipher.AEAD
+	expiredVersion kv.Version // of a record past its TTL that the store has not dropped yet
 }
 
 type stored struct {
@@ -35,42 +35,42 @@ type stored struct {
 	Until     time.Time `cbor:"2,keyasint"`
 }
 
-func storeKey(sender, key string) kv.Key {
-	return kv.Key{Partition: "memo#" + record.Digest(sender, key)}
+func storeKey(scope, key string) kv.Key {
+	return kv.Key{Partition: "memo#" + record.Digest(scope, key)}
 }
 
-// New returns the record of a sender's key. request is all that tells one request from another.
-func New[Result any](sender, key string, request ...string) (*Record[Result], error) {
-	secret := sha256.Sum256([]byte(record.Digest(append([]string{sender, key}, request...)...)))
+// New returns the handle of a sender's key. request is all that tells one request from another.
+func New[Result any](scope, key string, request ...string) (*Handle[Result], error) {
+	secret := sha256.Sum256([]byte(record.Digest(append([]string{scope, key}, request...)...)))
 	block, err := aes.NewCipher(secret[:])
 	if err != nil {
 		return nil, err
 	}
 	aead, err := cipher.NewGCMWithRandomNonce(block)
-	return &Record[Result]{key: storeKey(sender, key), cipher: aead}, err
+	return &Handle[Result]{key: storeKey(scope, key), cipher: aead}, err
 }
 
-// MayBeUsed reports whether the sender has used the key for any request, or that cannot be told.
-func MayBeUsed(ctx context.Context, from kv.Store, sender, key string, now time.Time) bool {
-	found, _, err := record.Get[stored](ctx, from, storeKey(sender, key))
+// PossiblySeen reports whether the sender has used the key for any request, or that cannot be told.
+func PossiblySeen(ctx context.Context, from kv.Store, scope, key string, now time.Time) bool {
+	found, _, err := record.Get[stored](ctx, from, storeKey(scope, key))
 	return err != nil || now.Before(found.Until)
 }
 
 // Put returns the write that stores the result, on the condition that this is the key's first use.
-func (r *Record[Result]) Put(result Result, now time.Time) kv.Write {
+func (r *Handle[Result]) Put(result Result, now time.Time) kv.Write {
 	encoded, err := record.Encode(result)
 	if err != nil {
 		return kv.Write{Err: err}
 	}
 	value := stored{Encrypted: r.cipher.Seal(nil, nil, encoded, nil), Until: now.Add(TTL)}
-	return record.Put(r.key, value).If(r.expired).WithExpiry(value.Until)
+	return record.Put(r.key, value).If(r.expiredVersion).WithExpiry(value.Until)
 }
 
 // Replay returns the result of an earlier use of the key, and fails if that was for another request.
-func (r *Record[Result]) Replay(ctx context.Context, from kv.Store, now time.Time) (result Result, found bool, err error) {
+func (r *Handle[Result]) Replay(ctx context.Context, from kv.Store, now time.Time) (result Result, found bool, err error) {
 	value, version, err := record.Get[stored](ctx, from, r.key)
 	if err != nil || !now.Before(value.Until) {
-		r.expired = version
+		r.expiredVersion = version
 		return result, false, err
 	}
 	plain, err := r.cipher.Open(nil, nil, value.Encrypted, nil)

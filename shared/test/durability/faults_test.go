@@ -64,7 +64,7 @@ func (s scenario) survive(w *world, n int, how failure, before, after []string) 
 		require.Equal(w.t, after, w.observe(), "after a retry")
 	}
 
-	w.pass(catalog.StagingTTL + time.Hour)
+	w.pass(catalog.PendingBlobTTL + time.Hour)
 	whole := w.observe()
 	require.NoError(w.t, w.sweep())
 	require.Equal(w.t, whole, w.observe(), "after a sweep")

@@ -67,7 +67,7 @@ const (
 	inBlob   = 3000
 	streamed = 9000
 	// Over this a paste is downloaded from a signed URL, and so outlasts its last view.
-	downloaded = item.MaxTextBytes + 1
+	downloaded = item.MaxInMemoryBytes + 1
 )
 
 // world is a service on a data directory, with a clock that stands still and storage that can be made to fail.
@@ -103,7 +103,7 @@ func (w *world) restart() {
 // newParts returns the parts of one more process, with thresholds that small pastes reach.
 func (w *world) newParts() service.Parts {
 	policy, content := settings.Default(), w.host.content
-	policy.BaseURL, content.InlineBytes, content.BufferBytes = "https://snip.test", 1000, 8000
+	policy.BaseURL, content.MaxInlineBytes, content.BufferBytes = "https://snip.test", 1000, 8000
 	p := w.host.newParts(policy, region.Single(faultyStore{w.records, w.faults}, faultyBlobs{w.dir.Blobs, w.faults}), func() time.Time { return w.now })
 	if w.host.fewQueues {
 		p.Catalog = catalog.New(p.Regions, catalog.Config{IndexShards: 4, QueueShards: 2, Cache: catalog.CacheConfig{MaxBytes: 1 << 20, TTL: lambda.CacheTTL}})

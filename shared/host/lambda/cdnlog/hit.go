@@ -46,5 +46,5 @@ func (l line) hit() (h hit, ok bool) {
 // counts reports whether this was a visit to the item that now has the name.
 func (h hit) counts(it *item.Item) bool {
 	// Anything earlier was for an earlier item of that name, or found nothing. The log rounds times down.
-	return !h.at.Before(it.Created.Truncate(time.Millisecond)) && access.Decide(it, access.Request{Action: h.action, Served: true}, h.at).Counts
+	return !h.at.Before(it.Created.Truncate(time.Millisecond)) && access.Decide(it, access.Request{Action: h.action, FromAccessLog: true}, h.at).CountsAsVisit
 }

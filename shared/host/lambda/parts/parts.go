@@ -42,5 +42,5 @@ func New(s settings.Settings, regions *region.Set, clock func() time.Time) servi
 
 // ContentConfig suits a stack with that many regions. Every replica bills a record's size, so S3 is the cheaper place sooner with several.
 func ContentConfig(regions int) contentstore.Config {
-	return contentstore.Config{InlineBytes: max(7<<10/regions, 2<<10), BufferBytes: 4 << 20, CacheBytes: 8 << 20, BackupsKeepRecords: true}
+	return contentstore.Config{MaxInlineBytes: max(7<<10/regions, 2<<10), BufferBytes: 4 << 20, CacheBytes: 8 << 20, BackupsRetainInlineBytes: true}
 }
