@@ -6,6 +6,7 @@ import (
 	"io"
 	"net"
 	"net/http"
+	"runtime"
 	"sync/atomic"
 	"time"
 
@@ -30,6 +31,7 @@ type conn struct {
 	tcp     *net.TCPConn
 	all     *connections
 	network string // of the peer
+	yields  bool
 
 	requests atomic.Uint64 // counts each one's beginning and end, so it is odd during one
 	unread   atomic.Bool   // the client may still be sending what will never be used
@@ -111,6 +113,9 @@ func (c *conn) closeNow() error {
 
 // serve runs a request, and then gives back the memory that it reserved.
 func (c *conn) serve(next http.Handler, w http.ResponseWriter, r *http.Request) {
+	if c.yields {
+		runtime.Gosched()
+	}
 	c.client = r.RemoteAddr
 	c.headerLines.Store(0)
 	c.requests.Add(1)

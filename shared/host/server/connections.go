@@ -18,6 +18,9 @@ const (
 	maxConnsPerNetwork = 1000
 	// A network's first few connections keep the kernel's large buffers, which make a download cheaper.
 	bufferedConnsPerNetwork = 16
+	// Those past this many yield the processor before each request. Otherwise a client that sends
+	// requests without waiting for responses gets a whole time slice on each, and others queue behind them all.
+	unyieldingConnsPerNetwork = 64
 )
 
 // connections is the server's open connections.
@@ -54,6 +57,7 @@ func (l connListener) Accept() (net.Conn, error) {
 		if open > bufferedConnsPerNetwork {
 			limitUnsent(c.tcp)
 		}
+		c.yields = open > unyieldingConnsPerNetwork
 		if excess != nil {
 			_ = excess.closeNow() // its peer may have closed it first
 		}
