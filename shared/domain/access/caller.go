@@ -20,6 +20,9 @@ const (
 	Admin     Tier = "admin"
 )
 
+// OfKey reports whether a key may have the tier.
+func (t Tier) OfKey() bool { return t == Standard || t == Premium || t == Admin }
+
 // Credentials is what a request says of its sender, not yet checked.
 type Credentials struct {
 	Secret string // a key or an item token; empty for none

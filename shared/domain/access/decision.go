@@ -46,7 +46,7 @@ type Decision struct {
 	CanEdit       bool   // the caller may see everything but the password
 	Target        string // where a link sends this visitor; one who cannot edit it must not learn of a blocked target
 	Cacheable     bool   // shared caches may give the response to everyone, until the item expires
-	CountsAsVisit bool   // as a visit
+	CountsAsVisit bool
 }
 
 // Decide is the one place that says who gets what of an item, which must be live or retained.

@@ -130,7 +130,7 @@ type SavedRevision struct {
 	CreatedAt time.Time `json:"created_at"`
 	Size      int64     `json:"size"`
 	SHA256    string    `json:"sha256"`
-	Data      []byte    `json:"data,omitempty"` // never for more than item.MaxTextBytes
+	Data      []byte    `json:"data,omitempty"` // never for more than item.MaxInMemoryBytes
 }
 
 // IsLarge reports whether the entry is of a revision whose bytes travel apart from it.

@@ -63,7 +63,7 @@ func (k *Keys) Create(ctx context.Context, user string, tier access.Tier, now ti
 	if err != nil {
 		return Key{}, "", fault.InField("user", "%v", err)
 	}
-	if tier != access.Standard && tier != access.Premium && tier != access.Admin {
+	if !tier.OfKey() {
 		return Key{}, "", fault.InField("tier", "%.40q is not standard, premium or admin", tier)
 	}
 	secret := keyPrefix + naming.Random(secretLength)

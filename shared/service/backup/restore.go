@@ -110,8 +110,7 @@ func (s *Service) restoreKey(ctx context.Context, k *apitypes.SavedKey) error {
 		return nil
 	}
 	key := auth.Key{ID: k.ID, Hash: k.Hash, User: k.User, Tier: access.Tier(k.Tier), Created: k.CreatedAt}
-	if _, badUser := naming.UserName(key.User); badUser != nil || key.ID == "" || !paging.IsID(key.ID) || len(key.Hash) != len(record.Digest()) ||
-		key.Tier != access.Standard && key.Tier != access.Premium && key.Tier != access.Admin {
+	if _, badUser := naming.UserName(key.User); badUser != nil || key.ID == "" || !paging.IsID(key.ID) || len(key.Hash) != len(record.Digest()) || !key.Tier.OfKey() {
 		return fault.New(fault.Invalid, "a key needs an id, a hash, a user name and a tier of standard, premium or admin")
 	}
 	// What is in the way is this key, or this host's own configured admin key, which stays.

@@ -33,7 +33,7 @@ type OpenRequest struct {
 // Opened is an item whose gates the caller has passed.
 type Opened struct {
 	Viewable
-	Bytes []byte    // of a paste of at most item.MaxTextBytes; a larger one needs DownloadURL
+	Bytes []byte    // of a paste of at most item.MaxInMemoryBytes; a larger one needs DownloadURL
 	Until time.Time // when the nonce stops opening the item; zero if it never did
 }
 

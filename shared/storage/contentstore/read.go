@@ -72,7 +72,7 @@ func (s *Store) CheckStored(ctx context.Context, c *item.Content) error {
 	return s.readBlob(ctx, c.Blob, c.Size-1, make([]byte, 1))
 }
 
-// Stream returns the bytes of content over item.MaxTextBytes, which are always in a blob.
+// Stream returns the bytes of content over item.MaxInMemoryBytes, which are always in a blob.
 func (s *Store) Stream(ctx context.Context, c *item.Content) (io.ReadSeekCloser, error) {
 	if err := budget.Reserve(ctx, budget.Stream); err != nil {
 		return nil, err
@@ -84,7 +84,7 @@ func (s *Store) Stream(ctx context.Context, c *item.Content) (io.ReadSeekCloser,
 	return blob.NewReader(ctx, blobs, c.Blob.Name, c.Size), nil
 }
 
-// DownloadURL signs a URL for content over item.MaxTextBytes.
+// DownloadURL signs a URL for content over item.MaxInMemoryBytes.
 func (s *Store) DownloadURL(ctx context.Context, c *item.Content, headers blob.DownloadHeaders) (string, error) {
 	blobs, err := s.Blobs(c.Blob)
 	if err != nil {
